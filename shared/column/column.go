@@ -1,0 +1,70 @@
+package column
+
+// Column is one facet of many rows. Dict[0] is always Null, and no cell is in Dict twice.
+// A column is never changed once it is built.
+type Column struct {
+	Dict  []Cell
+	Codes []uint32
+}
+
+// At is the cell of a row.
+func (c *Column) At(row int) Cell { return c.Dict[c.Codes[row]] }
+
+// Map builds a column of f's results, calling f once for each distinct cell.
+func (c *Column) Map(f func(Cell) Cell) *Column {
+	b := NewBuilder(len(c.Codes))
+	recoded := make([]uint32, len(c.Dict))
+	for code, cell := range c.Dict {
+		recoded[code] = b.Code(f(cell))
+	}
+	for _, code := range c.Codes {
+		b.AppendCode(recoded[code])
+	}
+	return b.Column()
+}
+
+// Build makes a column of n rows from a function.
+func Build(n int, cell func(row int) Cell) *Column {
+	b := NewBuilder(n)
+	for row := range n {
+		b.Append(cell(row))
+	}
+	return b.Column()
+}
+
+// Builder makes a Column row by row.
+type Builder struct {
+	column Column
+	codes  map[Cell]uint32
+}
+
+// NewBuilder expects about the given number of rows.
+func NewBuilder(rows int) *Builder {
+	return &Builder{
+		column: Column{Dict: []Cell{Null}, Codes: make([]uint32, 0, rows)},
+		codes:  map[Cell]uint32{Null: 0},
+	}
+}
+
+// Code puts cell in the dictionary if it is new, and returns its code.
+func (b *Builder) Code(cell Cell) uint32 {
+	code, ok := b.codes[cell]
+	if !ok {
+		code = uint32(len(b.column.Dict))
+		b.codes[cell] = code
+		b.column.Dict = append(b.column.Dict, cell)
+	}
+	return code
+}
+
+// AppendCode adds a row whose code came from Code.
+func (b *Builder) AppendCode(code uint32) { b.column.Codes = append(b.column.Codes, code) }
+
+// Append adds a row.
+func (b *Builder) Append(cell Cell) { b.AppendCode(b.Code(cell)) }
+
+// Column ends the building.
+func (b *Builder) Column() *Column {
+	column := b.column
+	return &column
+}
