@@ -46,7 +46,13 @@ func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }
 
 // Errorf makes an Error about a field, which may be empty.
 func Errorf(code Code, field, format string, args ...any) *Error {
-	return &Error{Code: code, Field: field, Message: fmt.Sprintf(format, args...)}
+	return &Error{Code: code, Field: Clip(field), Message: fmt.Sprintf(format, args...)}
+}
+
+// Suggesting adds the names that the caller may have meant.
+func (e *Error) Suggesting(names []string) *Error {
+	e.DidYouMean = names
+	return e
 }
 
 // ErrorReply is an Error as it goes over the wire.

@@ -60,3 +60,20 @@ type Fetch struct {
 	Namespace   string `json:"namespace,omitempty"`
 	Environment string `json:"environment,omitempty"`
 }
+
+// JSON is the reply as it goes over the wire. It spares the rows a second pass through the encoder.
+func (r Reply) JSON() json.RawMessage {
+	var reply Object
+	reply.Set("rows", r.Rows)
+	reply.Set("total", r.Total)
+	if r.NextCursor != "" {
+		reply.Set("next_cursor", r.NextCursor)
+	}
+	if r.Coverage != nil {
+		reply.Set("coverage", r.Coverage)
+	}
+	if len(r.Hints) > 0 {
+		reply.Set("hints", r.Hints)
+	}
+	return reply.JSON()
+}
