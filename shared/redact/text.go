@@ -1,0 +1,139 @@
+// Package redact decides what text and which values may leave a cluster or a repository.
+//
+// Records are built from an allow-list, so this is the second guard: it is for the free text
+// that has to leave, and for settings, whose values leave only when they are plainly harmless.
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Mask stands where a secret was.
+const Mask = "[redacted]"
+
+const (
+	ellipsis = "…"
+	// lookahead is how far past the cut Text reads, so that a secret across the cut is still known.
+	lookahead = 4096
+	// shortestKnownSecret keeps Without from masking every "1" or "true" in a message.
+	shortestKnownSecret = 6
+)
+
+// shape is one way that a secret looks. Its first group, if it has one, is kept.
+type shape struct {
+	// cues are lower-case strings of which a match holds one. They spare most text the pattern.
+	cues    []string
+	pattern *regexp.Regexp
+	// harmless, if set, is given a match's groups and may let it stand.
+	harmless func(groups []string) bool
+}
+
+const (
+	secretWord  = `(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|(?:api|access|private|client|secret|account|signing|encryption|license|master)[_.-]?key|[_.-]key|signature|\bsig|dsn|cookie)`
+	quotedValue = `\\"(?:[^"\\]|\\[^"])*(?:\\")?|"(?:[^"\\]|\\.)*"?|'[^']*'?`
+)
+
+var secretCues = []string{"pass", "pwd", "secret", "token", "credential", "key", "sig", "dsn", "cookie"}
+
+var shapes = []shape{
+	{cues: []string{"private key"}, pattern: regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|$)`)},
+	{cues: []string{"://"}, pattern: regexp.MustCompile(`(://)(?:[^\s/@"']*:[^\s"']*|[^\s/"']+)(@)`), harmless: holdsNoCredential},
+	{cues: []string{"@tcp("}, pattern: regexp.MustCompile(`(\w:)\S+(@tcp\()`)},
+	{cues: []string{"hooks.slack.com", "/api/webhooks/"}, pattern: regexp.MustCompile(`(hooks\.slack\.com/\w+/|/api/webhooks/)[\w/-]+`)},
+	{cues: []string{"authorization"}, pattern: regexp.MustCompile(`(?i)(authorization\\?["']?\s*[:=]\s*\\?["'\[]?(?:basic|bearer|token) +)[^\s"'\\]+`)},
+	{cues: []string{"bearer "}, pattern: regexp.MustCompile(`(?i)(\bbearer +)[\w.~+/=-]{16,}`)},
+	{cues: []string{"eyj"}, pattern: regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`)},
+	{cues: []string{"akia", "asia", "aiza"}, pattern: regexp.MustCompile(`\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,})`)},
+	{
+		cues: []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "xox", "k_live_", "k_test_", "npm_", "hvs.", "ya29.", "glsa_"},
+		pattern: regexp.MustCompile(
+			`\b(?:(?:gh[pousr]_|github_pat_|dckr_pat_|glpat-|xox[a-z]-|[sr]k_(?:live|test)_|hvs\.|ya29\.|glsa_)[\w-]{10,}|npm_[A-Za-z0-9]{30,})`),
+	},
+	{cues: []string{"sk-"}, pattern: regexp.MustCompile(`(^|[^\w-])sk-(?:(?:ant|proj)-[\w-]{20,}|[A-Za-z0-9]{20,})`)},
+	// Argo CD quotes its Helm command line, parameters and all, when rendering fails.
+	{cues: []string{"--set"}, pattern: regexp.MustCompile(`(--set(?:-\w+)?[ =][^\s=]+=)(?:` + quotedValue + `|\S+)`)},
+	// A rejected patch is quoted whole, with its env literals.
+	{cues: []string{`value"`, `value\"`}, pattern: regexp.MustCompile(`(?i)("value\\?":\s*)(?:` + quotedValue + `)`)},
+	{cues: secretCues, pattern: regexp.MustCompile(`(?i)((?:^|\s)--[\w-]*` + secretWord + ` +)(?:` + quotedValue + `|[^\s-]\S*)`)},
+	{
+		cues:     secretCues,
+		pattern:  regexp.MustCompile(`(?i)(` + secretWord + `\\?["']?[ \t]*(?:=>?|:)[ \t]*)(?:` + quotedValue + `|[^\s&]+)( [a-z]+\b[^=:]|)`),
+		harmless: isProse,
+	},
+}
+
+// holdsNoCredential passes git's fixed user, and an image digest after a host and port.
+func holdsNoCredential(groups []string) bool {
+	return groups[0] == "://git@" || hostPortAndPath.MatchString(groups[0])
+}
+
+var (
+	hostPortAndPath = regexp.MustCompile(`^://[\w.-]+:\d+/[\w./:-]*@$`)
+	// Go errors read "failed to fetch token: unexpected status", which assigns nothing.
+	wrappedError = regexp.MustCompile(`^(?i:token|secret|credentials?|signature): [A-Za-z][a-z]{1,11} [a-z]`)
+)
+
+func isProse(groups []string) bool { return wrappedError.MatchString(groups[0]) }
+
+// Text returns s as valid UTF-8 of at most limit bytes, with known token shapes masked and no
+// control characters but newline and tab.
+func Text(s string, limit int) string {
+	if len(s) > limit+lookahead {
+		s = s[:limit+lookahead]
+		// Masks can shorten the text enough to bring its cut end, maybe half a token, into view.
+		if space := strings.LastIndexAny(s[limit:], " \n"); space >= 0 {
+			s = s[:limit+space]
+		}
+		s += ellipsis
+	}
+	s = strings.Map(printable, s)
+	lower := strings.ToLower(s)
+	for _, shape := range shapes {
+		if slices.ContainsFunc(shape.cues, func(cue string) bool { return strings.Contains(lower, cue) }) {
+			s = shape.mask(s)
+		}
+	}
+	return truncate(s, limit)
+}
+
+// mask replaces each match, keeping the first group before the mask and the second after it.
+func (sh shape) mask(s string) string {
+	return sh.pattern.ReplaceAllStringFunc(s, func(match string) string {
+		groups := append(sh.pattern.FindStringSubmatch(match), "", "", "")
+		if sh.harmless != nil && sh.harmless(groups) {
+			return match
+		}
+		return groups[1] + Mask + groups[2]
+	})
+}
+
+// Without masks values that are known to be secret, whatever their shape.
+func Without(s string, secrets []string) string {
+	for _, secret := range secrets {
+		if len(secret) >= shortestKnownSecret {
+			s = strings.ReplaceAll(s, secret, Mask)
+		}
+	}
+	return s
+}
+
+func printable(r rune) rune {
+	const firstTag, lastTag = 0xE0000, 0xE007F // invisible to people, legible to models
+	if r != '\n' && r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r >= firstTag && r <= lastTag {
+		return -1
+	}
+	return r
+}
+
+func truncate(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	if limit < len(ellipsis) {
+		return ""
+	}
+	return strings.ToValidUTF8(s[:limit-len(ellipsis)], "") + ellipsis
+}
