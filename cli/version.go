@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/version"
+)
+
+type versionCommand struct {
+	outputFlags
+}
+
+func (c *versionCommand) Run(term *terminal) error {
+	if c.Output == "json" {
+		return term.printJSON(struct {
+			Version string `json:"version"`
+			Format  int    `json:"format"`
+			Go      string `json:"go"`
+		}{version.String(), snapshot.Format, runtime.Version()})
+	}
+	_, err := fmt.Fprintf(term.out, "rollcall %s (%s, %s/%s)\n", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return err
+}
