@@ -4,7 +4,13 @@
 // A nil pointer, a zero time or an empty string is a fact that could not be learned.
 package snapshot
 
-import "time"
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
 
 // Format is the version of pushes and stored data that this build writes, and the newest it reads.
 const Format = 1
@@ -25,6 +31,29 @@ type Source struct {
 }
 
 func (s Source) String() string { return string(s.Kind) + "/" + s.Name }
+
+// MaxSourceNameBytes is the length of the longest DNS name.
+const MaxSourceNameBytes = 253
+
+// ParseSource reads what String wrote.
+func ParseSource(text string) (Source, error) {
+	kind, name, _ := strings.Cut(text, "/")
+	source := Source{Kind: SourceKind(kind), Name: name}
+	return source, source.Validate()
+}
+
+// Validate accepts any printable name, because kubeconfig contexts and remotes come in all shapes.
+func (s Source) Validate() error {
+	switch {
+	case s.Kind != ClusterSource && s.Kind != RepositorySource:
+		return fmt.Errorf("a source is a %s or a %s, not %.40q", ClusterSource, RepositorySource, s.Kind)
+	case s.Name == "" || len(s.Name) > MaxSourceNameBytes:
+		return fmt.Errorf("a %s's name takes 1 to %d bytes, not %d", s.Kind, MaxSourceNameBytes, len(s.Name))
+	case !utf8.ValidString(s.Name) || strings.ContainsFunc(s.Name, func(r rune) bool { return !unicode.IsPrint(r) }):
+		return fmt.Errorf("the %s name %q has a character that cannot be printed", s.Kind, s.Name)
+	}
+	return nil
+}
 
 // Snapshot is the whole state of one source at one moment.
 type Snapshot struct {

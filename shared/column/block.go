@@ -1,0 +1,103 @@
+package column
+
+import (
+	"slices"
+	"sync/atomic"
+)
+
+// Schema names the columns of a block. Blocks of one table share it.
+type Schema struct {
+	names     []string
+	positions map[string]int
+}
+
+// NewSchema lists columns in the order that rows hold them.
+func NewSchema(names ...string) *Schema {
+	s := &Schema{names: names, positions: make(map[string]int, len(names))}
+	for position, name := range names {
+		s.positions[name] = position
+	}
+	return s
+}
+
+// Names lists the columns. The caller must not change the slice.
+func (s *Schema) Names() []string { return s.names }
+
+// Block is some rows of a table, held as columns that are built on first use.
+// It never changes, and is safe for concurrent use.
+type Block struct {
+	schema *Schema
+	rows   int
+	build  func(position int) *Column
+	// built has one more place than the schema has columns, for the column of Nulls.
+	built []atomic.Pointer[Column]
+	bytes atomic.Int64
+}
+
+func newBlock(schema *Schema, rows int, build func(position int) *Column) *Block {
+	return &Block{schema: schema, rows: rows, build: build, built: make([]atomic.Pointer[Column], len(schema.names)+1)}
+}
+
+// NewBlock holds rows, each with one cell for each of the schema's columns.
+func NewBlock(schema *Schema, rows [][]Cell) *Block {
+	return newBlock(schema, len(rows), func(position int) *Column {
+		return sorted(Build(len(rows), func(row int) Cell { return rows[row][position] }))
+	})
+}
+
+// Rows is the length of every column.
+func (b *Block) Rows() int { return b.rows }
+
+// Schema names the block's columns.
+func (b *Block) Schema() *Schema { return b.schema }
+
+// BuiltBytes is about how much memory the columns that were used so far take.
+func (b *Block) BuiltBytes() int64 { return b.bytes.Load() }
+
+// Column returns the same column each time. Its Dict is sorted and, Null aside, holds only cells
+// that some row has. A column that the block lacks is all Null.
+func (b *Block) Column(name string) *Column {
+	position, ok := b.schema.positions[name]
+	if !ok {
+		position = len(b.schema.names)
+	}
+	if column := b.built[position].Load(); column != nil {
+		return column
+	}
+	var column *Column
+	if ok {
+		column = b.build(position)
+	} else {
+		column = nulls(b.rows)
+	}
+	if b.built[position].CompareAndSwap(nil, column) {
+		b.bytes.Add(int64(4*len(column.Codes) + 16*cap(column.Dict)))
+	}
+	return b.built[position].Load()
+}
+
+// peek gives a column without keeping it, for work that passes over it once.
+func (b *Block) peek(position int) *Column {
+	if column := b.built[position].Load(); column != nil {
+		return column
+	}
+	return b.build(position)
+}
+
+func nulls(rows int) *Column { return &Column{Dict: []Cell{Null}, Codes: make([]uint32, rows)} }
+
+// sorted recodes, in place, a column that nobody else has seen yet.
+func sorted(column *Column) *Column {
+	dict := slices.Clone(column.Dict)
+	slices.Sort(dict)
+	recoded := make([]uint32, len(dict))
+	for code, cell := range column.Dict {
+		position, _ := slices.BinarySearch(dict, cell)
+		recoded[code] = uint32(position)
+	}
+	for row, code := range column.Codes {
+		column.Codes[row] = recoded[code]
+	}
+	column.Dict = dict
+	return column
+}
