@@ -1,0 +1,93 @@
+package repository
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rollcall/rollcall/shared/redact"
+	"github.com/rollcall/rollcall/shared/services"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+const (
+	// maxFindings keeps the repository's record small when a whole tree is bad.
+	maxFindings  = 100
+	maxLineBytes = 300
+	maxURLBytes  = 1000
+	// namesInNote is how many references one line of the terminal spells out.
+	namesInNote = 5
+)
+
+var findingOrder = []snapshot.FindingCode{snapshot.InvalidDescriptor, snapshot.DuplicateName, snapshot.Skipped}
+
+func (l *loader) report(code snapshot.FindingCode, file string, line int, format string, args ...any) {
+	l.findings = append(l.findings, snapshot.Finding{
+		Code: code, File: cleanLine(file), Line: line, Reason: cleanLine(fmt.Sprintf(format, args...)),
+	})
+}
+
+func (l *loader) skip(file, format string, args ...any) {
+	l.report(snapshot.Skipped, file, 0, format, args...)
+}
+
+func (l *loader) worstFindings() []snapshot.Finding {
+	slices.SortStableFunc(l.findings, func(a, b snapshot.Finding) int {
+		return cmp.Compare(slices.Index(findingOrder, a.Code), slices.Index(findingOrder, b.Code))
+	})
+	return l.findings[:min(len(l.findings), maxFindings)]
+}
+
+// notesOn words the findings for a terminal, with what this source alone shows of its references.
+func notesOn(snap *snapshot.Snapshot) []string {
+	var notes []string
+	repository := snap.Repositories[0]
+	for _, finding := range repository.Findings {
+		place := finding.File
+		if finding.Line > 0 {
+			place = fmt.Sprintf("%s:%d", place, finding.Line)
+		}
+		notes = append(notes, fmt.Sprintf("%s: %s: %s", place, strings.ReplaceAll(string(finding.Code), "_", " "), finding.Reason))
+	}
+	if more := repository.FindingCount - len(repository.Findings); more > 0 {
+		notes = append(notes, fmt.Sprintf("%d more findings are not listed", more))
+	}
+
+	dependsOn := map[string][]string{}
+	for _, entity := range snap.Entities {
+		dependsOn[entity.Ref] = entity.DependsOn
+	}
+	var dangling []string
+	for _, entity := range snap.Entities {
+		for _, reference := range services.References(&entity) {
+			if _, described := dependsOn[reference.Value]; !described {
+				dangling = append(dangling, reference.Value)
+			}
+		}
+	}
+	for _, entity := range snap.Entities {
+		for _, dependant := range entity.DependencyOf {
+			dependsOn[dependant] = append(slices.Clip(dependsOn[dependant]), entity.Ref)
+		}
+	}
+	for _, cycle := range services.Cycles(dependsOn) {
+		notes = append(notes, "dependency cycle: "+services.Some(cycle, namesInNote))
+	}
+	if len(dangling) > 0 {
+		slices.Sort(dangling)
+		notes = append(notes, "dangling references, unless another source has them: "+services.Some(slices.Compact(dangling), namesInNote))
+	}
+	return notes
+}
+
+// cleanLine makes foreign text one bounded line with no known secret in it.
+func cleanLine(text string) string {
+	return redact.Text(strings.Join(strings.Fields(text), " "), maxLineBytes)
+}
+
+// cleanLink keeps the query and fragment, without which a link to a dashboard or a section is useless.
+func cleanLink(link string) string { return redact.Text(strings.TrimSpace(link), maxURLBytes) }
+
+// cleanDocument masks a section. The limit leaves room for masks, which may be longer than what they hide.
+func cleanDocument(text string) string { return redact.Text(text, 4*maxFileBytes) }

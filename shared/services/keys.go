@@ -1,0 +1,13 @@
+package services
+
+// The labels and annotations that mean the same on a workload, a namespace and a descriptor.
+const (
+	OwnerKey   = "rollcall/owner"
+	TierKey    = "rollcall/tier"
+	RunbookKey = "rollcall/runbook"
+	ServiceKey = "rollcall/service"
+
+	KubernetesIDKey        = "backstage.io/kubernetes-id"
+	KubernetesSelectorKey  = "backstage.io/kubernetes-label-selector"
+	KubernetesNamespaceKey = "backstage.io/kubernetes-namespace"
+)
