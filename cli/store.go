@@ -2,14 +2,14 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/user"
 	"path/filepath"
 	"runtime"
 
 	"github.com/rollcall/rollcall/shared/store"
+	"github.com/rollcall/rollcall/shared/store/dynamo"
+	"github.com/rollcall/rollcall/shared/store/sqlite"
 )
 
 // storeFlags are the STORE of the command line.
@@ -25,8 +25,19 @@ func (f storeFlags) open(ctx context.Context) (table store.Table, done func(), e
 	if f.Data != "" && f.Table != "" {
 		return nil, nil, usagef("--data and --table name two stores; give one")
 	}
-	_ = ctx
-	return nil, nil, errors.New("no store driver is linked")
+	if f.Table != "" {
+		table, err := dynamo.Open(ctx, f.Table)
+		return table, func() {}, err
+	}
+	folder, err := f.folder()
+	if err != nil {
+		return nil, nil, err
+	}
+	db, err := sqlite.Open(ctx, folder)
+	if err != nil {
+		return nil, nil, err
+	}
+	return db, func() { _ = db.Close() }, nil
 }
 
 // folder is where this machine's files go: the SQLite store and the token of serve.
@@ -52,12 +63,4 @@ func userDataFolder() (string, error) {
 		return "", fmt.Errorf("find your data folder (or name one with --data): %w", err)
 	}
 	return filepath.Join(base, "rollcall"), nil
-}
-
-// localPerson is whom local calls, and the tokens made from the store directly, are for.
-func localPerson() string {
-	if current, err := user.Current(); err == nil && current.Username != "" {
-		return current.Username
-	}
-	return "local"
 }

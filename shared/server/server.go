@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"strings"
 
 	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/query"
 )
 
 // Options are the parts of a server. The routes of a part that is nil answer 404.
@@ -18,7 +20,7 @@ type Options struct {
 	// Gate checks the credential and puts the caller in the context. It sees the whole path, with
 	// /t/{tenant}. Without one the caller must already be there, as it is behind the Lambda authorizer.
 	Gate func(next http.Handler) http.Handler
-	// Ingest answers /v1/ingest/…, and Admin /v1/tokens…, /v1/tenant… and /v1/clusters/….
+	// Ingest answers /v1/ingest/…, and Admin /v1/tokens, /v1/tenant, /v1/clusters and /v1/repositories.
 	// Both are behind the gate, and see paths without /t/{tenant}.
 	Ingest, Admin http.Handler
 	// Discovery answers /.well-known/…, with no credential.
@@ -32,10 +34,99 @@ type Options struct {
 	Logger *slog.Logger
 }
 
-// Catalog is what the doors ask. It authorizes, limits and audits each call by itself.
-type Catalog interface {
-	Describe(ctx context.Context, caller auth.Caller, root string) (json.RawMessage, error)
+// New makes the handler of all routes.
+func New(options Options) http.Handler {
+	d := newDoors(options)
+	guarded := withoutTenant(requireCaller(d.guardedRoutes(options)))
+	if options.Gate != nil {
+		guarded = options.Gate(guarded)
+	}
+	open := withoutTenant(d.openRoutes(options))
+	origins := newOriginCheck(options.PublicURL)
+
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		if err := origins.check(r); err != nil {
+			d.writeError(w, err)
+			return
+		}
+		switch route := routeOf(r.URL.Path); {
+		case route == "/mcp" || strings.HasPrefix(route, "/v1/"):
+			w.Header().Set("Cache-Control", "no-store")
+			guarded.ServeHTTP(w, r)
+		case route == "":
+			// The console's links are relative, so its address must end in a slash.
+			http.Redirect(w, r, r.URL.EscapedPath()+"/", http.StatusMovedPermanently)
+		case !strings.HasPrefix(route, "/.well-known/"):
+			open.ServeHTTP(w, r)
+		case options.Discovery != nil:
+			options.Discovery.ServeHTTP(w, r)
+		default:
+			noRoute(w, r)
+		}
+	})
 }
 
-// New makes the handler of all routes.
-func New(Options) http.Handler { return http.NotFoundHandler() }
+func (d *doors) guardedRoutes(options Options) http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/", noRoute)
+	if options.Catalog != nil {
+		mux.Handle("/mcp", d.streamableHTTP())
+		d.mountREST(mux)
+	}
+	if options.Ingest != nil {
+		mux.Handle("/v1/ingest/", options.Ingest)
+	}
+	if options.Admin != nil {
+		for _, pattern := range []string{"/v1/tokens", "/v1/tokens/", "/v1/tenant", "/v1/tenant/", "/v1/clusters/", "/v1/repositories/"} {
+			mux.Handle(pattern, options.Admin)
+		}
+	}
+	return mux
+}
+
+func (d *doors) openRoutes(options Options) http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/", noRoute)
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
+		d.ready(r.Context())
+		writeJSON(w, http.StatusOK, json.RawMessage(`{"status":"ok"}`))
+	})
+	if options.Console != nil {
+		mux.Handle("GET /", options.Console)
+	}
+	return mux
+}
+
+// routeOf is a path without its /t/{tenant}.
+func routeOf(path string) string {
+	rest, underTenant := strings.CutPrefix(path, "/t/")
+	tenant, _, _ := strings.Cut(rest, "/")
+	if !underTenant || tenant == "" {
+		return path
+	}
+	return rest[len(tenant):]
+}
+
+func withoutTenant(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		prefix := strings.TrimSuffix(r.URL.Path, routeOf(r.URL.Path))
+		http.StripPrefix(prefix, next).ServeHTTP(w, r)
+	})
+}
+
+// requireCaller keeps a host that was wired without its gate closed.
+func requireCaller(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, known := auth.FromContext(r.Context()); !known {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			writeJSON(w, http.StatusUnauthorized, errorJSON(query.Errorf("unauthorized", "", "a bearer token is required")))
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func noRoute(w http.ResponseWriter, _ *http.Request) {
+	writeJSON(w, http.StatusNotFound, errorJSON(query.Errorf(query.NotFound, "", "there is no such route")))
+}
