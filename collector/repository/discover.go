@@ -1,6 +1,7 @@
 package repository
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -52,6 +53,9 @@ func (l *loader) readDescriptorFile(file string, paths []string) {
 	if err != nil {
 		l.skip(file, "%v", err)
 		return
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		l.skip(file, "it is empty")
 	}
 	for _, location := range l.addDocuments(file, text) {
 		for _, target := range slices.Concat(location.Spec.Target, location.Spec.Targets) {

@@ -29,9 +29,20 @@ var (
 	documentStart = regexp.MustCompile(`(?m)^---(?:[ \t]|$)`)
 	directive     = regexp.MustCompile(`(?m)^%YAML .*$`)
 	lineNumber    = regexp.MustCompile(`line \d+`)
-	tabIndent     = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
 	goType        = regexp.MustCompile(`cannot unmarshal !!(\w+)(?: \x60.*?\x60)? into (\[\]|map|struct|repository\.|)[^;]*`)
 )
+
+// slips are the usual causes of a syntax error, which the parser's own message does not name.
+var slips = []struct {
+	sign  *regexp.Regexp
+	cause string
+}{
+	{regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`), "YAML cannot be indented with tabs"},
+	{regexp.MustCompile(`(?m)(:|^ *)\x{A0}`), "a no-break space stands where a space belongs"},
+	{regexp.MustCompile("(?m)^```"), "remove the Markdown fence around it"},
+	{regexp.MustCompile(`(?m)^\s*(//|/\*)`), "comments start with #, and JSON has none"},
+	{regexp.MustCompile(`(?m)^<{7} `), "it holds a merge conflict"},
+}
 
 // documents parses each document alone, so that a syntax error in one costs no other.
 func documents(text []byte) iter.Seq[document] {
@@ -66,8 +77,10 @@ func parseYAML(text []byte, offset int) document {
 	var root yaml.Node
 	if err := yaml.Unmarshal(text, &root); err != nil {
 		doc.err = doc.explain(err)
-		if tabIndent.Match(text) {
-			doc.err = fmt.Errorf("%w (YAML cannot be indented with tabs)", doc.err)
+		for _, slip := range slips {
+			if slip.sign.Match(text) {
+				doc.err = fmt.Errorf("%w (%s)", doc.err, slip.cause)
+			}
 		}
 	} else if len(root.Content) > 0 && root.Content[0].Tag != "!!null" {
 		doc.node = root.Content[0]

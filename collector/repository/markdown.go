@@ -25,11 +25,12 @@ const (
 )
 
 var (
-	frontMatter = regexp.MustCompile(`(?s)\A---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
-	inlineLink  = regexp.MustCompile(`!?\[([^\]]*)\]\([^)]*\)`)
-	customID    = regexp.MustCompile(`\s*\{#([\w-]+)\}$`)
-	emphasis    = strings.NewReplacer("`", "", "*", "")
-	underline   = regexp.MustCompile(`\A {0,3}(?:=+|-+)[ \t]*(?:\n|\z)`)
+	frontMatter   = regexp.MustCompile(`(?s)\A---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
+	inlineLink    = regexp.MustCompile(`!?\[([^\]]*)\]\([^)]*\)`)
+	customID      = regexp.MustCompile(`\s*\{#([\w-]+)\}$`)
+	trailingSpace = regexp.MustCompile(`(?m)[ \t]+$`)
+	emphasis      = strings.NewReplacer("`", "", "*", "")
+	underline     = regexp.MustCompile(`\A {0,3}(?:=+|-+)[ \t]*(?:\n|\z)`)
 	// The parser's time grows with the square of nesting. Deeper lines are parsed as plain text.
 	deepNesting = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){16,}`)
 )
@@ -72,8 +73,8 @@ func sections(file string, source []byte) []snapshot.Doc {
 		}
 		doc.Headings = slices.Compact(doc.Headings)
 		// Masking comes before cutting, which could otherwise part a secret from what marks it.
-		body := strings.Trim(cleanDocument(string(source[h.body:end])), "\n")
-		if i == 0 && strings.TrimSpace(body) == "" {
+		body := strings.Trim(trailingSpace.ReplaceAllString(cleanDocument(string(source[h.body:end])), ""), "\n")
+		if i == 0 && body == "" {
 			continue
 		}
 		anchor := doc.Anchor
