@@ -29,7 +29,7 @@ const maxHeadBytes = 850
 
 // head is the one item of a source that is changed in place.
 type head struct {
-	// version is the item's. Every write raises it by at least one, from a random start,
+	// version is the item's. Every write raises it by at least one. It starts from the clock,
 	// so that it also tells a source from an earlier one of the same name.
 	version int64
 

@@ -55,6 +55,7 @@ func (r *Reader) Open(ctx context.Context, st *store.Store) (*Fleet, error) {
 
 	fleet := &Fleet{Sources: make([]*Source, len(items)), cache: r.cache, store: st}
 	version := fnv.New64a()
+	version.Write([]byte(partition))
 	var moved []*Source
 	var changed [8]byte
 	for i, item := range items {

@@ -5,9 +5,11 @@ import "time"
 // Usage is what a workload's containers used over a window.
 type Usage struct {
 	Place
-	Workload   WorkloadRef      `json:"workload"`
-	From       time.Time        `json:"from"`
-	To         time.Time        `json:"to"`
+	Workload WorkloadRef `json:"workload"`
+	From     time.Time   `json:"from"`
+	To       time.Time   `json:"to"`
+	// PeriodFrom is where the Earlier sketches end and the current ones begin. It is zero while there are none.
+	PeriodFrom time.Time        `json:"period_from,omitzero"`
 	Containers []ContainerUsage `json:"containers"`
 }
 
@@ -28,4 +30,6 @@ type Series struct {
 	P95     int64  `json:"p95"`
 	Peak    int64  `json:"peak"`
 	Sketch  []byte `json:"sketch,omitempty"`
+	// Earlier is the sketch of the period before. The figures cover both.
+	Earlier []byte `json:"earlier,omitempty"`
 }
