@@ -113,7 +113,7 @@ func (l *loader) fillOwners() {
 				continue
 			}
 			if owner, ok := preferredOwner(rules[i].Owners); ok {
-				entity.Owner = snapshot.Fact{Value: owner.String(), From: "CODEOWNERS"}
+				entity.Owner = snapshot.Fact{Value: owner.String(), From: services.FromCodeOwners}
 				entity.Team = owner.Name
 				l.entities[ref] = entity
 			}

@@ -96,9 +96,9 @@ func (l *loader) fillRunbooks() {
 		case entity.Runbook.Value != "":
 			entity.Runbook.Value = fromTop(entity.Runbook.Value, folder, isDoc)
 		case parsed.Kind == services.Component && components[folder] == 1:
-			entity.Runbook = fact(cmp.Or(byName[parsed.Name], byFolder[folder]), "file name")
+			entity.Runbook = fact(cmp.Or(byName[parsed.Name], byFolder[folder]), services.FromFileName)
 		case parsed.Kind == services.Component || parsed.Kind == services.Resource:
-			entity.Runbook = fact(byName[parsed.Name], "file name")
+			entity.Runbook = fact(byName[parsed.Name], services.FromFileName)
 		}
 		l.entities[ref] = entity
 	}

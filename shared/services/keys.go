@@ -11,3 +11,9 @@ const (
 	KubernetesSelectorKey  = "backstage.io/kubernetes-label-selector"
 	KubernetesNamespaceKey = "backstage.io/kubernetes-namespace"
 )
+
+// The origins of facts that a descriptor does not state, but its place in the repository implies.
+const (
+	FromCodeOwners = "CODEOWNERS"
+	FromFileName   = "file name"
+)

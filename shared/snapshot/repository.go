@@ -39,13 +39,14 @@ type CodeOwnerRule struct {
 // FindingCode is the stable name of something wrong with a repository or an entity.
 type FindingCode string
 
-// The findings. The last two depend on other repositories, so they are judged when asked and never stored.
+// The findings. The last three depend on other sources, so they are judged when asked and never stored.
 const (
 	InvalidDescriptor FindingCode = "invalid_descriptor"
 	DuplicateName     FindingCode = "duplicate_name"
 	Skipped           FindingCode = "skipped"
 	DanglingReference FindingCode = "dangling_reference"
 	DependencyCycle   FindingCode = "dependency_cycle"
+	ConflictingLabels FindingCode = "conflicting_labels"
 )
 
 // Finding is something that was wrong or passed over, and did not stop the rest from loading.
