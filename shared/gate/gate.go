@@ -118,21 +118,18 @@ func (g *Gate) authenticate(ctx context.Context, tenantName string, header http.
 	values := header.Values("Authorization")
 	scheme, credential, _ := strings.Cut(values[0], " ")
 	credential = strings.TrimSpace(credential)
-	var caller auth.Caller
-	var err error
 	switch {
 	case len(values) > 1 || !strings.EqualFold(scheme, "Bearer") || credential == "":
-		err = refuse("the request must have one Authorization header, of the form Bearer TOKEN")
+		return auth.Caller{}, refuse("the request must have one Authorization header, of the form Bearer TOKEN")
 	case len(credential) > maxCredentialBytes:
-		err = refuse("the token is longer than %d bytes", maxCredentialBytes)
+		return auth.Caller{}, refuse("the token is longer than %d bytes", maxCredentialBytes)
 	case strings.HasPrefix(credential, token.Prefix):
-		caller, err = g.checkToken(ctx, tenantName, credential, header)
+		return g.checkToken(ctx, tenantName, credential, header)
 	case tenantName == "":
-		caller, err = g.checkDeploymentLogin(ctx, credential, header)
+		return g.checkDeploymentLogin(ctx, credential, header)
 	default:
-		caller, err = g.checkTenantLogin(ctx, tenantName, credential, header)
+		return g.checkTenantLogin(ctx, tenantName, credential, header)
 	}
-	return caller, err
 }
 
 func (g *Gate) checkToken(ctx context.Context, tenantName, secret string, header http.Header) (auth.Caller, error) {

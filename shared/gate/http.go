@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/auth"
 	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/respond"
 	"github.com/rollcall/rollcall/shared/tenant"
 )
 
@@ -38,21 +38,15 @@ func (g *Gate) Protect(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r.WithContext(auth.WithCaller(r.Context(), caller)))
 		case errors.As(err, &lacking):
 			w.Header().Set("WWW-Authenticate", g.challenge(r, lacking))
-			writeError(w, http.StatusForbidden, InsufficientScope, lacking.Error())
+			respond.Error(w, query.Errorf(respond.InsufficientScope, "", "%v", lacking))
 		case errors.Is(err, ErrUnauthorized):
 			w.Header().Set("WWW-Authenticate", g.challenge(r, nil))
-			writeError(w, http.StatusUnauthorized, Unauthorized, "this route needs a valid bearer token")
+			respond.Error(w, query.Errorf(respond.Unauthorized, "", "this route needs a valid bearer token"))
 		default:
-			writeError(w, http.StatusServiceUnavailable, query.Unavailable, "the credential cannot be checked now; try again")
+			respond.Error(w, query.Errorf(query.Unavailable, "", "the credential cannot be checked now; try again"))
 		}
 	})
 }
-
-// The error codes of replies that the gate gives itself.
-const (
-	Unauthorized      query.Code = "unauthorized"
-	InsufficientScope query.Code = "insufficient_scope"
-)
 
 // challenge is a WWW-Authenticate value. Every part was checked to be safe between quotes.
 func (g *Gate) challenge(r *http.Request, lacking *ScopeError) string {
@@ -99,11 +93,11 @@ func (g *Gate) Discovery() http.Handler {
 		switch metadata, err := g.metadata(r.Context(), r.PathValue("tenant")); {
 		case err != nil:
 			g.logger.ErrorContext(r.Context(), "cannot read a tenant's provider", "cause", err.Error())
-			writeError(w, http.StatusServiceUnavailable, query.Unavailable, "the store cannot be read now; try again")
+			respond.Error(w, query.Errorf(query.Unavailable, "", "the store cannot be read now; try again"))
 		case metadata == nil:
-			writeError(w, http.StatusNotFound, query.NotFound, "company sign-in is off at this address; use a token")
+			respond.Error(w, query.Errorf(query.NotFound, "", "company sign-in is off at this address; use a token"))
 		default:
-			writeJSON(w, http.StatusOK, metadata)
+			respond.JSON(w, http.StatusOK, metadata)
 		}
 	}
 	mux := http.NewServeMux()
@@ -147,15 +141,4 @@ func mcpPath(tenantName string) string {
 		return "/mcp"
 	}
 	return "/t/" + tenantName + "/mcp"
-}
-
-func writeError(w http.ResponseWriter, status int, code query.Code, message string) {
-	writeJSON(w, status, query.ErrorReply{Error: &query.Error{Code: code, Message: message}})
-}
-
-func writeJSON(w http.ResponseWriter, status int, value any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(value) // It fails only when the client has gone.
 }
