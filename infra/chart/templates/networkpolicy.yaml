@@ -1,0 +1,38 @@
+{{- with .Values.networkPolicy }}
+{{- if .enabled }}
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ include "collector.name" $ }}
+  namespace: {{ $.Release.Namespace | quote }}
+  labels: {{- include "collector.labels" $ | nindent 4 }}
+spec:
+  podSelector:
+    matchLabels: {{- include "collector.selector" $ | nindent 6 }}
+  policyTypes: [Ingress, Egress]
+  {{- with .metrics.from }}
+  ingress:
+    - from: {{ toJson . }}
+      ports:
+        - {protocol: TCP, port: http}
+  {{- end }}
+  egress:
+    - to: {{ toJson .dns.to }}
+      ports:
+        {{- range .dns.ports }}
+        - {protocol: UDP, port: {{ . }}}
+        - {protocol: TCP, port: {{ . }}}
+        {{- end }}
+    - to: {{ toJson .apiServer.to }}
+      ports:
+        {{- range .apiServer.ports }}
+        - {protocol: TCP, port: {{ . }}}
+        {{- end }}
+    - to: {{ toJson .server.to }}
+      ports:
+        - {protocol: TCP, port: {{ include "collector.serverPort" $ }}}
+    {{- with .extraEgress }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,105 @@
+# The cluster's name in Rollcall. It must be the one that the token was created for. Required.
+cluster: ""
+# The environment of workloads that have no label of their own, such as prod. Required.
+environment: ""
+# Rollcall's endpoint, such as https://rollcall.example.com. Required.
+server: ""
+# Allow a plain http:// server, as behind a service mesh.
+allowHTTP: false
+
+# A Secret in the release's namespace, holding a token with the ingest:write scope. Required.
+token:
+  existingSecret: ""
+  key: token
+
+# A Secret holding a random key that all of a tenant's collectors share.
+# Without it, Rollcall cannot tell whether configuration values differ between clusters.
+digestKey:
+  existingSecret: ""
+  key: digest-key
+
+# A ConfigMap holding the authority of an endpoint whose certificate is not publicly trusted.
+serverCA:
+  existingConfigMap: ""
+  key: ca.crt
+
+# How often changes are pushed. A workload that turns Degraded is pushed at once.
+interval: 60s
+# Read only these namespaces. Empty means all of them.
+namespaces: []
+# Secrets hold Helm's releases. Only their names, types and key names ever leave the cluster,
+# but Kubernetes cannot grant that without the values. When false, answers report a gap.
+readSecrets: true
+# Send cleaned objects for the manifest root.
+manifests: false
+# The label whose value is a workload's service key.
+serviceLabel: ""
+# The names and API server addresses that an Argo CD hub knows this cluster by.
+aliases: []
+# Links to a workload's logs, as name: URL template.
+logLinks: {}
+
+image:
+  # Where you pushed the collector's image.
+  repository: rollcall-collector
+  # The chart's appVersion when empty.
+  tag: ""
+  # Takes the place of the tag when set.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+rbac:
+  create: true
+  # With namespaces set, false installs no ClusterRole. Nodes and other cluster-wide kinds become gaps.
+  clusterScoped: true
+serviceAccount:
+  create: true
+  # The release's full name when empty.
+  name: ""
+
+# Enough for about 3,000 workloads.
+resources:
+  requests:
+    cpu: 50m
+    memory: 96Mi
+  limits:
+    cpu: "1"
+    memory: 256Mi
+
+# Denies all traffic but what is listed here. Each "to" or "from" is a list of NetworkPolicy peers.
+networkPolicy:
+  enabled: true
+  dns:
+    to:
+      - namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: kube-system
+    ports: [53]
+  # A chart cannot know the next two addresses, so an empty "to" allows the ports to any. Narrow them.
+  apiServer:
+    to: []
+    ports: [443, 6443]
+  # The port is the one in the server's URL.
+  server:
+    to: []
+  # Who may scrape /metrics. Nobody, when empty.
+  metrics:
+    from: []
+  extraEgress: []
+
+# For HTTPS_PROXY and the like.
+extraEnv: []
+podAnnotations: {}
+podLabels: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+# Set runAsUser and runAsGroup to null where the platform assigns them, as OpenShift does.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
