@@ -170,6 +170,106 @@ paths:
                   tools: {$ref: "#/components/schemas/Names"}
                   version: {type: string, description: "The server's version."}
         default: {$ref: "#/components/responses/Error"}
+  /v1/tokens:
+    get:
+      operationId: listTokens
+      summary: List the tokens that the caller may see, without their secrets
+      responses:
+        "200":
+          description: The tokens.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  tokens: {type: array, items: {$ref: "#/components/schemas/Token"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: createToken
+      summary: Issue a token that holds no more than the caller does
+      description: Needs a company login or admin:write.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+                - $ref: "#/components/schemas/Narrowing"
+                - type: object
+                  properties:
+                    name: {type: string}
+                    service_account: {type: boolean}
+                    scopes: {$ref: "#/components/schemas/Names"}
+                    role: {type: string, enum: [viewer, admin]}
+                    repository: {type: string, description: "What ingest:write covers, in the place of one cluster."}
+                    expires_in: {type: string, examples: [12h, 30d]}
+      responses:
+        "201":
+          description: The token. This is the only reply that holds its secret.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Token"
+                  - {type: object, required: [token], properties: {token: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: revokeUser
+      summary: Revoke all of one person's tokens
+      parameters:
+        - {name: user, in: query, required: true, schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Revoked"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/tokens/{id}:
+    delete:
+      operationId: revokeToken
+      summary: Revoke a token
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Revoked"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/tenant:
+    get:
+      operationId: getTenant
+      summary: Read the tenant's settings
+      description: Needs admin:read or admin:write.
+      responses:
+        "200": {$ref: "#/components/responses/Object"}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      operationId: putTenant
+      summary: Replace the tenant's settings, all but its identity provider
+      description: Needs admin:write. The body is the tenant file of access.md, as JSON or YAML.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object}
+      responses:
+        "200": {$ref: "#/components/responses/Object"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/clusters/{name}:
+    delete:
+      operationId: removeCluster
+      summary: Remove a cluster with its data, and revoke its collector's tokens
+      description: Needs admin:write.
+      parameters:
+        - $ref: "#/components/parameters/Name"
+      responses:
+        "200": {$ref: "#/components/responses/Revoked"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/repositories/{name}:
+    delete:
+      operationId: removeRepository
+      summary: Remove a repository with its data, and revoke its tokens
+      description: Needs admin:write.
+      parameters:
+        - $ref: "#/components/parameters/Name"
+      responses:
+        "200": {$ref: "#/components/responses/Revoked"}
+        default: {$ref: "#/components/responses/Error"}
   /healthz:
     get:
       operationId: health
@@ -192,6 +292,15 @@ components:
       content:
         application/json:
           schema: {type: object}
+    Revoked:
+      description: The ids of the tokens that were revoked.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [revoked]
+            properties:
+              revoked: {$ref: "#/components/schemas/Names"}
     Error:
       description: >-
         400 for a request to correct, 401 for a bad credential, 403 for a missing scope, 404 for
@@ -216,6 +325,23 @@ components:
         tools: {$ref: "#/components/schemas/Names"}
         clusters: {$ref: "#/components/schemas/Names"}
         namespaces: {$ref: "#/components/schemas/Names"}
+    Token:
+      type: object
+      required: [id, kind, name, person, scopes, role, created]
+      properties:
+        id: {type: string}
+        kind: {type: string, enum: [personal, service_account]}
+        name: {type: string}
+        person: {type: string}
+        person_name: {type: string}
+        scopes: {$ref: "#/components/schemas/Names"}
+        role: {type: string}
+        groups: {$ref: "#/components/schemas/Names"}
+        narrow: {$ref: "#/components/schemas/Narrowing"}
+        source: {type: string}
+        created: {type: string, format: date-time}
+        expires: {type: string, format: date-time}
+        last_used: {type: string, format: date-time}
     Query:
       type: object
       required: [from]
@@ -320,7 +446,7 @@ components:
         code:
           type: string
           examples: [unknown_root, unknown_field, invalid_operator, invalid_value, invalid_query, not_found,
-            ambiguous_id, limit_exceeded, rate_limited, unavailable, forbidden, conflict]
+            ambiguous_id, limit_exceeded, rate_limited, unavailable, forbidden, conflict, unauthorized, insufficient_scope]
         field: {type: string}
         message: {type: string}
         did_you_mean: {$ref: "#/components/schemas/Names"}

@@ -81,5 +81,3 @@ func (d *doors) forCaller(err error) *query.Error {
 	d.logger.Error("a call failed", "error", err)
 	return query.Errorf(query.Unavailable, "", "Rollcall could not answer; the cause is in its log")
 }
-
-func errorJSON(err *query.Error) json.RawMessage { return query.Marshal(query.ErrorReply{Error: err}) }

@@ -9,6 +9,7 @@ import (
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
 	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/version"
 )
 
@@ -42,7 +43,7 @@ func (d *doors) toolHandler(t tool) mcpserver.ToolHandlerFunc {
 		caller.Agent = true
 		reply, err := d.run(ctx, t.run, caller, request.Params.RawArguments)
 		if err != nil {
-			return mcp.NewToolResultError(string(errorJSON(d.forCaller(err)))), nil
+			return mcp.NewToolResultError(string(query.Marshal(query.ErrorReply{Error: d.forCaller(err)}))), nil
 		}
 		return mcp.NewToolResultText(string(reply)), nil
 	}

@@ -22,7 +22,7 @@ func newOriginCheck(publicURL string) originCheck {
 	return originCheck{public: *public}
 }
 
-func (c originCheck) check(r *http.Request) error {
+func (c originCheck) check(r *http.Request) *query.Error {
 	// A page that rebinds its own name to 127.0.0.1 has a matching Origin, and only its Host gives it away.
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
 	host := (&url.URL{Host: r.Host}).Hostname()

@@ -9,11 +9,11 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rollcall/rollcall/shared/auth"
 	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/respond"
 	"github.com/rollcall/rollcall/shared/version"
 )
 
@@ -75,20 +75,20 @@ func (d *doors) restHandler(route restRoute) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		arguments, err := readArguments(r)
 		if errors.Is(err, errBodyTooLarge) {
-			writeJSON(w, http.StatusRequestEntityTooLarge, errorJSON(errBodyTooLarge))
+			respond.JSON(w, http.StatusRequestEntityTooLarge, query.ErrorReply{Error: errBodyTooLarge})
 			return
 		}
 		if err != nil {
-			d.writeError(w, err)
+			respond.Error(w, d.forCaller(err))
 			return
 		}
 		caller, _ := auth.FromContext(r.Context())
 		reply, err := d.run(r.Context(), route.run, caller, arguments)
 		if err != nil {
-			d.writeError(w, err)
+			respond.Error(w, d.forCaller(err))
 			return
 		}
-		writeJSON(w, http.StatusOK, reply)
+		respond.JSON(w, http.StatusOK, reply)
 	}
 }
 
@@ -126,37 +126,8 @@ func argumentsInURL(r *http.Request) (json.RawMessage, error) {
 	return arguments.JSON(), nil
 }
 
-// statuses holds the codes that are not a plain 400.
-var statuses = map[query.Code]int{
-	query.UnknownRoot: http.StatusNotFound,
-	query.NotFound:    http.StatusNotFound,
-	query.AmbiguousID: http.StatusConflict,
-	query.Conflict:    http.StatusConflict,
-	query.Forbidden:   http.StatusForbidden,
-	query.RateLimited: http.StatusTooManyRequests,
-	query.Unavailable: http.StatusServiceUnavailable,
-}
-
-func (d *doors) writeError(w http.ResponseWriter, err error) {
-	typed := d.forCaller(err)
-	status, special := statuses[typed.Code]
-	if !special {
-		status = http.StatusBadRequest
-	}
-	if typed.RetryAfter > 0 {
-		w.Header().Set("Retry-After", strconv.Itoa(typed.RetryAfter))
-	}
-	writeJSON(w, status, errorJSON(typed))
-}
-
 func wrongMethod(w http.ResponseWriter, allowed ...string) {
 	list := strings.Join(allowed, ", ")
 	w.Header().Set("Allow", list)
-	writeJSON(w, http.StatusMethodNotAllowed, errorJSON(query.Errorf(query.InvalidQuery, "", "this route takes %s", list)))
-}
-
-func writeJSON(w http.ResponseWriter, status int, body json.RawMessage) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = w.Write(body)
+	respond.JSON(w, http.StatusMethodNotAllowed, query.ErrorReply{Error: query.Errorf(query.InvalidQuery, "", "this route takes %s", list)})
 }

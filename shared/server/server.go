@@ -11,6 +11,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/auth"
 	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/respond"
 )
 
 // Options are the parts of a server. The routes of a part that is nil answer 404.
@@ -47,7 +48,7 @@ func New(options Options) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		if err := origins.check(r); err != nil {
-			d.writeError(w, err)
+			respond.Error(w, err)
 			return
 		}
 		switch route := routeOf(r.URL.Path); {
@@ -90,7 +91,7 @@ func (d *doors) openRoutes(options Options) http.Handler {
 	mux.HandleFunc("/", noRoute)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
 		d.ready(r.Context())
-		writeJSON(w, http.StatusOK, json.RawMessage(`{"status":"ok"}`))
+		respond.JSON(w, http.StatusOK, json.RawMessage(`{"status":"ok"}`))
 	})
 	if options.Console != nil {
 		mux.Handle("GET /", options.Console)
@@ -120,7 +121,7 @@ func requireCaller(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, known := auth.FromContext(r.Context()); !known {
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			writeJSON(w, http.StatusUnauthorized, errorJSON(query.Errorf("unauthorized", "", "a bearer token is required")))
+			respond.Error(w, query.Errorf(respond.Unauthorized, "", "this route needs a valid bearer token"))
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -128,5 +129,5 @@ func requireCaller(next http.Handler) http.Handler {
 }
 
 func noRoute(w http.ResponseWriter, _ *http.Request) {
-	writeJSON(w, http.StatusNotFound, errorJSON(query.Errorf(query.NotFound, "", "there is no such route")))
+	respond.Error(w, query.Errorf(query.NotFound, "", "there is no such route"))
 }
