@@ -71,9 +71,7 @@ func (f *Fleet) keep(s *Source, table snapshot.Table, v *view) {
 type Ref struct {
 	Source *Source
 	Table  snapshot.Table
-	// Block is the position of the row's segment, which is always 0.
-	Block int
-	Row   int
+	Row    int
 }
 
 // Records gives each row's record as JSON, in one round of requests. The caller must not change the bytes.

@@ -26,13 +26,6 @@ type Source struct {
 	views []atomic.Pointer[view]
 }
 
-// Segment is some rows of a table.
-type Segment struct {
-	Block *column.Block
-	// Live lists the rows that count. It is nil when all do.
-	Live []uint32
-}
-
 // Count is the number of records in a table, loaded or not.
 func (s *Source) Count(table snapshot.Table) int { return s.head.Tables[table].Rows }
 
@@ -41,14 +34,6 @@ func (s *Source) Count(table snapshot.Table) int { return s.head.Tables[table].R
 func (s *Source) Block(table snapshot.Table) *column.Block {
 	if v := s.view(table).Load(); v != nil {
 		return v.block
-	}
-	return nil
-}
-
-// Segments is Block as a list of at most one segment.
-func (s *Source) Segments(table snapshot.Table) []Segment {
-	if block := s.Block(table); block != nil {
-		return []Segment{{Block: block}}
 	}
 	return nil
 }

@@ -65,7 +65,8 @@ func (s *Sender) Send(ctx context.Context, snap *snapshot.Snapshot) (Receipt, er
 
 func (s *Sender) send(ctx context.Context, to *stream, snap *snapshot.Snapshot) (Receipt, error) {
 	failed := snap.About.Failure != ""
-	if failed {
+	// A dump or a checkout is always sent whole, since ingest lets its old records expire otherwise.
+	if failed || snap.About.Static {
 		to.base, to.sent = 0, nil
 	}
 	e, err := encode(snap, to.base, to.sent)

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -47,5 +48,45 @@ type Change struct {
 func (c Change) Key() string {
 	what := strings.Join([]string{c.Namespace, c.Kind, c.Name, string(c.Field), c.Subject, c.To}, "\x00")
 	sum := sha256.Sum256([]byte(what))
-	return c.Time.UTC().Format("20060102T150405") + "-" + hex.EncodeToString(sum[:4])
+	return ChangeKeyAt(c.Time) + "-" + hex.EncodeToString(sum[:4])
+}
+
+// ChangeKeyAt sorts after the keys of changes before t, and before the others.
+func ChangeKeyAt(t time.Time) string { return t.UTC().Format("20060102T150405") }
+
+// Change describes a change to the workload.
+func (w Workload) Change(at time.Time, field Field, subject, from, to string) Change {
+	return Change{Place: w.Place, Time: at, Kind: w.Kind, Name: w.Name, Service: w.Service, Field: field, Subject: subject, From: from, To: to}
+}
+
+// RevisionChanges describes a deployment. With several sources, from and to list their revisions with commas.
+func (g GitOps) RevisionChanges(at time.Time, from, to string) []Change {
+	change := Change{Place: g.Place, Time: at, Kind: g.Kind, Name: g.Name, Field: GitOpsRevisionField, From: from, To: to, Destination: g.Destination}
+	return change.forEach(g.Workloads)
+}
+
+// RevisionChanges describes an upgrade or a rollback. From is 0 for an install.
+func (h HelmRelease) RevisionChanges(at time.Time, from, to int) []Change {
+	change := Change{Place: h.Place, Time: at, Kind: "HelmRelease", Name: h.Name, Field: HelmRevisionField, To: strconv.Itoa(to)}
+	if from > 0 {
+		change.From = strconv.Itoa(from)
+	}
+	return change.forEach(h.Workloads)
+}
+
+// maxFanOut keeps each sync of a very large application from flooding the timeline.
+const maxFanOut = 25
+
+// forEach gives an application's change to each of its workloads. With none or too many, it stays its own.
+func (c Change) forEach(workloads []WorkloadRef) []Change {
+	c.Subject = c.Name
+	if len(workloads) == 0 || len(workloads) > maxFanOut {
+		return []Change{c}
+	}
+	changes := make([]Change, len(workloads))
+	for i, w := range workloads {
+		changes[i] = c
+		changes[i].Namespace, changes[i].Kind, changes[i].Name, changes[i].Service = w.Namespace, w.Kind, w.Name, w.Service
+	}
+	return changes
 }

@@ -9,10 +9,17 @@ type Memory struct {
 	Pods []FormerPod `json:"pods,omitempty"`
 	// Restarts are those of pods that are gone, by the hour in which they went.
 	Restarts []FormerRestarts `json:"restarts,omitempty"`
-	// OOM and LastRestart are true when LastOOMAt, or LastRestartAt, is of a pod that is gone.
-	OOM         bool `json:"oom,omitempty"`
-	LastRestart bool `json:"last_restart,omitempty"`
-	// Issues is how many of the workload's last Issues are remembered and no longer reported.
+	// Reported is what the collector last said, where memory has added to it.
+	Reported *Trouble `json:"reported,omitempty"`
+}
+
+// Trouble is the fields of a Workload that memory adds to.
+type Trouble struct {
+	Restarts      *int      `json:"restarts,omitempty"`
+	LastRestartAt time.Time `json:"last_restart_at,omitzero"`
+	OOMKilled     *bool     `json:"oom_killed,omitempty"`
+	LastOOMAt     time.Time `json:"last_oom_at,omitzero"`
+	// Issues counts the workload's first Issues. The rest are remembered.
 	Issues int `json:"issues,omitempty"`
 }
 
