@@ -27,6 +27,9 @@ Examples:
   rollcall serve --demo`
 
 type commands struct {
+	Connect connectCommand `cmd:"" help:"Print the configuration of an MCP client."`
+	Login   loginCommand   `cmd:"" help:"Sign in to an endpoint with your company login."`
+	Logout  logoutCommand  `cmd:"" help:"Forget that login."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 

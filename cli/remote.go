@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/rollcall/rollcall/shared/client"
+	"github.com/rollcall/rollcall/shared/login"
 )
 
 // serverFlags name an endpoint and the credential for it.
@@ -13,13 +15,18 @@ type serverFlags struct {
 }
 
 // connect makes a client for --server. It is an error to have no credential.
-func (f serverFlags) connect(_ context.Context) (*client.Client, error) {
-	base, err := client.BaseURL(f.Server)
+func (f serverFlags) connect(ctx context.Context) (*client.Client, error) {
+	base, file, err := loginFile(f.Server)
+	if base != "" && f.Token != "" {
+		return client.New(base, client.Token(f.Token)), nil
+	}
 	if err != nil {
-		return nil, usagef("--server: %w", err)
+		return nil, err
 	}
-	if f.Token == "" {
+	if _, err := file.AccessToken(ctx); errors.Is(err, login.ErrNoSession) {
 		return nil, usagef("no credential for %s: set ROLLCALL_TOKEN, or run 'rollcall login --server %s'", base, base)
+	} else if err != nil {
+		return nil, err
 	}
-	return client.New(base, client.Token(f.Token)), nil
+	return client.New(base, file.AccessToken), nil
 }

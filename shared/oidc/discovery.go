@@ -20,11 +20,12 @@ const (
 
 // Endpoints is what a provider's discovery document says.
 type Endpoints struct {
-	Issuer        string `json:"issuer"`
-	Keys          string `json:"jwks_uri"`
-	Authorization string `json:"authorization_endpoint"`
-	Token         string `json:"token_endpoint"`
-	Revocation    string `json:"revocation_endpoint"`
+	Issuer        string   `json:"issuer"`
+	Keys          string   `json:"jwks_uri"`
+	Authorization string   `json:"authorization_endpoint"`
+	Token         string   `json:"token_endpoint"`
+	Revocation    string   `json:"revocation_endpoint"`
+	Scopes        []string `json:"scopes_supported"`
 }
 
 // Client is for requests to a provider. It follows no redirect to an address that could be listened to.
@@ -56,6 +57,14 @@ func Discover(ctx context.Context, issuer string) (Endpoints, error) {
 	return endpoints, nil
 }
 
+// StatusError is an answer other than 200.
+type StatusError struct {
+	Address string
+	Status  int
+}
+
+func (e *StatusError) Error() string { return fmt.Sprintf("%s answered HTTP %d", e.Address, e.Status) }
+
 // Get reads a small public document from an https or loopback address.
 func Get(ctx context.Context, address string) ([]byte, error) {
 	if err := tenant.CheckURL(address); err != nil {
@@ -71,7 +80,7 @@ func Get(ctx context.Context, address string) ([]byte, error) {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered HTTP %d", address, response.StatusCode)
+		return nil, &StatusError{Address: address, Status: response.StatusCode}
 	}
 	return io.ReadAll(http.MaxBytesReader(nil, response.Body, maxDocumentBytes))
 }
