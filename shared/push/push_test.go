@@ -97,7 +97,7 @@ func TestRefusalsAndTheEdgesOfLimits(t *testing.T) {
 		"more than declared":   {withHeader(pieceOf(preambleLine+strings.Repeat("a", 16<<20)), func(h *Header) { h.RawBytes = 500 }), OverCompressed},
 		"the largest record":   {pieceOf(preambleLine + nodeOfSize(MaxRecordBytes)), ""},
 		"too large a record":   {pieceOf(preambleLine + nodeOfSize(MaxRecordBytes+1)), Oversized},
-		"far too large":        {pieceOf(preambleLine + nodeOfSize(2*MaxRecordBytes)), Oversized},
+		"far too large":        {pieceOf(preambleLine + nodeOfSize(MaxRecordBytes+1<<20)), Oversized},
 		"the longest key":      {named(MaxKeyBytes), ""},
 		"too long a key":       {named(MaxKeyBytes + 1), Oversized},
 		"an unknown table":     {pieceOf(preambleLine + "+pod {}\n"), InvalidRecord},
