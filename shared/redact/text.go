@@ -52,6 +52,7 @@ var shapes = []shape{
 		pattern: regexp.MustCompile(
 			`\b(?:(?:gh[pousr]_|github_pat_|dckr_pat_|glpat-|xox[a-z]-|[sr]k_(?:live|test)_|hvs\.|ya29\.|glsa_)[\w-]{10,}|npm_[A-Za-z0-9]{30,})`),
 	},
+	{cues: []string{"rollcall_"}, pattern: regexp.MustCompile(`\brollcall_[\w-]+_[a-z2-7]{12}_[a-z2-7]+`)},
 	{cues: []string{"sk-"}, pattern: regexp.MustCompile(`(^|[^\w-])sk-(?:(?:ant|proj)-[\w-]{20,}|[A-Za-z0-9]{20,})`)},
 	// Argo CD quotes its Helm command line, parameters and all, when rendering fails.
 	{cues: []string{"--set"}, pattern: regexp.MustCompile(`(--set(?:-\w+)?[ =][^\s=]+=)(?:` + quotedValue + `|\S+)`)},

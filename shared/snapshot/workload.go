@@ -79,6 +79,8 @@ type Workload struct {
 	Helm    *HelmRef `json:"helm,omitempty"`
 	// Muted is the value of the rollcall/mute annotation.
 	Muted string `json:"muted,omitempty"`
+	// Memory is set by ingest.
+	Memory Memory `json:"memory,omitzero"`
 }
 
 // Key implements Record.

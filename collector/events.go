@@ -1,0 +1,97 @@
+package collector
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rollcall/rollcall/collector/health"
+	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+const (
+	// EventWindow is how old an event in a snapshot may be.
+	EventWindow = 24 * time.Hour
+	// MaxEventRecords is how many folded events a snapshot holds: warnings first, then the newest.
+	MaxEventRecords = 2000
+)
+
+// gatherEvidence indexes what verdicts draw on, and returns the events of the window, newest first.
+func (s *survey) gatherEvidence(now time.Time) []*object.Event {
+	s.evidence = health.Evidence{Now: now, Events: map[health.Subject][]*object.Event{}, DownNodes: map[string]bool{}}
+	for _, node := range all[*object.Node](s, "Node") {
+		s.evidence.DownNodes[node.Name] = health.Node(node).Reason == "NodeNotReady"
+	}
+	events := slices.DeleteFunc(all[*object.Event](s, "Event"), func(e *object.Event) bool {
+		return e.About.Name == "" || !e.Last.IsZero() && now.Sub(e.Last) > EventWindow
+	})
+	slices.SortStableFunc(events, func(a, b *object.Event) int { return b.Last.Compare(a.Last) })
+	for _, event := range events {
+		about := eventSubject(event)
+		s.evidence.Events[about] = append(s.evidence.Events[about], event)
+	}
+	return events
+}
+
+// eventSubject trusts only the event's own namespace: whoever may write events in one namespace
+// must not be able to put words on another's workloads.
+func eventSubject(event *object.Event) health.Subject {
+	if kind, ok := KindOf("", event.About.Kind); ok && kind.ClusterScoped && slices.Contains([]string{"default", "kube-system"}, event.Namespace) {
+		return subject(event.About.Kind, "", event.About.Name)
+	}
+	return subject(event.About.Kind, event.Namespace, event.About.Name)
+}
+
+func (s *survey) foldEvents(events []*object.Event) []snapshot.Event {
+	var records []snapshot.Event
+	position := map[string]int{}
+	for _, event := range events {
+		record := s.eventRecord(event)
+		i, seen := position[record.ID]
+		if !seen {
+			position[record.ID], records = len(records), append(records, record)
+			continue
+		}
+		if records[i].Count += record.Count; record.First.Before(records[i].First) {
+			records[i].First = record.First
+		}
+	}
+	slices.SortStableFunc(records, func(a, b snapshot.Event) int { return trueFirst(a.Type == "Warning", b.Type == "Warning") })
+	return atMost(MaxEventRecords, records)
+}
+
+func (s *survey) eventRecord(event *object.Event) snapshot.Event {
+	about := eventSubject(event)
+	record := snapshot.Event{
+		Kind: about.Kind, Name: about.Name, Type: string(event.Type), Reason: string(event.Reason), Message: string(event.Message),
+		Count: event.Count, First: event.First, Last: event.Last,
+	}
+	foldOver := about
+	w := s.homeOf(about)
+	if named := s.ownerByName(about); w == nil && named != nil && named.meta != nil {
+		w = named
+	}
+	if w != nil {
+		foldOver.Name = w.record.Kind + "/" + w.record.Name
+	} else if c := s.connected[about]; c != nil && len(c.users) == 1 && c.users[0].record.Namespace == about.Namespace {
+		w = c.users[0]
+	}
+	switch obj := s.objects[about.Kind][name{about.Namespace, about.Name}]; {
+	case w != nil:
+		record.Place, record.Workload = w.record.Place, new(w.ref())
+	case obj != nil:
+		record.Place = s.place(obj.Metadata(), nil)
+	default:
+		record.Place = s.place(&object.Meta{Namespace: about.Namespace}, nil)
+	}
+	if about.Namespace == "" {
+		record.Environment = cmp.Or(record.Environment, s.clusterEnvironment)
+	}
+	sum := sha256.Sum256([]byte(strings.Join([]string{foldOver.Kind, foldOver.Namespace, foldOver.Name, record.Type, record.Reason, event.Gist}, "\x00")))
+	record.ID = hex.EncodeToString(sum[:8])
+	return record
+}

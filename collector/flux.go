@@ -1,0 +1,103 @@
+package collector
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+func (s *survey) fluxObjects() []snapshot.GitOps {
+	var records []snapshot.GitOps
+	for _, kind := range []string{"HelmRelease", "Kustomization"} {
+		marked := s.managed(kind)
+		for _, f := range all[*object.Flux](s, kind) {
+			g := s.fluxRecord(f)
+			s.deployed(&g, &f.Meta, inventoryOf(f), marked[nameOf(f)])
+			records = append(records, g)
+		}
+	}
+	return records
+}
+
+func (s *survey) fluxRecord(f *object.Flux) snapshot.GitOps {
+	origin, artifact := s.fluxSources(f)
+	verdict := s.evidence.Flux(f, artifact)
+	g := snapshot.GitOps{
+		Tool: snapshot.Flux, HealthStatus: string(verdict.Status), AutoSync: !f.Spec.Suspend, Suspended: f.Spec.Suspend,
+		Destination:          s.remote(cmp.Or(f.Spec.KubeConfig.SecretRef.Name, f.Spec.KubeConfig.ConfigMapRef.Name)),
+		DestinationNamespace: f.Spec.TargetNamespace,
+		Stuck:                verdict.Stuck, Reason: verdict.Reason, Message: verdict.Message, Since: verdict.Since,
+	}
+	source := snapshot.GitOpsSource{
+		Path: f.Spec.Path, Chart: f.Spec.Chart.Spec.Chart, TargetRevision: f.Spec.Chart.Spec.Version,
+		Revision: f.Status.LastAttemptedRevision, DeployedRevision: f.Status.LastAppliedRevision,
+	}
+	if origin != nil {
+		ref := origin.Spec.Ref
+		source.URL = string(cmp.Or(origin.Spec.URL, origin.Spec.Endpoint))
+		source.TargetRevision = cmp.Or(source.TargetRevision, ref.Commit, ref.Digest, ref.Name, ref.SemVer, ref.Tag, ref.Branch)
+	}
+	if artifact != nil {
+		source.Revision = cmp.Or(artifact.Status.Artifact.Revision, source.Revision)
+	}
+	var deployedDigest string
+	if f.Kind == "HelmRelease" {
+		g.DestinationNamespace = cmp.Or(g.DestinationNamespace, f.Namespace)
+		for _, release := range f.Status.History {
+			if release.Status == "deployed" {
+				source.DeployedRevision, deployedDigest, g.DeployedAt = release.ChartVersion, release.OCIDigest, release.LastDeployed
+				break
+			}
+		}
+	}
+	g.Sources, g.SyncStatus = []snapshot.GitOpsSource{source}, fluxSyncStatus(f, source, deployedDigest)
+	return g
+}
+
+// fluxSources returns the source that has the address, and the one that has the revision. They
+// differ for a chart, which Flux fetches through a HelmChart. Either may be nil.
+func (s *survey) fluxSources(f *object.Flux) (origin, artifact *object.FluxSource) {
+	ref := cmp.Or(f.Spec.SourceRef, f.Spec.ChartRef, f.Spec.Chart.Spec.SourceRef)
+	namespace := cmp.Or(ref.Namespace, f.Namespace)
+	origin = find[*object.FluxSource](s, ref.Kind, namespace, ref.Name)
+	if f.Spec.Chart.Spec.Chart == "" {
+		return origin, origin
+	}
+	chartNamespace, chartName, named := strings.Cut(f.Status.HelmChart, "/")
+	if !named {
+		chartNamespace, chartName = namespace, f.Namespace+"-"+f.Name
+	}
+	return origin, find[*object.FluxSource](s, "HelmChart", chartNamespace, chartName)
+}
+
+func fluxSyncStatus(f *object.Flux, source snapshot.GitOpsSource, deployedDigest string) string {
+	ready := f.Status.Conditions.Get("Ready").True()
+	tag, digest, fromOCI := strings.Cut(source.Revision, "@")
+	version, _, _ := strings.Cut(source.DeployedRevision, "+")
+	sameChart := f.Kind == "HelmRelease" && fromOCI && (digest == deployedDigest || deployedDigest == "" && tag == version)
+	switch {
+	case f.Odd != "":
+		return "Unknown"
+	case source.Revision == "" || source.DeployedRevision == "" && ready:
+		if ready {
+			return "Synced"
+		}
+		return "Unknown"
+	case source.Revision == source.DeployedRevision || sameChart:
+		return "Synced"
+	}
+	return "OutOfSync"
+}
+
+// inventoryOf lists the workloads that a Flux object says it applied.
+func inventoryOf(f *object.Flux) []snapshot.WorkloadRef {
+	var listed []snapshot.WorkloadRef
+	for _, entry := range f.Status.Inventory.Entries {
+		if parts := strings.Split(entry.ID, "_"); len(parts) == 4 && isWorkloadKind(parts[3]) {
+			listed = append(listed, snapshot.WorkloadRef{Namespace: parts[0], Kind: parts[3], Name: parts[1], Service: parts[1]})
+		}
+	}
+	return listed
+}

@@ -1,0 +1,106 @@
+package health
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+// JobStatus is a Job's status by its conditions alone.
+func JobStatus(c *object.Controller) snapshot.Status { return job(c, nil).Status }
+
+// job judges a Job. Once it has ended its conditions decide, whatever its pods went through.
+func job(c *object.Controller, all []trouble) snapshot.Verdict {
+	conditions := c.Status.Conditions
+	troubles := those(all, func(t trouble) bool {
+		owner, _ := t.pod.Owner()
+		return owner.Name == c.Name
+	})
+	for _, done := range []string{"Complete", "SuccessCriteriaMet"} {
+		if conditions.Get(done).True() {
+			return since(verdict(snapshot.Healthy, "Completed", ""), conditions.Get(done).Since)
+		}
+	}
+	for _, failed := range []string{"Failed", "FailureTarget"} {
+		if conditions.Get(failed).True() {
+			return failedJob(c, conditions.Get(failed), troubles)
+		}
+	}
+	stuck := those(troubles, blocksRun)
+	switch {
+	case c.Spec.Suspend:
+		return since(verdict(snapshot.Suspended, "Suspended", ""), conditions.Get("Suspended").Since)
+	case len(stuck) > 0:
+		return degraded(stuck)
+	case !c.Reported():
+		return noStatus
+	case !c.Status.CompletionTime.IsZero():
+		return since(verdict(snapshot.Healthy, "Completed", ""), c.Status.CompletionTime)
+	case c.Status.Failed > 0:
+		return since(verdict(snapshot.Progressing, "Retrying", ""), c.Status.StartTime)
+	}
+	return since(verdict(snapshot.Progressing, "Running", ""), c.Status.StartTime)
+}
+
+// blocksRun leaves out what is normal in a run: it need not be ready, and may take long to start.
+func blocksRun(t trouble) bool {
+	return t.active && !oneOf(object.Word(t.reason), "NotReady", "ReadinessProbeFailed", "StuckInitializing")
+}
+
+func failedJob(c *object.Controller, failure object.Condition, troubles []trouble) snapshot.Verdict {
+	v := fromCondition(snapshot.Degraded, failure)
+	v.Reason = cmp.Or(string(failure.Reason), "JobFailed")
+	detail := v.Message
+	if len(troubles) > 0 {
+		pod := degraded(troubles)
+		if detail = cmp.Or(pod.Message, detail); pod.Reason == oomKilled {
+			v.Reason = oomKilled
+		}
+	}
+	v.Message = "Job " + c.Name + " failed: " + cmp.Or(detail, v.Reason)
+	return v
+}
+
+// runs judges a series of Jobs: it is degraded from a run's failure until a later run succeeds.
+func runs(w Workload, troubles []trouble) snapshot.Verdict {
+	byJob := map[string][]trouble{}
+	for _, t := range troubles {
+		owner, _ := t.pod.Owner()
+		byJob[owner.Name] = append(byJob[owner.Name], t)
+	}
+	var unfinished snapshot.Verdict
+	for _, child := range w.Children {
+		v := job(child, byJob[child.Name])
+		if v.Status == snapshot.Degraded || v.Status == snapshot.Healthy {
+			return v
+		}
+		unfinished = cmp.Or(unfinished, v)
+	}
+	return unfinished
+}
+
+func cronJob(w Workload, troubles []trouble) snapshot.Verdict {
+	c := w.Controller
+	scheduled, succeeded := c.Status.LastScheduleTime, c.Status.LastSuccessfulTime
+	last := runs(w, troubles)
+	var newestRun time.Time
+	if len(w.Children) > 0 {
+		newestRun = w.Children[0].Started()
+	}
+	switch {
+	case c.Spec.Suspend:
+		return verdict(snapshot.Suspended, "Suspended", "")
+	// The Job of a later success may have been cleaned up, leaving only its time.
+	case last.Status == snapshot.Degraded && (failing(troubles) || last.Since.IsZero() || !succeeded.After(last.Since)):
+		return last
+	case c.Status.Active == 0 && scheduled.After(succeeded) && scheduled.After(newestRun):
+		return since(verdict(snapshot.Degraded, "LastRunFailed", "the last scheduled run has ended and did not succeed"), scheduled)
+	case c.Reported() || last.Status == snapshot.Healthy || last.Status == snapshot.Progressing:
+		return healthy
+	case c.UID == "" && c.Created.IsZero():
+		return noStatus
+	}
+	return verdict(snapshot.Healthy, "NotYetScheduled", "")
+}

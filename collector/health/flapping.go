@@ -1,0 +1,90 @@
+package health
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rollcall/rollcall/collector/object"
+)
+
+const (
+	flapRestarts = 3
+	flapWindow   = time.Hour
+	// settleTime is how long a container that no probe is killing must stay up to have recovered.
+	// It is three times the kubelet's longest back-off.
+	settleTime = 15 * time.Minute
+	// failuresPerKill is a probe's default failureThreshold.
+	failuresPerKill = 3
+)
+
+// markFlapping makes a running container's trouble active if it keeps being restarted.
+func (e Evidence) markFlapping(t *trouble) {
+	pod, c := t.pod, t.container
+	if c.RestartCount < flapRestarts || e.older(c.LastRestart(), flapWindow) {
+		return
+	}
+	failures := e.probeFailures(pod, c.Name, "Liveness")
+	kills := e.events(&pod.Meta, func(event *object.Event) bool {
+		return event.Reason == "Killing" && strings.Contains(string(event.Message), "Container "+c.Name+" failed liveness probe")
+	})
+	probe := cmp.Or(first(failures), first(kills))
+	often := e.restartsInWindow(pod, c) >= flapRestarts || e.inWindow(kills) >= flapRestarts ||
+		e.inWindow(failures) >= flapRestarts*failuresPerKill
+	settled := probe == nil && (c.LastRestart().IsZero() || e.older(c.LastRestart(), settleTime))
+	switch {
+	case settled:
+	case !c.Ready && !e.older(c.LastRestart(), unreadyGrace) && probe == nil:
+		// Caught in the moment that it runs between two crashes.
+		if t.active = true; t.reason != oomKilled {
+			t.reason = crashLoop
+		}
+	case often && probe != nil:
+		t.active, t.reason, t.message, t.since = true, "Flapping", string(probe.Message), probe.First
+	case often:
+		t.active, t.since = true, time.Time{}
+		if t.reason != oomKilled {
+			t.reason = "Flapping"
+		}
+		t.message = strings.TrimSuffix(fmt.Sprintf("restarted %d times, last with %s", c.RestartCount, t.message), ", last with ")
+	}
+}
+
+// restartsInWindow counts those that are certain: all of a young pod's, or those seen to happen.
+func (e Evidence) restartsInWindow(pod *object.Pod, c *object.ContainerStatus) int {
+	if !pod.Started().IsZero() && !e.older(pod.Started(), flapWindow) {
+		return c.RestartCount
+	}
+	count := 0
+	for _, at := range c.Restarts {
+		if !at.IsZero() && !e.older(at, flapWindow) {
+			count++
+		}
+	}
+	return count
+}
+
+// inWindow counts repeats within the window. Those of an event that began before it are taken to
+// be evenly spread.
+func (e Evidence) inWindow(events []*object.Event) float64 {
+	start := e.Now.Add(-flapWindow)
+	var count float64
+	for _, event := range events {
+		share := 1.0
+		if event.First.Before(start) {
+			share = float64(event.Last.Sub(start)) / float64(event.Last.Sub(event.First))
+		}
+		count += share * float64(event.Count)
+	}
+	return count
+}
+
+// probeFailures returns the events of one kind of probe, for one container or, with "", for any.
+func (e Evidence) probeFailures(pod *object.Pod, container, probe string) []*object.Event {
+	return e.events(&pod.Meta, func(event *object.Event) bool {
+		path := event.About.FieldPath
+		return event.Reason == "Unhealthy" && strings.HasPrefix(string(event.Message), probe+" probe") &&
+			(container == "" || path == "" || strings.HasSuffix(path, "{"+container+"}"))
+	})
+}

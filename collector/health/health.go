@@ -1,0 +1,104 @@
+// Package health judges Kubernetes objects. docs/verdicts.md states each rule.
+//
+// The rules are plain functions of objects, their events and the time. A verdict's text never
+// holds the time of judging, so an unchanged object gives an unchanged record.
+package health
+
+import (
+	"strings"
+	"time"
+
+	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+// Subject names the object that an event is about.
+type Subject struct{ Kind, Namespace, Name string }
+
+// Evidence is what the rest of a cluster says of an object.
+type Evidence struct {
+	Now time.Time
+	// Events are newest first.
+	Events map[Subject][]*object.Event
+	// DownNodes are those that are known not to be ready.
+	DownNodes map[string]bool
+}
+
+// eventWindow is how long an event counts as evidence: as long as an API server keeps it by default.
+const eventWindow = time.Hour
+
+// events returns the recent events of the object itself, and not of an earlier one of its name.
+func (e Evidence) events(about *object.Meta, wanted func(*object.Event) bool) []*object.Event {
+	var found []*object.Event
+	for _, event := range e.Events[Subject{about.Kind, about.Namespace, about.Name}] {
+		same := event.About.UID == "" || about.UID == "" || event.About.UID == about.UID
+		if same && e.Now.Sub(event.Last) <= eventWindow && wanted(event) {
+			found = append(found, event)
+		}
+	}
+	return found
+}
+
+// latest returns the newest recent event that has one of the reasons, or nil.
+func (e Evidence) latest(about *object.Meta, reasons ...object.Word) *object.Event {
+	return first(e.events(about, func(event *object.Event) bool { return oneOf(event.Reason, reasons...) }))
+}
+
+// older reports whether t is known, and at least age ago.
+func (e Evidence) older(t time.Time, age time.Duration) bool {
+	return !t.IsZero() && e.Now.Sub(t) >= age
+}
+
+func first(events []*object.Event) *object.Event {
+	if len(events) == 0 {
+		return nil
+	}
+	return events[0]
+}
+
+func oneOf(word object.Word, words ...object.Word) bool {
+	for _, candidate := range words {
+		if strings.EqualFold(string(word), string(candidate)) {
+			return true
+		}
+	}
+	return false
+}
+
+func verdict(status snapshot.Status, reason, message string) snapshot.Verdict {
+	return snapshot.Verdict{Status: status, Reason: reason, Message: message}
+}
+
+func fromCondition(status snapshot.Status, c object.Condition) snapshot.Verdict {
+	v := snapshot.Verdict{Status: status, Reason: string(c.Reason), Message: string(c.Message), Since: c.Since}
+	if v.Reason == "" && status != snapshot.Healthy {
+		v.Reason = "ConditionNotMet"
+	}
+	return v
+}
+
+func fromEvent(status snapshot.Status, event *object.Event) snapshot.Verdict {
+	return snapshot.Verdict{Status: status, Reason: string(event.Reason), Message: string(event.Message), Since: event.First}
+}
+
+func since(v snapshot.Verdict, t time.Time) snapshot.Verdict {
+	v.Since = t
+	return v
+}
+
+var (
+	healthy  = snapshot.Verdict{Status: snapshot.Healthy}
+	noStatus = verdict(snapshot.Unknown, "NoStatus", "the object has no status")
+)
+
+// Plain judges an object that has no state, and so is healthy if it could be read.
+func Plain(meta *object.Meta) snapshot.Verdict {
+	if meta.Odd != "" {
+		return unreadable(meta.Odd)
+	}
+	return healthy
+}
+
+func unreadable(field string) snapshot.Verdict {
+	return verdict(snapshot.Unknown, "Unreadable", field+" is absent or has a value that it cannot take")
+}

@@ -1,0 +1,202 @@
+package health
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rollcall/rollcall/collector/object"
+)
+
+const (
+	// startupGrace is how long a new pod may take to become ready: a Deployment's default deadline.
+	startupGrace = 10 * time.Minute
+	// unreadyGrace is how long an older pod may be unready before it counts.
+	unreadyGrace = 2 * time.Minute
+	// setupGrace lets a volume or a pod's network fail once or twice, as they often do.
+	setupGrace = time.Minute
+	// scaleUpGrace is how long a pod may wait for a node that an autoscaler has promised.
+	scaleUpGrace = 10 * time.Minute
+)
+
+const (
+	oomKilled = "OOMKilled"
+	crashLoop = "CrashLoopBackOff"
+)
+
+// trouble is one thing that is, or was, wrong with a pod.
+type trouble struct {
+	pod *object.Pod
+	// container is nil for trouble of the whole pod.
+	container              *object.ContainerStatus
+	reason, state, message string
+	exitCode               *int
+	// at is when it last happened, since when it began.
+	at, since time.Time
+	active    bool
+}
+
+func (t trouble) containerName() string {
+	if t.container == nil {
+		return ""
+	}
+	return t.container.Name
+}
+
+// troubles returns what is wrong with a pod, and what was.
+func (e Evidence) troubles(pod *object.Pod) []trouble {
+	if pod.Odd != "" {
+		return nil
+	}
+	var found []trouble
+	explained := false
+	for i := range pod.Status.Containers {
+		if t, ok := e.containerTrouble(pod, &pod.Status.Containers[i]); ok {
+			t.active = t.active && pod.Active()
+			found, explained = append(found, t), explained || t.active
+		}
+	}
+	whole := trouble{pod: pod, active: pod.Active(), since: unreadySince(pod)}
+	switch {
+	case pod.Status.Phase == "Failed" && (pod.Status.Reason != "" || len(found) == 0):
+		whole.reason, whole.message = cmp.Or(string(pod.Status.Reason), "Failed"), string(pod.Status.Message)
+	case pod.Active() && !explained && !pod.Ready():
+		whole.reason, whole.message = e.whyNotReady(pod)
+	}
+	if whole.at = whole.since; whole.reason != "" {
+		found = append(found, whole)
+	}
+	return found
+}
+
+func unreadySince(pod *object.Pod) time.Time {
+	if ready := pod.Status.Conditions.Get("Ready"); !ready.True() && !ready.Since.IsZero() {
+		return ready.Since
+	}
+	return cmp.Or(pod.Status.Conditions.Get("PodScheduled").Since, pod.Started())
+}
+
+// whyNotReady explains a pod none of whose containers has failed. The reason is empty while the
+// pod may simply be starting.
+func (e Evidence) whyNotReady(pod *object.Pod) (reason, message string) {
+	if scheduled := pod.Status.Conditions.Get("PodScheduled"); scheduled.False() {
+		promised := e.latest(&pod.Meta, "TriggeredScaleUp", "Nominated") != nil && !e.older(pod.Created, scaleUpGrace)
+		if promised || scheduled.Reason == "SchedulingGated" {
+			return "", ""
+		}
+		return cmp.Or(string(scheduled.Reason), "Unschedulable"), string(scheduled.Message)
+	}
+	if e.DownNodes[pod.Node] {
+		return "NodeNotReady", "node " + pod.Node + " is not ready"
+	}
+	if pod.Status.Phase == "Pending" && e.older(pod.Started(), setupGrace) && !anyStarted(pod) {
+		if event := e.latest(&pod.Meta, "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox", "NetworkNotReady"); event != nil {
+			return string(event.Reason), string(event.Message)
+		}
+	}
+	if !e.older(pod.Started(), startupGrace) || !e.older(unreadySince(pod), unreadyGrace) {
+		return "", ""
+	}
+	return e.whyLate(pod)
+}
+
+// whyLate explains a pod that has had time enough. An init container that runs may need more.
+func (e Evidence) whyLate(pod *object.Pod) (reason, message string) {
+	for _, c := range pod.Status.Containers {
+		if c.State.Running != nil && pod.Status.Phase == "Pending" {
+			return "StuckInitializing", "init container " + c.Name + " has not finished"
+		}
+	}
+	if pod.Status.Phase == "Pending" {
+		return "StuckPending", "the pod has not started"
+	}
+	if event := first(e.probeFailures(pod, "", "Readiness")); event != nil {
+		return "ReadinessProbeFailed", string(event.Message)
+	}
+	if event := first(e.probeFailures(pod, "", "Startup")); event != nil {
+		return "StartupProbeFailed", string(event.Message)
+	}
+	return "NotReady", cmp.Or(string(pod.Status.Conditions.Get("Ready").Message), "the pod is not ready")
+}
+
+func anyStarted(pod *object.Pod) bool {
+	for _, c := range pod.Status.Containers {
+		if c.State.Running != nil || c.State.Terminated != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (e Evidence) containerTrouble(pod *object.Pod, c *object.ContainerStatus) (trouble, bool) {
+	t := trouble{pod: pod, container: c, since: unreadySince(pod)}
+	waiting, ended, last := c.State.Waiting, c.State.Terminated, c.LastState.Terminated
+	oneShot := pod.RestartPolicy != "Always" || pod.Template.Container(c.Name).Role == "init"
+	switch {
+	case waiting != nil && waiting.Reason == crashLoop:
+		t.active, t.state, t.reason, t.message = true, crashLoop, crashLoop, string(waiting.Message)
+		t.endedAs(last)
+	case waiting != nil && cannotStart(waiting.Reason):
+		t.active, t.state, t.reason, t.at = true, string(waiting.Reason), string(waiting.Reason), t.since
+		t.message = cmp.Or(e.pullFailure(pod, c), string(waiting.Message))
+	case ended != nil && stoppedSidecar(pod, c):
+		return t, false
+	case ended != nil && (ended.ExitCode != 0 || ended.Reason == oomKilled || !oneShot && c.RestartCount > 0):
+		t.active, t.state, t.reason = true, "Terminated", cmp.Or(string(ended.Reason), "Error")
+		if c.RestartCount > 0 && pod.Active() {
+			t.reason = crashLoop // between two back-offs
+		}
+		t.endedAs(ended)
+	case c.RestartCount > 0 || last != nil:
+		t.state, t.reason, t.at = "Running", "Restarted", c.LastRestart()
+		t.endedAs(last)
+		if ended != nil {
+			t.state = "Terminated"
+		} else {
+			e.markFlapping(&t)
+		}
+	default:
+		return t, false
+	}
+	return t, true
+}
+
+// stoppedSidecar reports whether the kubelet ended a sidecar because the pod's work was done.
+func stoppedSidecar(pod *object.Pod, c *object.ContainerStatus) bool {
+	return pod.Template.Container(c.Name).Role == "sidecar" && pod.Finished() && c.State.Terminated.Reason != oomKilled
+}
+
+// endedAs adds how a container ended. An OOM kill is the cause, where a crash loop is the symptom.
+func (t *trouble) endedAs(ended *object.StateDetail) {
+	if ended == nil {
+		return
+	}
+	if ended.Reason == oomKilled {
+		t.reason = oomKilled
+	}
+	t.exitCode, t.at = &ended.ExitCode, ended.FinishedAt
+	t.message = fmt.Sprintf("exit code %d", ended.ExitCode)
+	if ended.Message != "" {
+		t.message += ": " + string(ended.Message)
+	}
+}
+
+// cannotStart goes by form, because each container runtime and kubelet release adds reasons.
+func cannotStart(reason object.Word) bool {
+	text := string(reason)
+	return strings.HasPrefix(text, "Err") || strings.HasSuffix(text, "Error") || strings.HasSuffix(text, "BackOff") ||
+		oneOf(reason, "InvalidImageName", "RegistryUnavailable", "SignatureValidationFailed")
+}
+
+// pullFailure is the registry's own answer, which a back-off's message may leave out.
+func (e Evidence) pullFailure(pod *object.Pod, c *object.ContainerStatus) string {
+	if !oneOf(c.State.Waiting.Reason, "ImagePullBackOff", "ErrImagePull") {
+		return ""
+	}
+	prefix := fmt.Sprintf("Failed to pull image %q", pod.Template.Container(c.Name).Image)
+	if event := first(e.events(&pod.Meta, func(event *object.Event) bool { return strings.HasPrefix(string(event.Message), prefix) })); event != nil {
+		return string(event.Message)
+	}
+	return ""
+}

@@ -1,0 +1,188 @@
+package health
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+const (
+	deadlineExceeded = "ProgressDeadlineExceeded"
+	// terminationGrace is how long a pod may outlast its own grace period.
+	terminationGrace = 5 * time.Minute
+)
+
+// replicated judges a Deployment, ReplicaSet, StatefulSet, DaemonSet or Rollout.
+func (e Evidence) replicated(w Workload, troubles []trouble) snapshot.Verdict {
+	c := w.Controller
+	progress := c.Status.Conditions.Get("Progressing")
+	switch {
+	case c.Kind != "DaemonSet" && c.Wanted() == 0 && (c.Reported() || c.UID != ""):
+		return verdict(snapshot.Suspended, "ScaledToZero", "")
+	case failing(troubles):
+		v := degraded(troubles)
+		if progress.Reason == deadlineExceeded {
+			v.Message += " (" + deadlineExceeded + ")"
+		}
+		return v
+	case !c.Reported():
+		return noStatus
+	case unobserved(w):
+		return verdict(snapshot.Progressing, "SpecNotObserved", "the controller has not yet seen the latest spec")
+	case c.Wanted() == 0:
+		return verdict(snapshot.Suspended, "NoMatchingNodes", "no node is meant to run it")
+	}
+	if v, failed := e.controllerFailure(w); failed {
+		return v
+	}
+	if v, held := paused(c); held {
+		return v
+	}
+	if v, short := e.shortfall(w); short {
+		return v
+	}
+	return progression(c)
+}
+
+// unobserved reports whether the status is of an earlier spec. A Rollout's generation was once a
+// hash, which can look like a number, so only a smaller one counts.
+func unobserved(w Workload) bool {
+	c := w.Controller
+	behind := func(observed string, current int) bool {
+		n, err := strconv.Atoi(observed)
+		return err == nil && n < current
+	}
+	sourceGeneration, _ := strconv.Atoi(c.Annotations[object.WorkloadGeneration])
+	if w.Source != nil {
+		sourceGeneration = w.Source.Generation
+	}
+	return behind(c.Status.ObservedGeneration, c.Generation) || behind(c.Status.WorkloadObservedGeneration, sourceGeneration)
+}
+
+// controllerFailure is a failure that the controller itself reports.
+func (e Evidence) controllerFailure(w Workload) (snapshot.Verdict, bool) {
+	c := w.Controller
+	conditions := c.Status.Conditions
+	progress := conditions.Get("Progressing")
+	switch {
+	case conditions.Get("ReplicaFailure").True():
+		return fromCondition(snapshot.Degraded, conditions.Get("ReplicaFailure")), true
+	case conditions.Get("InvalidSpec").True():
+		return fromCondition(snapshot.Degraded, conditions.Get("InvalidSpec")), true
+	case oneOf(progress.Reason, deadlineExceeded, "RolloutAborted", "ReplicaSetCreateError"):
+		return fromCondition(snapshot.Degraded, progress), true
+	case c.Status.Abort:
+		return verdict(snapshot.Degraded, "RolloutAborted", string(c.Status.Message)), true
+	case c.Status.Phase == "Degraded":
+		return verdict(snapshot.Degraded, "RolloutDegraded", string(c.Status.Message)), true
+	}
+	// StatefulSets and DaemonSets tell of a quota or an admission refusal only in events.
+	if event := e.latest(&c.Meta, "FailedCreate", "SuccessfulCreate"); event != nil && event.Warning() && c.Existing() < c.Wanted() {
+		return fromEvent(snapshot.Degraded, event), true
+	}
+	return snapshot.Verdict{}, false
+}
+
+func paused(c *object.Controller) (snapshot.Verdict, bool) {
+	if pauses := c.Status.PauseConditions; len(pauses) > 0 {
+		return since(verdict(snapshot.Suspended, cmp.Or(string(pauses[0].Reason), "Paused"), ""), pauses[0].StartTime), true
+	}
+	return verdict(snapshot.Suspended, "Paused", ""), c.Spec.Paused || c.Status.Phase == "Paused"
+}
+
+// shortfall finds a workload that lacks replicas and has none on the way.
+func (e Evidence) shortfall(w Workload) (snapshot.Verdict, bool) {
+	c := w.Controller
+	if c.Ready() >= c.Wanted() {
+		return snapshot.Verdict{}, false
+	}
+	starting := func(pod *object.Pod) bool { return pod.Active() && !e.older(pod.Started(), startupGrace) }
+	if slices.ContainsFunc(w.Pods, starting) {
+		return snapshot.Verdict{}, false
+	}
+	for _, pod := range w.Pods {
+		if !pod.Finished() && e.older(pod.Deletion.At, terminationGrace) {
+			return since(verdict(snapshot.Degraded, "StuckTerminating", "pod "+pod.Name+" will not go"), pod.Deletion.At), true
+		}
+	}
+	available, progress := c.Status.Conditions.Get("Available"), c.Status.Conditions.Get("Progressing")
+	v := since(verdict(snapshot.Degraded, "MinimumReplicasUnavailable", readyText(c)), available.Since)
+	switch {
+	case progress.True() && progress.Reason != "NewReplicaSetAvailable", c.Kind == "Rollout":
+		return v, false // its own deadline is running
+	case available.False():
+		// Scaling up also makes a Deployment unavailable, until its new pods exist.
+		return v, c.Existing() >= c.Wanted() || available.Since.IsZero() || e.older(available.Since, unreadyGrace)
+	}
+	return v, c.Ready() == 0 && slices.ContainsFunc(w.Pods, (*object.Pod).Active)
+}
+
+func readyText(c *object.Controller) string {
+	return fmt.Sprintf("%d of %d replicas are ready", c.Ready(), c.Wanted())
+}
+
+// progression judges a workload in which nothing has failed.
+func progression(c *object.Controller) snapshot.Verdict {
+	updated := fmt.Sprintf("%d of %d replicas are updated", c.Updated(), c.Wanted())
+	strategy := c.Spec.UpdateStrategy
+	target := c.Wanted() - strategy.RollingUpdate.Partition
+	if strategy.Type == "OnDelete" {
+		target = 0
+	}
+	rolling := func(message string) snapshot.Verdict { return verdict(snapshot.Progressing, "RollingOut", message) }
+	switch {
+	case c.Status.Phase == "Progressing":
+		return rolling(cmp.Or(string(c.Status.Message), updated))
+	case c.Status.Phase == "Healthy":
+	case c.Updated() < target && c.Updated() < c.Existing():
+		return rolling(updated)
+	case c.Available() < c.Wanted():
+		return verdict(snapshot.Progressing, "WaitingForReplicas", fmt.Sprintf("%d of %d replicas are available", c.Available(), c.Wanted()))
+	case c.Updated() < c.Wanted() && target < c.Wanted():
+		return verdict(snapshot.Healthy, "PartiallyUpdated", updated)
+	case c.Spec.Strategy.BlueGreen != nil:
+		// The old pods stay for a while on purpose. What counts is which set is served.
+		if c.Status.BlueGreen.ActiveSelector != c.Status.CurrentPodHash {
+			return rolling("the active Service has not moved to the new pods")
+		}
+	case c.Existing() > c.Updated() && c.Updated() > 0:
+		return rolling(fmt.Sprintf("%d old replicas have yet to go", c.Existing()-c.Updated()))
+	case c.Status.StableRS != "" && c.Status.StableRS != c.Status.CurrentPodHash:
+		return rolling("the canary has steps left")
+	}
+	return since(healthy, c.Status.Conditions.Get("Available").Since)
+}
+
+// Rollout says how far a replicated workload's current template has got. It is nil with no status.
+func Rollout(w Workload, v snapshot.Verdict) *snapshot.Rollout {
+	c := w.Controller
+	if c == nil || c.Batch() || !c.Reported() || c.Odd != "" {
+		return nil
+	}
+	r := &snapshot.Rollout{
+		Revision: c.Revision(), Strategy: string(cmp.Or(c.Spec.Strategy.Type, c.Spec.UpdateStrategy.Type, "RollingUpdate")),
+		Updated: c.Updated(), Available: c.Available(),
+	}
+	switch {
+	case c.Spec.Strategy.Canary != nil:
+		r.Strategy = "Canary"
+	case c.Spec.Strategy.BlueGreen != nil:
+		r.Strategy = "BlueGreen"
+	}
+	progress := c.Status.Conditions.Get("Progressing")
+	replaced := c.Updated() >= c.Wanted() && c.Existing() <= c.Updated() && !unobserved(w)
+	r.Complete = replaced && (c.Available() >= c.Wanted() || progress.Type == "" || progress.Reason == "NewReplicaSetAvailable")
+	r.Stuck = !r.Complete && v.Status == snapshot.Degraded
+	for _, child := range w.Children {
+		if child.Revision() == r.Revision {
+			r.StartedAt = child.Created
+			break
+		}
+	}
+	return r
+}

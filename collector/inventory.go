@@ -1,0 +1,238 @@
+// Package collector turns Kubernetes objects into a redacted snapshot.
+//
+// An Inventory is fed by a watch or from a dump. It keeps each object only as package object has
+// cut it down, and joins them into records when a snapshot is taken.
+package collector
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+// MaxEvents is how many events an Inventory holds. Past it the oldest go, warnings last.
+const MaxEvents = 20_000
+
+// Options say what cluster an Inventory is of, and what may leave it.
+type Options struct {
+	Cluster     string
+	Environment string
+	// ServiceLabel names the label that holds a workload's service key.
+	ServiceLabel string
+	// Aliases are the other names and addresses that an Argo CD hub may know the cluster by.
+	Aliases []string
+	// DigestKey is shared by a tenant's collectors. Without it no value leaves as a digest.
+	DigestKey []byte
+	// Manifests lets cleaned Argo CD Applications leave.
+	Manifests bool
+	LogLinks  []snapshot.LogLink
+	// Namespaces, if there are any, are the only ones read.
+	Namespaces []string
+	// Static is true for a dump, where one object of a kind is taken to mean that the kind was read.
+	Static bool
+}
+
+// name is an object's name within its kind.
+type name struct{ namespace, name string }
+
+// scope is a kind in one namespace or, with none, in all.
+type scope struct{ kind, namespace string }
+
+func (s scope) holds(n name) bool { return s.namespace == "" || s.namespace == n.namespace }
+
+// Inventory is the current state of one cluster. It is safe for concurrent use.
+type Inventory struct {
+	options Options
+	decoder *object.Decoder
+
+	mu       sync.Mutex
+	objects  map[string]map[name]object.Object
+	read     map[scope]bool
+	gaps     map[scope]string
+	version  string
+	metrics  bool
+	revision uint64
+	newest   time.Time
+	podHomes map[name]home
+}
+
+// home is the workload that a pod belongs to.
+type home struct {
+	workload snapshot.WorkloadRef
+	place    snapshot.Place
+}
+
+// NewInventory returns an empty inventory.
+func NewInventory(options Options) *Inventory {
+	inv := &Inventory{
+		options: options, decoder: object.NewDecoder(options.DigestKey),
+		objects: map[string]map[name]object.Object{}, read: map[scope]bool{}, gaps: map[scope]string{},
+	}
+	for _, kind := range Kinds {
+		inv.objects[kind.ID()] = map[name]object.Object{}
+	}
+	return inv
+}
+
+// decode gives nil for an object outside the namespaces that are read.
+func (inv *Inventory) decode(kind Kind, raw []byte) (object.Object, error) {
+	obj, err := inv.decoder.Decode(kind.ID(), raw)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", kind.Name, err)
+	}
+	meta := obj.Metadata()
+	if meta.Namespace = cmp.Or(meta.Namespace, "default"); kind.ClusterScoped {
+		meta.Namespace = ""
+	} else if len(inv.options.Namespaces) > 0 && !slices.Contains(inv.options.Namespaces, meta.Namespace) {
+		return nil, nil
+	}
+	return obj, nil
+}
+
+// Put adds or replaces an object, given as JSON. It fails only if the object has no name.
+func (inv *Inventory) Put(kind Kind, raw []byte) error {
+	obj, err := inv.decode(kind, raw)
+	if obj == nil {
+		return err
+	}
+	inv.change(func() {
+		objects := inv.objects[kind.ID()]
+		inv.admit(obj)
+		objects[nameOf(obj)] = obj
+		trimEvents(kind, objects)
+		// A dump of Helm's releases alone says nothing of other Secrets.
+		if _, isRelease := obj.(*object.Release); inv.options.Static && !isRelease {
+			inv.read[scope{kind: kind.ID()}] = true
+		}
+	})
+	return nil
+}
+
+// admit takes from an object, and from the one that it replaces, what must outlast them.
+func (inv *Inventory) admit(obj object.Object) {
+	inv.newest = later(inv.newest, obj.Metadata().Newest)
+	if pod, ok := obj.(*object.Pod); ok {
+		if earlier, ok := inv.objects["Pod"][nameOf(pod)].(*object.Pod); ok {
+			pod.Follow(earlier)
+		}
+	}
+}
+
+// Delete removes an object, if it is there.
+func (inv *Inventory) Delete(kind Kind, namespace, objectName string) {
+	inv.change(func() { delete(inv.objects[kind.ID()], name{namespace, objectName}) })
+}
+
+// Listing gathers all objects of a kind, to take the place of those held. It is for one goroutine.
+type Listing struct {
+	inv     *Inventory
+	kind    Kind
+	scope   scope
+	objects map[name]object.Object
+}
+
+// Replace starts a listing of a kind in one namespace or, with "", in all. Nothing changes
+// until it is committed, so a listing that fails halfway can be dropped.
+func (inv *Inventory) Replace(kind Kind, namespace string) *Listing {
+	return &Listing{inv: inv, kind: kind, scope: scope{kind.ID(), namespace}, objects: map[name]object.Object{}}
+}
+
+// Put adds an object to the listing. It fails only if the object has no name.
+func (l *Listing) Put(raw []byte) error {
+	obj, err := l.inv.decode(l.kind, raw)
+	if obj != nil {
+		l.objects[nameOf(obj)] = obj
+		trimEvents(l.kind, l.objects)
+	}
+	return err
+}
+
+// Commit makes the listing current, marks its kind as read and clears its gap.
+func (l *Listing) Commit() {
+	inv := l.inv
+	inv.change(func() {
+		for _, obj := range l.objects {
+			inv.admit(obj)
+		}
+		inv.drop(l.scope)
+		maps.Copy(inv.objects[l.scope.kind], l.objects)
+		inv.read[l.scope] = true
+		delete(inv.gaps, l.scope)
+	})
+}
+
+// MarkRead records that a kind was read, though there may be no object of it.
+func (inv *Inventory) MarkRead(kind Kind) {
+	inv.change(func() { inv.read[scope{kind: kind.ID()}] = true })
+}
+
+// SetGap records that a kind cannot be read in a namespace or, with "", in any. Its objects are
+// dropped, because they would go out of date unseen. A committed Listing clears the gap.
+func (inv *Inventory) SetGap(kind Kind, namespace, cause string) {
+	gap := scope{kind.ID(), namespace}
+	inv.change(func() {
+		inv.drop(gap)
+		inv.gaps[gap] = cause
+	})
+}
+
+func (inv *Inventory) drop(s scope) {
+	maps.DeleteFunc(inv.objects[s.kind], func(n name, _ object.Object) bool { return s.holds(n) })
+}
+
+// SetVersion records the API server's version.
+func (inv *Inventory) SetVersion(version string) { inv.change(func() { inv.version = version }) }
+
+// SetMetrics records whether metrics.k8s.io answers.
+func (inv *Inventory) SetMetrics(available bool) { inv.change(func() { inv.metrics = available }) }
+
+func (inv *Inventory) change(apply func()) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	apply()
+	inv.revision++
+}
+
+// Revision moves with each change. Verdicts also move with time, which it does not show.
+func (inv *Inventory) Revision() uint64 {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	return inv.revision
+}
+
+// Newest is the latest time that any object has mentioned. A dump is judged as of it.
+func (inv *Inventory) Newest() time.Time {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	return inv.newest
+}
+
+// WorkloadOf finds the workload that a pod had in the last snapshot.
+func (inv *Inventory) WorkloadOf(namespace, pod string) (snapshot.WorkloadRef, snapshot.Place, bool) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	found, ok := inv.podHomes[name{namespace, pod}]
+	return found.workload, found.place, ok
+}
+
+// trimEvents drops a quarter at a time, so that a flood of events costs few sorts.
+func trimEvents(kind Kind, objects map[name]object.Object) {
+	if kind.Name != "Event" || len(objects) <= MaxEvents {
+		return
+	}
+	events := sorted[*object.Event](objects)
+	slices.SortStableFunc(events, func(a, b *object.Event) int {
+		return cmp.Or(trueFirst(a.Warning(), b.Warning()), b.Last.Compare(a.Last))
+	})
+	for _, event := range events[MaxEvents*3/4:] {
+		delete(objects, nameOf(event))
+	}
+}
+
+func nameOf(obj object.Object) name { return name{obj.Metadata().Namespace, obj.Metadata().Name} }

@@ -1,0 +1,43 @@
+package collector
+
+import (
+	"cmp"
+
+	"github.com/rollcall/rollcall/collector/health"
+	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+func zoneOf(node *object.Node) string {
+	return cmp.Or(node.Labels["topology.kubernetes.io/zone"], node.Labels["failure-domain.beta.kubernetes.io/zone"])
+}
+
+func (s *survey) nodes() []snapshot.Node {
+	pods := map[string]int{}
+	for _, obj := range s.objects["Pod"] {
+		if pod, ok := obj.(*object.Pod); ok && !pod.Finished() {
+			pods[pod.Node]++
+		}
+	}
+	var records []snapshot.Node
+	for _, node := range all[*object.Node](s, "Node") {
+		labels, ready := node.Labels, node.Status.Conditions.Get("Ready")
+		record := snapshot.Node{
+			Place:   snapshot.Place{Environment: cmp.Or(environmentLabel(labels), s.clusterEnvironment)},
+			Verdict: health.Node(node), Name: node.Name, Version: node.Status.NodeInfo.KubeletVersion, Zone: zoneOf(node),
+			InstanceType: cmp.Or(labels["node.kubernetes.io/instance-type"], labels["beta.kubernetes.io/instance-type"]),
+			Architecture: cmp.Or(node.Status.NodeInfo.Architecture, labels["kubernetes.io/arch"]),
+			Labels:       publish(labels), Ready: known(ready.True(), ready.Type != ""), Unschedulable: node.Spec.Unschedulable,
+			Pressure: set(health.Pressure(node)), Created: node.Created, Muted: s.muted(&node.Meta),
+			CPUAllocatable: int64(node.Status.Allocatable.CPU), MemoryAllocatable: int64(node.Status.Allocatable.Memory),
+		}
+		for _, taint := range atMost(maxLabels, node.Spec.Taints) {
+			record.Taints = append(record.Taints, taint.Key+":"+taint.Effect)
+		}
+		if s.wasRead("Pod", "") && len(s.options.Namespaces) == 0 {
+			record.Pods = new(pods[node.Name])
+		}
+		records = append(records, record)
+	}
+	return records
+}

@@ -1,0 +1,35 @@
+package object
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+// Config is a ConfigMap or a Secret.
+type Config struct {
+	Meta `json:"metadata"`
+	Type string
+	// Settings has one entry for each key, sorted. A Secret's have nothing but their names.
+	Settings []snapshot.Setting `json:"-"`
+
+	// These are nil once the object is decoded.
+	Data, StringData, BinaryData map[string]literal
+}
+
+func (c *Config) reduce(d *Decoder) {
+	values := map[string]literal{}
+	for _, data := range []map[string]literal{c.Data, c.StringData, c.BinaryData} {
+		maps.Copy(values, data)
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		setting := snapshot.Setting{Name: name, Secret: true}
+		if c.Kind == "ConfigMap" {
+			setting = d.key.Setting(name, string(values[name]))
+			setting.Name = name
+		}
+		c.Settings = append(c.Settings, setting)
+	}
+	c.Data, c.StringData, c.BinaryData = nil, nil, nil
+}

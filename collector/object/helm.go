@@ -1,0 +1,103 @@
+package object
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/base64"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rollcall/rollcall/shared/redact"
+)
+
+// MaxRelease is how many bytes a Helm release may unpack to. A Secret holds 1 MiB, packed.
+const MaxRelease = 32 << 20
+
+// Release is one revision of a Helm release. Its Meta is that of the object it was kept in.
+type Release struct {
+	Meta    `json:"-"`
+	Release string `json:"name"`
+	Version int
+	Info    struct {
+		Status       Word
+		Description  Message
+		LastDeployed time.Time `json:"last_deployed"`
+	}
+	Chart struct {
+		Metadata struct{ Name, Version, AppVersion string }
+	}
+	// Config is nil once the object is decoded.
+	Config jsontext.Value
+}
+
+func (c *Config) holdsRelease() bool {
+	return c.Type == "helm.sh/release.v1" || c.Labels["owner"] == "helm" && strings.HasPrefix(c.Name, "sh.helm.release.")
+}
+
+// release falls back on the labels, which have all but the chart, if the payload cannot be read.
+func (d *Decoder) release(c *Config) *Release {
+	r := &Release{Meta: c.Meta}
+	if payload, err := unpackRelease(c); err != nil {
+		r.Odd = "data.release"
+	} else {
+		d.unmarshal(payload, r, &r.Meta)
+	}
+	version, _ := strconv.Atoi(c.Labels["version"])
+	r.Release, r.Version = cmp.Or(r.Release, c.Labels["name"], c.Name), cmp.Or(r.Version, version)
+	if status := c.Labels["status"]; oneWord.MatchString(status) {
+		r.Info.Status = Word(status)
+	}
+	r.Info.LastDeployed = cmp.Or(r.Info.LastDeployed, c.Created)
+	r.Info.Description.drop(secretValues(r.Config))
+	r.Config, r.Labels = nil, nil
+	return r
+}
+
+func unpackRelease(c *Config) ([]byte, error) {
+	var text io.Reader = strings.NewReader(string(c.Data["release"]))
+	if c.Kind == "Secret" {
+		text = base64.NewDecoder(base64.StdEncoding, text)
+	}
+	payload, err := io.ReadAll(base64.NewDecoder(base64.StdEncoding, text))
+	if err != nil || bytes.HasPrefix(payload, []byte("{")) {
+		return payload, err
+	}
+	unzipped, err := gzip.NewReader(bytes.NewReader(payload))
+	if err != nil {
+		return nil, err
+	}
+	// A payload that is cut off here is not valid JSON, and so is reported as odd.
+	return io.ReadAll(io.LimitReader(unzipped, MaxRelease))
+}
+
+// secretValues returns the strings of Helm values that have a secret name somewhere above them.
+// Helm's errors quote values, and these are masked there.
+func secretValues(values jsontext.Value) []string {
+	var secrets []string
+	dec := jsontext.NewDecoder(bytes.NewReader(values), jsontext.AllowDuplicateNames(true))
+	secretDepth := 0
+	for {
+		token, err := dec.ReadToken()
+		if err != nil {
+			return secrets
+		}
+		if token.Kind() != '"' {
+			continue
+		}
+		depth := dec.StackDepth()
+		container, position := dec.StackIndex(depth)
+		switch isName := container == '{' && position%2 == 1; {
+		case !isName && secretDepth > 0 && depth >= secretDepth:
+			secrets = append(secrets, token.String())
+		case isName && (secretDepth == 0 || depth <= secretDepth):
+			if secretDepth = 0; redact.SecretName(token.String()) {
+				secretDepth = depth
+			}
+		}
+	}
+}

@@ -1,0 +1,126 @@
+package object
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/redact"
+)
+
+// Meta is what every object has.
+type Meta struct {
+	Name        string
+	Namespace   string
+	UID         string
+	Generation  int
+	Created     time.Time `json:"creationTimestamp"`
+	Deletion    Deadline  `json:"deletionTimestamp"`
+	Labels      map[string]string
+	Annotations map[string]string `json:"-"`
+	Owners      []Ref             `json:"ownerReferences"`
+
+	// AllAnnotations is nil once the object is decoded.
+	AllAnnotations map[string]literal `json:"annotations"`
+
+	Kind string `json:"-"`
+	// Odd is the path of a field that could not be read. Nothing else of the object is then certain.
+	Odd string `json:"-"`
+	// Newest is the latest time that the object mentions.
+	Newest time.Time `json:"-"`
+}
+
+// Metadata implements Object.
+func (m *Meta) Metadata() *Meta { return m }
+
+// Deleting reports whether the object has been told to go.
+func (m *Meta) Deleting() bool { return !m.Deletion.At.IsZero() }
+
+// Owner returns the object's controller, or else its first owner.
+func (m *Meta) Owner() (Ref, bool) {
+	if len(m.Owners) == 0 {
+		return Ref{}, false
+	}
+	owner := m.Owners[max(0, slices.IndexFunc(m.Owners, func(r Ref) bool { return r.Controller }))]
+	return owner, owner.Kind != "" && owner.Name != ""
+}
+
+// The annotations of other tools that are kept.
+const (
+	ArgoTrackingID       = "argocd.argoproj.io/tracking-id"
+	HelmReleaseName      = "meta.helm.sh/release-name"
+	HelmReleaseNamespace = "meta.helm.sh/release-namespace"
+	DeploymentRevision   = "deployment.kubernetes.io/revision"
+	RolloutRevision      = "rollout.argoproj.io/revision"
+	WorkloadGeneration   = "rollout.argoproj.io/workload-generation"
+)
+
+var toolAnnotations = []string{ArgoTrackingID, HelmReleaseName, HelmReleaseNamespace, DeploymentRevision, RolloutRevision, WorkloadGeneration}
+
+// Published reports whether an annotation may leave the cluster as it is.
+func Published(annotation string) bool {
+	return strings.HasPrefix(annotation, "rollcall/") && !redact.SecretName(annotation) ||
+		annotation == "backstage.io/kubernetes-id" || annotation == "backstage.io/kubernetes-label-selector"
+}
+
+func (m *Meta) dropAnnotations() {
+	for name, value := range m.AllAnnotations {
+		if Published(name) || slices.Contains(toolAnnotations, name) {
+			if m.Annotations == nil {
+				m.Annotations = map[string]string{}
+			}
+			m.Annotations[name] = redact.Text(strings.TrimSpace(string(value)), maxString)
+		}
+	}
+	m.AllAnnotations = nil
+}
+
+// Plain is an object of which only the metadata matters: a Namespace or a ServiceAccount.
+type Plain struct {
+	Meta `json:"metadata"`
+}
+
+// Ref names another object.
+type Ref struct {
+	Kind       string
+	Namespace  string
+	Name       string
+	Controller bool
+}
+
+// Condition is one entry of status.conditions.
+type Condition struct {
+	Type    string
+	Status  string
+	Reason  Word
+	Message Message
+	Since   time.Time `json:"lastTransitionTime"`
+	Updated time.Time `json:"lastUpdateTime"`
+	// Heartbeat is a node's, and often the best clue to when a dump was taken.
+	Heartbeat time.Time `json:"lastHeartbeatTime"`
+}
+
+// True reports whether the condition is there and holds.
+func (c Condition) True() bool { return strings.EqualFold(c.Status, "True") }
+
+// False reports whether the condition is there and is known not to hold.
+func (c Condition) False() bool { return strings.EqualFold(c.Status, "False") }
+
+// Conditions is status.conditions.
+type Conditions []Condition
+
+// Get returns the condition of a type, or the zero Condition.
+func (cs Conditions) Get(conditionType string) Condition {
+	for _, c := range cs {
+		if c.Type == conditionType {
+			return c
+		}
+	}
+	return Condition{}
+}
+
+func (cs Conditions) drop(secrets []string) {
+	for i := range cs {
+		cs[i].Message.drop(secrets)
+	}
+}

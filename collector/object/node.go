@@ -1,0 +1,15 @@
+package object
+
+// Node is a node.
+type Node struct {
+	Meta `json:"metadata"`
+	Spec struct {
+		Unschedulable bool
+		Taints        []struct{ Key, Effect string }
+	}
+	Status struct {
+		Conditions  Conditions
+		Allocatable ResourceList
+		NodeInfo    struct{ KubeletVersion, Architecture string }
+	}
+}

@@ -1,0 +1,264 @@
+package object
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rollcall/rollcall/shared/redact"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+// Template is a pod or a pod template, redacted.
+type Template struct {
+	snapshot.PodTemplate
+	// Needs are the objects of its namespace that it names.
+	Needs []Need
+	// PodLevel holds the resources that are set on the pod as a whole.
+	PodLevel, Overhead snapshot.Resources
+}
+
+// Need is a reference from a pod to a ConfigMap, Secret, claim or service account.
+type Need struct {
+	Kind, Name string
+	// Key is empty when the pod reads the whole object.
+	Key      string
+	Optional bool
+	// Pull marks an image pull secret, which the containers never see.
+	Pull bool
+}
+
+// podSpec is a pod's spec as it is written, values and all. It lives only until it is reduced.
+type podSpec struct {
+	InitContainers, Containers         []containerSpec
+	Volumes                            []volumeSpec
+	ImagePullSecrets                   []keyRef
+	ServiceAccountName, ServiceAccount string
+	NodeName, RestartPolicy            string
+	NodeSelector                       map[string]string
+	HostNetwork                        bool
+	SecurityContext                    securityContext
+	Resources                          resourceSpec
+	Overhead                           ResourceList
+}
+
+type containerSpec struct {
+	Name          string
+	Image         URL
+	RestartPolicy string
+	Command, Args []literal
+	Env           []envSpec
+	EnvFrom       []struct{ ConfigMapRef, SecretRef *keyRef }
+	Ports         []struct{ ContainerPort int }
+	Resources     resourceSpec
+
+	SecurityContext                             securityContext
+	LivenessProbe, ReadinessProbe, StartupProbe *probeSpec
+}
+
+type envSpec struct {
+	Name      string
+	Value     literal
+	ValueFrom struct {
+		ConfigMapKeyRef, SecretKeyRef *keyRef
+		FieldRef                      *struct{ FieldPath string }
+		ResourceFieldRef              *struct{ Resource string }
+	}
+}
+
+// keyRef is any of the ways in which a pod names a ConfigMap or Secret.
+type keyRef struct {
+	Name, SecretName, Key string
+	Items                 []struct{ Key string }
+	Optional              bool
+}
+
+type volumeSpec struct {
+	Name                  string
+	ConfigMap, Secret     *keyRef
+	PersistentVolumeClaim *struct{ ClaimName string }
+	Projected             *struct {
+		Sources []struct{ ConfigMap, Secret *keyRef }
+	}
+	Other map[string]jsontext.Value `json:",embed"`
+}
+
+type securityContext struct {
+	RunAsNonRoot *bool
+	RunAsUser    *int
+	Privileged   bool
+}
+
+type probeSpec struct {
+	HTTPGet, TCPSocket, GRPC *struct{ Path, Port string }
+	Exec                     *struct{}
+
+	PeriodSeconds, TimeoutSeconds, FailureThreshold, InitialDelaySeconds int
+}
+
+func (s *podSpec) template(labels map[string]string, key redact.Key) *Template {
+	t := &Template{PodLevel: s.Resources.resources(), Overhead: resourceSpec{Requests: s.Overhead}.resources()}
+	t.Labels, t.NodeSelector, t.HostNetwork = labels, s.NodeSelector, s.HostNetwork
+	t.ServiceAccount = cmp.Or(s.ServiceAccountName, s.ServiceAccount)
+	t.Needs = []Need{{Kind: "ServiceAccount", Name: cmp.Or(t.ServiceAccount, "default"), Optional: cmp.Or(t.ServiceAccount, "default") == "default"}}
+	for _, spec := range s.InitContainers {
+		role := snapshot.InitContainer
+		if spec.RestartPolicy == "Always" {
+			role = snapshot.SidecarContainer
+		}
+		t.addContainer(spec, role, s.SecurityContext, key)
+	}
+	for _, spec := range s.Containers {
+		t.addContainer(spec, "", s.SecurityContext, key)
+	}
+	for _, volume := range s.Volumes {
+		// The API server adds this one to every pod.
+		if !strings.HasPrefix(volume.Name, "kube-api-access-") {
+			t.addVolume(volume)
+		}
+	}
+	for _, secret := range s.ImagePullSecrets {
+		t.Needs = append(t.Needs, Need{Kind: "Secret", Name: secret.Name, Optional: true, Pull: true})
+	}
+	t.Resources, t.QOSClass = t.scheduled(t.Containers)
+	return t
+}
+
+func (t *Template) addContainer(spec containerSpec, role snapshot.ContainerRole, pod securityContext, key redact.Key) {
+	own := spec.SecurityContext
+	nonRoot, user := cmp.Or(own.RunAsNonRoot, pod.RunAsNonRoot), cmp.Or(own.RunAsUser, pod.RunAsUser)
+	c := snapshot.Container{
+		Name: spec.Name, Role: role, Image: string(spec.Image), Resources: spec.Resources.resources(),
+		Args:     key.Arguments(spec.commandLine()),
+		Liveness: spec.LivenessProbe.describe(), Readiness: spec.ReadinessProbe.describe(), Startup: spec.StartupProbe.describe(),
+		NonRoot: nonRoot != nil && *nonRoot, Privileged: own.Privileged,
+	}
+	if user != nil {
+		c.NonRoot = *user != 0
+	}
+	for _, port := range spec.Ports {
+		c.Ports = append(c.Ports, port.ContainerPort)
+	}
+	for _, env := range spec.Env {
+		c.Env = append(c.Env, t.setting(env, key))
+	}
+	for _, from := range spec.EnvFrom {
+		if source := cmp.Or(t.need("ConfigMap", from.ConfigMapRef), t.need("Secret", from.SecretRef)); source != "" {
+			c.EnvFrom = append(c.EnvFrom, source)
+		}
+	}
+	t.Containers = append(t.Containers, c)
+}
+
+func (c containerSpec) commandLine() []string {
+	var args []string
+	for _, arg := range slices.Concat(c.Command, c.Args) {
+		args = append(args, string(arg))
+	}
+	return args
+}
+
+func (t *Template) setting(env envSpec, key redact.Key) snapshot.Setting {
+	from := env.ValueFrom
+	source := cmp.Or(t.need("ConfigMap", from.ConfigMapKeyRef), t.need("Secret", from.SecretKeyRef))
+	switch {
+	case from.FieldRef != nil:
+		source = "field/" + from.FieldRef.FieldPath
+	case from.ResourceFieldRef != nil:
+		source = "field/" + from.ResourceFieldRef.Resource
+	}
+	if source == "" {
+		return key.Setting(env.Name, string(env.Value))
+	}
+	return snapshot.Setting{Name: env.Name, From: source}
+}
+
+// need records a reference, and returns it as "Kind/name" or "Kind/name/key".
+func (t *Template) need(kind string, ref *keyRef) string {
+	if ref == nil {
+		return ""
+	}
+	need := Need{Kind: kind, Name: cmp.Or(ref.Name, ref.SecretName), Key: ref.Key, Optional: ref.Optional}
+	if len(ref.Items) == 0 {
+		t.Needs = append(t.Needs, need)
+	}
+	for _, item := range ref.Items {
+		need.Key = item.Key
+		t.Needs = append(t.Needs, need)
+	}
+	return strings.TrimSuffix(kind+"/"+need.Name+"/"+ref.Key, "/")
+}
+
+func (t *Template) addVolume(spec volumeSpec) {
+	volume := snapshot.Volume{Name: spec.Name, Type: "emptyDir"}
+	switch {
+	case spec.ConfigMap != nil:
+		volume.Type, volume.Source = "configMap", t.need("ConfigMap", spec.ConfigMap)
+	case spec.Secret != nil:
+		volume.Type, volume.Source = "secret", t.need("Secret", spec.Secret)
+	case spec.PersistentVolumeClaim != nil:
+		volume.Type = "persistentVolumeClaim"
+		volume.Source = t.need("PersistentVolumeClaim", &keyRef{Name: spec.PersistentVolumeClaim.ClaimName})
+	case spec.Projected != nil:
+		volume.Type = "projected"
+		for _, source := range spec.Projected.Sources {
+			t.need("ConfigMap", source.ConfigMap)
+			t.need("Secret", source.Secret)
+		}
+	case len(spec.Other) == 1:
+		for volumeType := range spec.Other {
+			volume.Type = redact.Text(volumeType, maxQuantity)
+		}
+	}
+	t.Volumes = append(t.Volumes, volume)
+}
+
+// secrets returns the literals under secret names, which the pod's own messages may echo.
+func (s *podSpec) secrets() []string {
+	var values []string
+	for _, c := range slices.Concat(s.InitContainers, s.Containers) {
+		for _, env := range c.Env {
+			if env.Value != "" && redact.SecretName(env.Name) {
+				values = append(values, string(env.Value))
+			}
+		}
+		for _, arg := range c.commandLine() {
+			if name, value, ok := strings.Cut(arg, "="); ok && redact.SecretName(name) {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
+
+// describe leaves out a command, headers and a query, which can hold credentials. It also leaves
+// out defaults, so that a manifest and the object made from it read the same.
+func (p *probeSpec) describe() string {
+	if p == nil {
+		return ""
+	}
+	action := "exec"
+	switch {
+	case p.HTTPGet != nil:
+		action = "httpGet " + cmp.Or(redact.URL(p.HTTPGet.Path), "/") + ":" + p.HTTPGet.Port
+	case p.TCPSocket != nil:
+		action = "tcpSocket :" + p.TCPSocket.Port
+	case p.GRPC != nil:
+		action = "grpc :" + p.GRPC.Port
+	}
+	const defaultPeriod, defaultFailures = 10, 3
+	text := fmt.Sprintf("%s every %ds", action, cmp.Or(p.PeriodSeconds, defaultPeriod))
+	if p.InitialDelaySeconds > 0 {
+		text += fmt.Sprintf(", after %ds", p.InitialDelaySeconds)
+	}
+	if p.TimeoutSeconds > 1 {
+		text += fmt.Sprintf(", timeout %ds", p.TimeoutSeconds)
+	}
+	if cmp.Or(p.FailureThreshold, defaultFailures) != defaultFailures {
+		text += fmt.Sprintf(", %d failures", p.FailureThreshold)
+	}
+	return text
+}

@@ -1,0 +1,121 @@
+package collector
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/redact"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+// The labels and annotations that people set for Rollcall.
+const (
+	serviceMark = "rollcall/service"
+	ownerMark   = "rollcall/owner"
+	muteMark    = "rollcall/mute"
+)
+
+const (
+	maxLabels     = 64
+	maxLabelValue = 128
+)
+
+func environmentLabel(labels map[string]string) string {
+	return cmp.Or(labels["environment"], labels["env"])
+}
+
+func teamOf(meta *object.Meta) string {
+	return cmp.Or(meta.Labels["team"], meta.Annotations[ownerMark], meta.Labels["owner"])
+}
+
+// namespace returns a namespace's metadata, which is empty if it was not read.
+func (s *survey) namespace(namespace string) *object.Meta {
+	if found := find[*object.Plain](s, "Namespace", "", namespace); found != nil {
+		return &found.Meta
+	}
+	return &object.Meta{}
+}
+
+// environmentOfCluster is the one given, or else the one that all labelled namespaces agree on,
+// if those are most of the namespaces.
+func (s *survey) environmentOfCluster() string {
+	if s.options.Environment != "" {
+		return s.options.Environment
+	}
+	var labels []string
+	for _, namespace := range all[*object.Plain](s, "Namespace") {
+		if environment := environmentLabel(namespace.Labels); environment != "" {
+			labels = append(labels, environment)
+		}
+	}
+	if mostly := 2*len(labels) > len(s.objects["Namespace"]); mostly && len(set(labels)) == 1 {
+		return labels[0]
+	}
+	return ""
+}
+
+// place takes the object's own labels, then what the workloads that it serves agree on, then its
+// namespace's labels.
+func (s *survey) place(meta *object.Meta, served []*workload) snapshot.Place {
+	var environments, teams []string
+	for _, w := range served {
+		environments, teams = append(environments, w.record.Environment), append(teams, w.record.Team)
+	}
+	namespace := s.namespace(meta.Namespace)
+	return snapshot.Place{
+		Namespace:   meta.Namespace,
+		Environment: cmp.Or(environmentLabel(meta.Labels), only(environments), environmentLabel(namespace.Labels), s.options.Environment),
+		Team:        cmp.Or(teamOf(meta), only(teams), teamOf(namespace)),
+	}
+}
+
+func only(values []string) string {
+	if values = slices.Compact(values); len(values) == 1 {
+		return values[0]
+	}
+	return ""
+}
+
+// muted returns why an object's problems are known: its own annotation, or else its namespace's.
+func (s *survey) muted(meta *object.Meta) string {
+	reason, marked := meta.Annotations[muteMark]
+	if !marked {
+		reason, marked = s.namespace(meta.Namespace).Annotations[muteMark]
+	}
+	if !marked || strings.EqualFold(reason, "false") {
+		return ""
+	}
+	return cmp.Or(reason, "true")
+}
+
+// publish returns a bounded copy of labels, with token shapes masked.
+func publish(labels map[string]string) map[string]string {
+	if len(labels) == 0 {
+		return nil
+	}
+	published := make(map[string]string, min(len(labels), maxLabels))
+	for _, key := range atMost(maxLabels, slices.Sorted(maps.Keys(labels))) {
+		published[key] = redact.Text(labels[key], maxLabelValue)
+	}
+	return published
+}
+
+// overlay merges maps. Later ones win.
+func overlay(layers ...map[string]string) map[string]string {
+	merged := map[string]string{}
+	for _, layer := range layers {
+		maps.Copy(merged, layer)
+	}
+	return merged
+}
+
+// allMuted returns the first workload's reason, if every one of them is muted.
+func allMuted(workloads []*workload) string {
+	if len(workloads) == 0 || slices.ContainsFunc(workloads, func(w *workload) bool { return w.record.Muted == "" }) {
+		return ""
+	}
+	return workloads[0].record.Muted
+}
