@@ -30,7 +30,7 @@ namespaces: []
 # Secrets hold Helm's releases. Only their names, types and key names ever leave the cluster,
 # but Kubernetes cannot grant that without the values. When false, answers report a gap.
 readSecrets: true
-# Send cleaned objects for the manifest root.
+# Send cleaned Argo CD Applications for the manifest root.
 manifests: false
 # The label whose value is a workload's service key.
 serviceLabel: ""

@@ -1,0 +1,210 @@
+// Package agent decides when a live cluster's snapshots are pushed. The in-cluster collector and a
+// laptop's `rollcall serve` run the same loop.
+//
+// Nothing is queued. Each try sends the state as it is then, so an outage of any length costs no memory.
+package agent
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/push"
+	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/usage"
+)
+
+const (
+	// DefaultInterval is how often changes are pushed to an endpoint, where each push costs money.
+	DefaultInterval = time.Minute
+	// LocalInterval suits a store in the same process.
+	LocalInterval = time.Second
+	// MaxInterval lets one push fail without the cluster turning stale, which it does after five minutes.
+	MaxInterval = 2 * time.Minute
+
+	heartbeat = time.Minute
+	// lookPause is how often a changing cluster is looked at for news that cannot wait.
+	lookPause = 3 * time.Second
+	// settlePause is how often an unchanged cluster is looked at while time alone may change a verdict.
+	settlePause = 6 * time.Second
+
+	firstBackoff = time.Second
+	maxBackoff   = time.Minute
+	pushLimit    = 2 * time.Minute
+	// lastPushLimit fits in a pod's default grace period.
+	lastPushLimit = 10 * time.Second
+	// stallLimit is longer than any one turn of the loop.
+	stallLimit = pushLimit + maxBackoff + time.Minute
+)
+
+// Source is a cluster that is being watched, as *live.Watcher.
+type Source interface {
+	Ready() <-chan struct{}
+	Revision() uint64
+	Snapshot(now time.Time) *snapshot.Snapshot
+	Usage() *usage.Sampler
+}
+
+// Sender delivers snapshots, as *push.Sender.
+type Sender interface {
+	Send(ctx context.Context, snap *snapshot.Snapshot) (push.Receipt, error)
+}
+
+// Options tunes an Agent.
+type Options struct {
+	// Interval is how often ordinary changes are pushed. It is DefaultInterval when zero.
+	Interval time.Duration
+	Logger   *slog.Logger
+	// OnPush is told of every try.
+	OnPush func(Attempt)
+}
+
+// Attempt is one try to push a snapshot.
+type Attempt struct {
+	Snapshot *snapshot.Snapshot
+	Receipt  push.Receipt
+	Took     time.Duration
+	Err      error
+}
+
+// Agent pushes one source's snapshots.
+type Agent struct {
+	source  Source
+	sender  Sender
+	options Options
+
+	reported     chan struct{}
+	markReported func()
+	// turnedAt is when the loop last went round, in Unix nanoseconds.
+	turnedAt atomic.Int64
+
+	// seen is the last look at the source, and sent the last that was accepted.
+	seen, sent look
+	// failures counts the pushes that have failed in a row, the last with lastError.
+	failures  int
+	lastError string
+}
+
+// New makes an agent, which does nothing until it is run.
+func New(source Source, sender Sender, options Options) *Agent {
+	if options.Interval == 0 {
+		options.Interval = DefaultInterval
+	}
+	if options.Logger == nil {
+		options.Logger = slog.New(slog.DiscardHandler)
+	}
+	a := &Agent{source: source, sender: sender, options: options, reported: make(chan struct{})}
+	a.markReported = sync.OnceFunc(func() { close(a.reported) })
+	return a
+}
+
+// Reported is closed once the first snapshot, which may be of a failure, has been accepted.
+func (a *Agent) Reported() <-chan struct{} { return a.reported }
+
+// Stalled reports whether the loop has stopped going round. An outage does not stall it.
+func (a *Agent) Stalled() bool {
+	turnedAt := a.turnedAt.Load()
+	return turnedAt != 0 && time.Since(time.Unix(0, turnedAt)) > stallLimit
+}
+
+// Run pushes until ctx ends, and then once more if there is anything that would be lost.
+func (a *Agent) Run(ctx context.Context) {
+	select {
+	case <-a.source.Ready():
+	case <-ctx.Done():
+		return
+	}
+	for {
+		a.turnedAt.Store(time.Now().UnixNano())
+		select {
+		case <-time.After(a.turn(ctx)):
+		case <-ctx.Done():
+			a.pushLast(context.WithoutCancel(ctx))
+			return
+		}
+	}
+}
+
+// turn pushes if that is due, and returns how long to wait before the next turn.
+func (a *Agent) turn(ctx context.Context) time.Duration {
+	pause := min(lookPause, a.options.Interval)
+	// The wall clock, unlike the monotonic one, goes on while a laptop sleeps.
+	now, revision := time.Now().Round(0), a.source.Revision()
+	waited := now.Sub(a.sent.at).Abs()
+	due := a.failures > 0 || waited >= max(heartbeat, a.options.Interval) ||
+		revision != a.sent.revision && waited >= a.options.Interval
+	if !due && revision == a.seen.revision && (!a.seen.unsettled || now.Sub(a.seen.at) < settlePause) {
+		return pause
+	}
+	snap := a.source.Snapshot(now)
+	a.seen = lookAt(snap, revision, now)
+	if !due && !a.seen.hasNewsSince(a.sent) {
+		return pause
+	}
+	if snap.About.Failure == "" {
+		snap.Usage = a.source.Usage().Due(now)
+	}
+	if err := a.push(ctx, snap); err != nil {
+		return a.backoff(err)
+	}
+	a.sent = a.seen
+	return pause
+}
+
+func (a *Agent) push(ctx context.Context, snap *snapshot.Snapshot) error {
+	limited, cancel := context.WithTimeout(ctx, pushLimit)
+	defer cancel()
+	started := time.Now()
+	receipt, err := a.sender.Send(limited, snap)
+	if a.options.OnPush != nil {
+		a.options.OnPush(Attempt{Snapshot: snap, Receipt: receipt, Took: time.Since(started), Err: err})
+	}
+	logger := a.options.Logger.With("cluster", snap.Source.Name)
+	if err != nil {
+		if err.Error() != a.lastError && !errors.Is(ctx.Err(), context.Canceled) {
+			logger.Warn("cannot push", "cause", err)
+		}
+		a.failures, a.lastError = a.failures+1, err.Error()
+		return err
+	}
+	if len(snap.Usage) > 0 {
+		a.source.Usage().Acknowledge()
+	}
+	if a.failures > 0 {
+		logger.Info("pushing again", "failed_tries", a.failures)
+	}
+	logger.Debug("pushed", "generation", receipt.Generation, "records", receipt.Records, "bytes", receipt.Bytes)
+	a.failures, a.lastError = 0, ""
+	a.markReported()
+	return nil
+}
+
+// backoff is spread at random, so that a fleet's collectors do not all return at once after an
+// outage. A refusal is retried too, slowly: a person may renew the token or upgrade the endpoint.
+func (a *Agent) backoff(err error) time.Duration {
+	ceiling := min(firstBackoff<<min(a.failures-1, 10), maxBackoff)
+	if refusal, ok := errors.AsType[*push.Error](err); ok && !refusal.Temporary() {
+		ceiling = min(8*ceiling, maxBackoff)
+	}
+	return ceiling/2 + rand.N(ceiling/2)
+}
+
+// pushLast saves the usage samples, which unlike objects cannot be read again after a restart.
+func (a *Agent) pushLast(ctx context.Context) {
+	now := time.Now()
+	samples := a.source.Usage().Flush(now)
+	if len(samples) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, lastPushLimit)
+	defer cancel()
+	snap := a.source.Snapshot(now)
+	if snap.About.Failure == "" {
+		snap.Usage = samples
+		_ = a.push(ctx, snap) // It has been logged, and there is no time for another try.
+	}
+}

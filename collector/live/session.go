@@ -1,0 +1,211 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/rollcall/rollcall/collector"
+)
+
+const (
+	// concurrentLists keeps a start, or a restart of the API server, from flooding it.
+	concurrentLists = 4
+	// maxReadyTries is how long a server that is not ready is waited for before it is read anyway.
+	maxReadyTries = 15
+	// minWatchSpan, in units of Options.Pace, bounds how long a permission outlives its removal:
+	// Kubernetes authorizes a watch only when it starts.
+	minWatchSpan = 30
+	maxWatchSpan = 300
+	// probePause, in the same units, bounds how long a dead link passes for a quiet cluster.
+	probePause = 10
+)
+
+// session is one login to a cluster, which lasts until the cluster as a whole cannot be read.
+type session struct {
+	*client
+	options   Options
+	discovery *discovery
+	inventory *collector.Inventory
+	// namespaces are the only ones to read, if there are any.
+	namespaces []string
+	listing    chan struct{}
+	watchSpan  time.Duration
+	probes     singleflight.Group
+	// serverVersion belongs to the probe in flight.
+	serverVersion string
+	end           context.CancelCauseFunc
+}
+
+// session reads every kind and, if it is to follow them, keeps them current until something ends it.
+func (w *Watcher) session(ctx context.Context, follow bool) error {
+	ctx, end := context.WithCancelCause(ctx)
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer end(nil)
+
+	s, err := openSession(ctx, w.options)
+	if err != nil {
+		return err
+	}
+	s.end = end
+	feeds := w.attach(s)
+	if err := s.probe(ctx); err != nil {
+		return err
+	}
+	// Renewing the watches then takes about one request a second, however many there are.
+	s.watchSpan = time.Duration(min(max(len(feeds), minWatchSpan), maxWatchSpan)) * w.options.Pace
+
+	var settling sync.WaitGroup
+	for _, f := range feeds {
+		settling.Add(1)
+		running.Go(func() { f.run(ctx, s, follow, sync.OnceFunc(settling.Done)) })
+	}
+	settling.Wait()
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err := nothingReadable(feeds); err != nil {
+		return err
+	}
+	meter := &meter{session: s, sampler: w.sampler}
+	meter.sample(ctx)
+	w.setFailure("")
+	if !follow {
+		return nil
+	}
+	running.Go(func() {
+		for sleep(ctx, samplePause*w.options.Pace) {
+			meter.sample(ctx)
+		}
+	})
+	for sleep(ctx, probePause*w.options.Pace) {
+		s.checkServer(ctx)
+	}
+	return context.Cause(ctx)
+}
+
+// nothingReadable fails a cluster none of whose workloads can be read, which is no empty cluster.
+func nothingReadable(feeds []*feed) error {
+	var cause string
+	for _, f := range feeds {
+		if f.kind.Name == "Pod" || f.kind.Group == "apps" || f.kind.Group == "batch" {
+			if cause = f.gapCause(); cause == "" {
+				return nil
+			}
+		}
+	}
+	return errors.New(cause + ": no kind of workload can be listed")
+}
+
+func openSession(ctx context.Context, options Options) (*session, error) {
+	c, err := connect(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.awaitReady(ctx, options.Pace); err != nil {
+		return nil, err
+	}
+	s := &session{
+		client: c, options: options, namespaces: options.Namespaces,
+		discovery: newDiscovery(c, missingKindPause*options.Pace), listing: make(chan struct{}, concurrentLists),
+	}
+	if len(s.namespaces) == 0 && c.confinedToNamespace(ctx) {
+		s.namespaces = []string{c.namespace}
+	}
+	return s, nil
+}
+
+// awaitReady waits out a start-up, when a server forbids what it will allow and lacks custom
+// resources that it will have.
+func (c *client) awaitReady(ctx context.Context, pause time.Duration) error {
+	for range maxReadyTries {
+		err := c.get(ctx, "/readyz", nil, nil)
+		if statusOf(err) == 0 {
+			return err
+		}
+		if statusOf(err) != http.StatusInternalServerError || !sleep(ctx, pause) {
+			break
+		}
+	}
+	return nil
+}
+
+// confinedToNamespace recognises a developer's login, which reads its context's namespace and no other.
+func (c *client) confinedToNamespace(ctx context.Context) bool {
+	return statusOf(c.mayList(ctx, "/api/v1/pods")) == http.StatusForbidden &&
+		statusOf(c.mayList(ctx, "/apis/apps/v1/deployments")) == http.StatusForbidden &&
+		c.mayList(ctx, "/api/v1/namespaces/"+c.namespace+"/pods") == nil
+}
+
+// attach gives a session the inventory and feeds of the one before, unless it reads other namespaces.
+func (w *Watcher) attach(s *session) []*feed {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.inventory == nil || !slices.Equal(w.namespaces, s.namespaces) {
+		options := w.options.Options
+		options.Namespaces = s.namespaces
+		options.Aliases = append(slices.Clone(options.Aliases), s.aliases()...)
+		w.inventory, w.namespaces, w.feeds = collector.NewInventory(options), s.namespaces, s.plan()
+		if w.options.NoSecrets {
+			secrets, _ := collector.KindOf("v1", "Secret")
+			w.inventory.SetGap(secrets, "", "reading Secrets is turned off")
+		}
+	}
+	s.inventory = w.inventory
+	return w.feeds
+}
+
+// aliases are what an Argo CD hub may know the cluster by. A pod's own address for its API server
+// is left out, since it is the same in many clusters.
+func (s *session) aliases() []string {
+	if s.inPod {
+		return nil
+	}
+	if s.options.Context == "" || s.options.Context == s.options.Cluster {
+		return []string{s.address()}
+	}
+	return []string{s.address(), s.options.Context}
+}
+
+// plan lists the feeds that cover what the session is to read.
+func (s *session) plan() (feeds []*feed) {
+	for _, kind := range collector.Kinds {
+		switch {
+		case kind.Name == "Secret" && s.options.NoSecrets:
+		case kind.ClusterScoped || len(s.namespaces) == 0:
+			feeds = append(feeds, &feed{kind: kind})
+		default:
+			for _, namespace := range s.namespaces {
+				feeds = append(feeds, &feed{kind: kind, namespace: namespace})
+			}
+		}
+	}
+	return feeds
+}
+
+// probe notes the server's version, which an upgrade changes under a running collector.
+func (s *session) probe(ctx context.Context) error {
+	_, err, _ := s.probes.Do("", func() (any, error) {
+		version, err := s.version(ctx)
+		if err == nil && version != s.serverVersion {
+			s.serverVersion = version
+			s.inventory.SetVersion(version)
+		}
+		return nil, err
+	})
+	return err
+}
+
+// checkServer ends the session if the server or the login is gone, which tells the whole cluster's
+// trouble from one kind's.
+func (s *session) checkServer(ctx context.Context) {
+	if err := s.probe(ctx); err != nil {
+		s.end(err)
+	}
+}
