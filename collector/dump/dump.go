@@ -2,6 +2,7 @@
 package dump
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,24 +29,19 @@ func Load(location string, options collector.Options) (snap *snapshot.Snapshot, 
 	if err != nil {
 		return nil, nil, err
 	}
-	options.Static = true
-	l := &loader{inventory: collector.NewInventory(options), limits: defaultLimits, seen: map[identity]bool{}, skipped: map[string]int{}}
+	l := newLoader(options)
 	if info.IsDir() {
 		err = l.readFolder(location)
 	} else {
 		err = l.readFile(location)
 	}
-	if err != nil {
-		return nil, nil, err
-	}
-	if l.found == 0 {
-		return nil, l.allNotes(), fmt.Errorf("%s: %w", location, ErrNoObjects)
-	}
-	asOf := l.inventory.Newest()
-	if asOf.IsZero() { // manifests hold no times
-		asOf = l.modified.Truncate(time.Second)
-	}
-	return l.inventory.Snapshot(asOf), l.allNotes(), nil
+	return l.finish(location, err)
+}
+
+// Parse is Load for one file's text.
+func Parse(name string, text []byte, options collector.Options) (snap *snapshot.Snapshot, notes []string, err error) {
+	l := newLoader(options)
+	return l.finish(name, l.parse(name, text))
 }
 
 type loader struct {
@@ -60,6 +56,23 @@ type loader struct {
 	// skipped counts the objects of each kind that is not read.
 	skipped                     map[string]int
 	repeats, nameless, kindless int
+}
+
+func newLoader(options collector.Options) *loader {
+	options.Static = true
+	return &loader{inventory: collector.NewInventory(options), limits: defaultLimits, seen: map[identity]bool{}, skipped: map[string]int{}}
+}
+
+func (l *loader) finish(location string, err error) (*snapshot.Snapshot, []string, error) {
+	if err != nil {
+		return nil, nil, err
+	}
+	if l.found == 0 {
+		return nil, l.allNotes(), fmt.Errorf("%s: %w", location, ErrNoObjects)
+	}
+	// Manifests hold no times.
+	asOf := cmp.Or(l.inventory.Newest(), l.modified.Truncate(time.Second), time.Now())
+	return l.inventory.Snapshot(asOf), l.allNotes(), nil
 }
 
 func (l *loader) readFolder(folder string) error {
@@ -91,14 +104,19 @@ func (l *loader) readFile(file string) error {
 	if err != nil {
 		return err
 	}
+	if modified.After(l.modified) {
+		l.modified = modified
+	}
+	return l.parse(file, text)
+}
+
+func (l *loader) parse(file string, text []byte) error {
 	before := l.found
 	if err := l.limits.eachDocument(file, text, func(document []byte) error { return l.add(document, listType{}, 0) }); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	if l.found == before {
 		l.notes = append(l.notes, file+": passed over, as it holds no Kubernetes objects")
-	} else if modified.After(l.modified) {
-		l.modified = modified
 	}
 	return nil
 }

@@ -1,0 +1,77 @@
+{{define "metadata"}}{name: {{.Name}}, namespace: {{.Namespace}}}{{end -}}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {{template "metadata" .}}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {{template "metadata" .}}
+data: {LOG_LEVEL: {{if eq .Cluster.Environment "prod"}}info{{else}}debug{{end}}, UPSTREAM_TIMEOUT: {{.Timeout}}}
+---
+apiVersion: v1
+kind: Secret
+metadata: {{template "metadata" .}}
+type: Opaque
+stringData: { {{- if eq .PodFault "key"}}api_token{{else}}api-token{{end}}: stays-in-the-cluster}
+{{- if eq .Kind "Deployment" "StatefulSet"}}
+---
+apiVersion: v1
+kind: Service
+metadata: {{template "metadata" .}}
+spec: {selector: {app.kubernetes.io/name: {{.Name}}}, ports: [{name: http, port: 80}]}
+{{- end}}
+{{- if .Host}}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {{template "metadata" .}}
+spec:
+  rules:
+  - host: {{.Host}}.{{.Cluster.Name}}.example.com
+    http: {paths: [{backend: {service: {name: {{.Name}}, port: {name: http}}}}]}
+status: {loadBalancer: {ingress: [{hostname: lb.{{.Cluster.Name}}.example.com}]}}
+{{- end}}
+{{- if not .Open}}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {{template "metadata" .}}
+spec: {podSelector: {matchLabels: {app.kubernetes.io/name: {{.Name}}}}, policyTypes: [Ingress]}
+{{- end}}
+{{- if .Autoscaled}}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: {{template "metadata" .}}
+spec:
+  scaleTargetRef: {kind: Deployment, name: {{.Name}}}
+  maxReplicas: 8
+  metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 70}}}]
+status:
+  currentReplicas: {{.Replicas}}
+  conditions:
+  - {type: AbleToScale, status: "True", reason: ReadyForNewScale}
+  {{- if .Pinned}}
+  - {type: ScalingLimited, status: "True", reason: TooManyReplicas, lastTransitionTime: {{ago 95}}}
+  {{- end}}
+{{- end}}
+{{- if gt .Replicas 2}}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {{template "metadata" .}}
+spec: {maxUnavailable: 1, selector: {matchLabels: {app.kubernetes.io/name: {{.Name}}}}}
+status: {expectedPods: {{.Replicas}}, currentHealthy: {{.TotalReady}}, disruptionsAllowed: {{if .TotalReady}}1{{else}}0{{end}}}
+{{- end}}
+{{- if and (eq .Cluster.Environment "prod") (ne .Tool "none") (ne .PodFault "pull")}}
+---
+apiVersion: aquasecurity.github.io/v1alpha1
+kind: VulnerabilityReport
+metadata: {{template "metadata" .}}
+report:
+  updateTimestamp: {{ago 30}}
+  registry: {server: registry.example.com}
+  artifact: {repository: bookshop/{{.Name}}, tag: "{{.Current.Tag}}"}
+  summary: {criticalCount: {{.Critical}}, highCount: {{.High}}, mediumCount: {{len .Name}}}
+{{- end}}
