@@ -15,18 +15,18 @@ const (
 
 // Description is what describe_schema says of one root.
 type Description struct {
-	Root       string             `json:"root"`
-	Purpose    string             `json:"purpose"`
-	Facets     []FacetDescription `json:"facets"`
-	Operators  map[Type]string    `json:"operators"`
-	Default    []string           `json:"default_projection"`
-	Required   []string           `json:"required,omitempty"`
-	Aggregates []query.Fold       `json:"aggregates"`
-	Expands    []string           `json:"expands,omitempty"`
-	Details    []string           `json:"details"`
-	Limits     Limits             `json:"limits"`
-	Grammar    string             `json:"grammar"`
-	Examples   []json.RawMessage  `json:"examples"`
+	Root       string              `json:"root"`
+	Purpose    string              `json:"purpose"`
+	Facets     []FacetDescription  `json:"facets"`
+	Operators  map[Type][]query.Op `json:"operators"`
+	Default    []string            `json:"default_projection"`
+	Required   []string            `json:"required,omitempty"`
+	Aggregates []query.Fold        `json:"aggregates"`
+	Expands    []string            `json:"expands,omitempty"`
+	Details    []string            `json:"details"`
+	Limits     Limits              `json:"limits"`
+	Grammar    string              `json:"grammar"`
+	Examples   []json.RawMessage   `json:"examples"`
 }
 
 // FacetDescription has, for text, either all the values in use or the query that returns them.
@@ -55,7 +55,7 @@ type Limits struct {
 // Describe describes the root as it is in rows.
 func (s *Schema) Describe(rows Rows) Description {
 	d := Description{
-		Root: s.Name, Purpose: s.Purpose, Operators: map[Type]string{}, Default: s.Default, Required: s.Required,
+		Root: s.Name, Purpose: s.Purpose, Operators: map[Type][]query.Op{}, Default: s.Default, Required: s.Required,
 		Aggregates: query.Folds, Expands: optionNames(s.Expands), Details: optionNames(s.Details),
 		Limits:  Limits{MaxLimit: query.MaxLimit, ReplyBytes: query.ReplyBytes},
 		Grammar: "where: scalar equals, list is one of, object holds operators; any_of:[where] is OR. Read values before filtering.",
@@ -71,17 +71,9 @@ func (s *Schema) Describe(rows Rows) Description {
 	}
 	for _, facet := range s.Public() {
 		d.Facets = append(d.Facets, s.describeFacet(facet, rows))
-		d.Operators[facet.Type] = spaced(facet.Type.Ops())
+		d.Operators[facet.Type] = facet.Type.Ops()
 	}
 	return d
-}
-
-func spaced(ops []query.Op) string {
-	text := ""
-	for _, op := range ops {
-		text += " " + string(op)
-	}
-	return text[1:]
 }
 
 func (s *Schema) describeFacet(facet *Facet, rows Rows) FacetDescription {

@@ -1,0 +1,189 @@
+// Package catalog is the one way to ask Rollcall anything. Every method takes the caller, and
+// limits, authorizes and audits the call itself, so no transport can go around policy.
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rollcall/rollcall/shared/audit"
+	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/ledger"
+	"github.com/rollcall/rollcall/shared/policy"
+	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/ratelimit"
+	"github.com/rollcall/rollcall/shared/roots"
+	"github.com/rollcall/rollcall/shared/store"
+)
+
+// The tools, by the names that tokens are narrowed to and the audit log uses.
+const (
+	DescribeTool = "describe_schema"
+	QueryTool    = "query"
+	FetchTool    = "fetch"
+	MarkTool     = "mark"
+	ProposeTool  = "propose"
+)
+
+// DefaultCacheBytes keeps 100 clusters of 1,000 workloads warm.
+const DefaultCacheBytes = 144 << 20
+
+// LogReader reads a container's last lines from a live cluster.
+type LogReader = roots.LogReader
+
+// Options are a catalog's parts. Only Open is required.
+type Options struct {
+	// Open gives the store that holds a tenant's snapshots.
+	Open store.Opener
+	// Personal gives the one that holds everything else: settings, limits, the audit log, marks,
+	// listings and proposals. It defaults to Open. A laptop keeps these on disk and snapshots in memory.
+	Personal store.Opener
+	// CacheBytes bounds what is kept between calls, across all tenants.
+	CacheBytes int64
+	// RatePerMinute limits each credential. Zero sets no limit.
+	RatePerMinute int
+	// Audit records each call.
+	Audit bool
+	// Manifests turns the manifest root on.
+	Manifests bool
+	// WriteListings lets an agent's queries replace its person's numbered listing.
+	WriteListings bool
+	// SourceSet names the sources of this catalog, so that a row number from others is refused.
+	SourceSet string
+	Logs      LogReader
+	Now       func() time.Time
+	Logger    *slog.Logger
+}
+
+// Catalog answers for every tenant. It is safe for concurrent use. Every error that it returns is a *query.Error.
+type Catalog struct {
+	options    Options
+	reader     *ledger.Reader
+	views      *roots.Cache
+	authorizer *policy.Authorizer
+	limiter    *ratelimit.Limiter
+	log        *audit.Log
+}
+
+// New makes a Catalog.
+func New(options Options) *Catalog {
+	if options.Personal == nil {
+		options.Personal = options.Open
+	}
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	options.Logger = cmp.Or(options.Logger, slog.Default())
+	bytes := cmp.Or(options.CacheBytes, DefaultCacheBytes)
+	return &Catalog{
+		options:    options,
+		reader:     ledger.NewReader(bytes * 2 / 3),
+		views:      roots.NewCache(bytes / 3),
+		authorizer: policy.NewAuthorizer(options.Personal),
+		limiter:    ratelimit.New(options.Personal, options.RatePerMinute, options.Now),
+		log:        audit.New(options.Personal, options.Now),
+	}
+}
+
+// Allows reports whether a caller is offered a tool.
+func (c *Catalog) Allows(_ context.Context, caller auth.Caller, tool string) bool {
+	needs := map[string]auth.Scope{MarkTool: auth.MarksWrite, ProposeTool: auth.ProposalsWrite}[tool]
+	return auth.Admits(caller.Narrow.Tools, tool) && (needs == "" || caller.Has(needs))
+}
+
+// call is one request on its way through the catalog.
+type call struct {
+	*Catalog
+	ctx    context.Context
+	caller auth.Caller
+	view   *roots.View
+	entry  audit.Entry
+}
+
+// serve runs answer behind the rate limit and the caller's rights, and records what came of it.
+func (c *Catalog) serve(ctx context.Context, caller auth.Caller, tool string, request []byte, answer func(*call) (json.RawMessage, error)) (json.RawMessage, error) {
+	const loggedBytes = 4 << 10
+	one := &call{Catalog: c, ctx: ctx, caller: caller, entry: audit.Entry{Action: tool, Request: string(request[:min(len(request), loggedBytes)])}}
+	var reply json.RawMessage
+	err := one.begin(tool)
+	if err == nil {
+		reply, err = answer(one)
+	}
+	failure := c.forCaller(ctx, tool, err)
+	if failure != nil {
+		one.noteFailure(failure)
+	}
+	// A refusal for the rate is not recorded, or a runaway agent would write without limit.
+	if c.options.Audit && (failure == nil || failure.Code != query.RateLimited) {
+		if err := c.log.Write(ctx, caller, one.entry); err != nil {
+			c.options.Logger.ErrorContext(ctx, "a call was not audited", "tool", tool, "tenant", caller.Tenant, "error", err)
+		}
+	}
+	if failure != nil {
+		return nil, failure
+	}
+	return reply, nil
+}
+
+// begin makes the three reads that every call needs, all at once.
+func (c *call) begin(tool string) error {
+	about := roots.Call{Caller: c.caller, Now: c.options.Now(), Manifests: c.options.Manifests, Audit: c.log, Logs: c.options.Logs, Personal: c.personal}
+	var wait time.Duration
+	var reads errgroup.Group
+	reads.Go(func() (err error) {
+		wait, err = c.limiter.Allow(c.ctx, c.caller)
+		return err
+	})
+	reads.Go(func() (err error) {
+		about.Grant, err = c.authorizer.Grant(c.ctx, c.caller)
+		return err
+	})
+	snapshots, err := c.options.Open(c.ctx, c.caller.Tenant)
+	if err == nil {
+		about.Fleet, err = c.reader.Open(c.ctx, snapshots)
+	}
+	if err = errors.Join(reads.Wait(), err); wait > 0 {
+		limited := query.Errorf(query.RateLimited, "", "this credential may make %d calls a minute; try again in %s", c.options.RatePerMinute, wait)
+		limited.RetryAfter = int(wait.Seconds())
+		return limited
+	}
+	if err != nil {
+		return err
+	}
+	c.entry.Keep = about.Grant.Settings().Retention.Audit()
+	if !c.Allows(c.ctx, c.caller, tool) {
+		return query.Errorf(query.Forbidden, "", "this credential may not use %s", tool)
+	}
+	c.view = c.views.View(c.ctx, about)
+	return nil
+}
+
+func (c *call) personal(ctx context.Context) (*store.Store, error) {
+	return c.options.Personal(ctx, c.caller.Tenant)
+}
+
+// forCaller keeps a backend's words for the operator's log.
+func (c *Catalog) forCaller(ctx context.Context, tool string, err error) *query.Error {
+	if typed, isTyped := errors.AsType[*query.Error](err); isTyped || err == nil {
+		return typed
+	}
+	c.options.Logger.ErrorContext(ctx, "the catalog could not answer", "tool", tool, "error", err)
+	return query.Errorf(query.Unavailable, "", "the catalog cannot be read now, so there is no answer; try again shortly")
+}
+
+// noteFailure keeps what was asked for and does not exist, which shows what agents expect of the schema.
+func (c *call) noteFailure(failure *query.Error) {
+	c.entry.Outcome = string(failure.Code)
+	if failure.Code == query.UnknownField {
+		c.entry.Unknown = append(c.entry.Unknown, "field:"+failure.Field)
+	}
+	if failure.Code == query.UnknownRoot {
+		c.entry.Unknown, c.entry.Root = append(c.entry.Unknown, "root:"+c.entry.Root), ""
+	}
+}

@@ -1,0 +1,99 @@
+package catalog
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/rollcall/rollcall/shared/engine"
+	"github.com/rollcall/rollcall/shared/query"
+)
+
+// reference is how a row number or a mark was resolved. The zero value is an id that was neither.
+type reference struct {
+	From string `json:"from"`
+	ID   string `json:"id"`
+	// Listing is "agent" for a number from a listing that an agent made.
+	Listing string `json:"listing,omitempty"`
+}
+
+func isReference(id string) bool { return strings.HasPrefix(id, "#") || strings.HasPrefix(id, "@") }
+
+// dereference puts the real id in the place of #3 or @culprit.
+func (c *call) dereference(request query.Fetch) (query.Fetch, reference, error) {
+	if len(request.ID) > query.MaxIDBytes {
+		return request, reference{}, query.Errorf(query.LimitExceeded, "id", "an id has at most %d bytes", query.MaxIDBytes)
+	}
+	if !isReference(request.ID) {
+		return request, reference{}, nil
+	}
+	via := reference{From: request.ID}
+	var address query.Fetch
+	var err error
+	if name, isMark := strings.CutPrefix(request.ID, "@"); isMark {
+		address, err = c.marked(name)
+	} else {
+		address, via.Listing, err = c.numbered(request.ID[1:])
+	}
+	if err != nil {
+		return request, via, err
+	}
+	// This credential may see less than the one that made the mark, and must not learn the name from an error.
+	if visible, err := c.resolves(address); err != nil {
+		return request, via, err
+	} else if !visible {
+		return request, via, query.Errorf(query.NotFound, "id", "what %s stood for is no longer there", query.Quote(via.From))
+	}
+	if request.Root != "" && !strings.EqualFold(request.Root, address.Root) {
+		return request, via, query.Errorf(query.InvalidValue, "root", "%s stands for a row of %s", query.Quote(via.From), address.Root).
+			Suggesting([]string{address.Root})
+	}
+	via.ID = address.ID
+	return query.Fetch{
+		Root: address.Root, ID: address.ID, Detail: request.Detail,
+		Cluster:     cmp.Or(request.Cluster, address.Cluster),
+		Namespace:   cmp.Or(request.Namespace, address.Namespace),
+		Environment: cmp.Or(request.Environment, address.Environment),
+	}, via, nil
+}
+
+func (c *call) resolves(address query.Fetch) (bool, error) {
+	_, err := c.view.Find(address)
+	if _, isTyped := errors.AsType[*query.Error](err); isTyped {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// dereferenceTerms lets a query say {"id":"@culprit"}.
+func (c *call) dereferenceTerms(request query.Request) error {
+	const mostReferences = 20
+	seen := 0
+	for _, term := range request.Where.AllTerms() {
+		for i, value := range term.Values {
+			if term.Field != engine.ID || !isReference(value) || !slices.Contains([]query.Op{query.Eq, query.Ne, query.In, query.NotIn}, term.Op) {
+				continue
+			}
+			if seen++; seen > mostReferences {
+				return query.Errorf(query.LimitExceeded, engine.ID, "a query holds at most %d marks and row numbers", mostReferences)
+			}
+			address, _, err := c.dereference(query.Fetch{Root: request.From, ID: value})
+			if err != nil {
+				return err
+			}
+			term.Values[i] = address.ID
+		}
+	}
+	return nil
+}
+
+// prepend makes a reply say what the reference stood for.
+func (r reference) prepend(reply json.RawMessage) json.RawMessage {
+	if r.From == "" {
+		return reply
+	}
+	r.ID = query.Clip(r.ID)
+	return slices.Concat([]byte(`{"resolved":`), query.Marshal(r), []byte(","), reply[1:])
+}

@@ -1,0 +1,87 @@
+package roots
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/engine"
+	"github.com/rollcall/rollcall/shared/query"
+)
+
+// Listing is a query's reply, and the way to fetch each of its rows.
+type Listing struct {
+	query.Reply
+	frame Frame
+	shown []uint32
+}
+
+// Addresses has a fetch for each row, and none for an aggregate.
+func (l Listing) Addresses() []query.Fetch {
+	addresses := make([]query.Fetch, len(l.shown))
+	for i, row := range l.shown {
+		addresses[i] = l.frame.address(row)
+	}
+	return addresses
+}
+
+// Query answers a request.
+func (v *View) Query(request query.Request) (Listing, error) {
+	root, err := v.Root("from", request.From)
+	if err != nil {
+		return Listing{}, err
+	}
+	clock := v.clock(root)
+	plan, err := root.Plan(request, clock)
+	if err != nil {
+		return Listing{}, err
+	}
+	f := v.frame(root.Name)
+	setting := engine.Setting{Coverage: v.coverage(root)}
+	if root.hints != nil {
+		setting.Hints = root.hints(f)
+	}
+	if plan.CountsBack() && v.Now.Sub(clock).Abs() > StaleAfter {
+		setting.Hints = append(setting.Hints, query.Hint{
+			Code: "dump_clock", Value: clock.Format(time.RFC3339), Message: "times count back from the newest one in the dumps, not from now",
+		})
+	}
+	if root.rank != nil && request.Search != "" {
+		setting.Scores = root.rank(f, request.Search)
+	}
+	if root.extend != nil {
+		setting.Extend = root.extend(f, request)
+	}
+	result, err := plan.Run(f, setting)
+	return Listing{Reply: result.Reply, frame: f, shown: result.Shown}, v.outcome(err)
+}
+
+// outcome puts a failed read ahead of whatever was concluded without its rows.
+func (v *View) outcome(err error) error {
+	if v.err != nil {
+		return v.err
+	}
+	return err
+}
+
+// Describe says what a root holds for this caller or, with no name, which roots there are.
+func (v *View) Describe(name string) (json.RawMessage, error) {
+	if name == "" {
+		type summary struct {
+			Name    string `json:"name"`
+			Purpose string `json:"purpose"`
+		}
+		summaries := []summary{}
+		for _, root := range v.Roots() {
+			summaries = append(summaries, summary{root.Name, root.Purpose})
+		}
+		var reply query.Object
+		reply.Set("roots", summaries)
+		return reply.JSON(), nil
+	}
+	root, err := v.Root("root", name)
+	if err != nil {
+		return nil, err
+	}
+	description := root.Describe(v.frame(root.Name))
+	return query.Marshal(description), v.err
+}

@@ -1,0 +1,108 @@
+package roots
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/column"
+	"github.com/rollcall/rollcall/shared/engine"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+const connectedRoot = "connected"
+
+func init() {
+	type object = snapshot.Connected
+	stored(Root{
+		Schema: engine.Schema{
+			Name:    connectedRoot,
+			Purpose: "Services, Ingresses, ConfigMaps, Secrets (key names), PVCs, HPAs, PDBs: who uses them, and which are missing.",
+			Default: []string{"cluster", "namespace", "kind", "name", "status", "reason", "missing", "missing_keys", "host", "used_by", "stale"},
+			Order:   []string{"status"},
+			Search:  []string{"name", "host", "keys"},
+			Examples: []string{
+				`{"from":"connected","where":{"missing":true}}`,
+				`{"from":"connected","where":{"kind":"Ingress","host":{"contains":"shop"}}}`,
+			},
+		},
+		Scope: auth.OperationsRead,
+		kinds: []string{
+			"Service", "Ingress", "HTTPRoute", "ConfigMap", "Secret", "PersistentVolumeClaim", "HorizontalPodAutoscaler",
+			"PodDisruptionBudget", "ServiceAccount", "RoleBinding", "ClusterRoleBinding", "NetworkPolicy", "Pod",
+		},
+	}, snapshot.ConnectedTable, slices.Concat([]field[object]{
+		joined[object](engine.String, "id", "Its kind in lower case, a slash, and its name.", kindAndName),
+		enum("kind", "Its kind, in full.", func(c *object) string { return c.Kind }),
+		text("name", "Its name.", func(c *object) string { return c.Name }),
+	}, placed[object](), []field[object]{
+		status(func(c *object) snapshot.Status { return c.Status }),
+		text("reason", "Why it has that status.", func(c *object) string { return c.Reason }).optional(),
+		foreign("message", "The cluster's words for the reason.", func(c *object) string { return c.Message }),
+		moment("status_since", "Since when it has had that status.", func(c *object) time.Time { return c.Since }),
+		text("type", "A Service's or Secret's type.", func(c *object) string { return c.Type }).optional(),
+		text("summary", "A short description, such as an autoscaler's range.", func(c *object) string { return c.Summary }).optional(),
+		list("host", "The host names that it serves.", func(c *object) []string { return c.Hosts }),
+		list("keys", "The names of its keys, never their values.", func(c *object) []string { return c.Keys }),
+		maybeFlag("missing", "A workload needs it and it is absent. Null where its kind was not read.", func(c *object) *bool { return c.Missing }).quiet(),
+		list("missing_keys", "The keys that a workload needs and it lacks.", func(c *object) []string { return c.MissingKeys }),
+	}, usersOfConnected())...)
+}
+
+// usersOfConnected names only the workloads that the caller may see: teams share Secrets and Ingresses.
+func usersOfConnected() []field[snapshot.Connected] {
+	type object = snapshot.Connected
+	users := func(name, doc string, part func(f Frame, row uint32) string) field[object] {
+		return joined[object](engine.List, name, doc, func(f Frame) *column.Column {
+			instances, keys, clusters := f.view.frame(resourceRoot), f.Column(workloadKeys), f.Column("cluster")
+			rowOf := instanceRows(f.view)
+			return column.Build(f.rows, func(row int) column.Cell {
+				var names []string
+				for key := range keys.At(row).Items() {
+					if instance, visible := rowOf[inCluster{clusters.At(row).Text(), key}]; visible {
+						names = append(names, part(instances, instance))
+					}
+				}
+				if names == nil && !f.view.may(resourceRoot) {
+					return column.Null
+				}
+				slices.Sort(names)
+				return column.List(slices.Compact(names)...)
+			})
+		})
+	}
+	return []field[object]{
+		list(workloadKeys, "", func(c *object) (keys []string) {
+			for _, ref := range c.UsedBy {
+				keys = append(keys, ref.Key())
+			}
+			return keys
+		}).hidden(),
+		users("used_by", "The ids of the workloads that use it.", func(f Frame, row uint32) string { return f.text(engine.ID, row) }),
+		users("workload", "Their own names.", func(f Frame, row uint32) string { return f.text("workload", row) }),
+		users("service", "Their service keys.", func(f Frame, row uint32) string { return f.text("name", row) }),
+	}
+}
+
+// instanceRows finds rows of the whole resource frame by their cluster and their record's key.
+func instanceRows(v *View) map[inCluster]uint32 {
+	return memo(v, "instance rows", func() map[inCluster]uint32 {
+		f := v.frame(resourceRoot)
+		clusters, namespaces, kinds, names := f.Column("cluster"), f.Column("namespace"), f.Column("kind"), f.Column("workload")
+		rows := make(map[inCluster]uint32, f.rows)
+		for row := range f.rows {
+			key := snapshot.WorkloadKey(namespaces.At(row).Text(), kinds.At(row).Text(), names.At(row).Text())
+			rows[inCluster{clusters.At(row).Text(), key}] = uint32(row)
+		}
+		v.kept.bytes.Add(int64(f.rows) * derivedRowBytes / 3)
+		return rows
+	})
+}
+
+func kindAndName(f Frame) *column.Column {
+	kinds, names := f.Column("kind"), f.Column("name")
+	return column.Build(f.rows, func(row int) column.Cell {
+		return column.Text(strings.ToLower(kinds.At(row).Text()) + "/" + names.At(row).Text())
+	})
+}

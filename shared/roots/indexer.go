@@ -1,0 +1,34 @@
+package roots
+
+import (
+	"github.com/rollcall/rollcall/shared/column"
+	"github.com/rollcall/rollcall/shared/ledger"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+// Indexer gives ingest the facets that the roots declare for each table.
+func Indexer() ledger.Indexer {
+	tables := indexer{}
+	for _, root := range registry {
+		if root.table != "" {
+			tables[root.table] = root
+		}
+	}
+	return tables
+}
+
+type indexer map[snapshot.Table]*Root
+
+func (i indexer) Columns(table snapshot.Table) []string {
+	if root := i[table]; root != nil {
+		return root.indexed
+	}
+	return nil
+}
+
+func (i indexer) Row(table snapshot.Table, record []byte) ([]column.Cell, error) {
+	if root := i[table]; root != nil {
+		return root.index(record)
+	}
+	return nil, nil
+}
