@@ -41,6 +41,13 @@ const (
 	Admin  Role = "admin"
 )
 
+// UsableScopes keeps the scopes that these roles can use. Someone with no role can use none.
+func UsableScopes(scopes []Scope, roles []Role) []Scope {
+	return slices.DeleteFunc(slices.Clone(scopes), func(scope Scope) bool {
+		return len(roles) == 0 || scope.NeedsAdmin() && !slices.Contains(roles, Admin)
+	})
+}
+
 // Caller is a checked identity. Its tenant comes from the credential and from nowhere else.
 type Caller struct {
 	// Tenant is the tenant's id, not its name.

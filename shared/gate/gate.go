@@ -206,7 +206,7 @@ func (g *Gate) findTenant(ctx context.Context, name string) (tenant.Tenant, erro
 	return found, err
 }
 
-// admit makes a login's caller. It keeps only the scopes that the person's role can use.
+// admit makes a login's caller.
 func admit(owner tenant.Tenant, identity oidc.Identity, header http.Header) (auth.Caller, error) {
 	roles := owner.Settings.RolesOf(identity.Groups)
 	digest := sha256.Sum256([]byte(identity.Person))
@@ -215,10 +215,8 @@ func admit(owner tenant.Tenant, identity oidc.Identity, header http.Header) (aut
 		// It is the person's and not the token's, or a refresh would reset the rate limit.
 		Credential: fmt.Sprintf("login-%x", digest[:8]),
 		Subject:    identity.Name, Person: identity.Person,
-		Scopes: slices.DeleteFunc(identity.Scopes, func(scope auth.Scope) bool {
-			return len(roles) == 0 || scope.NeedsAdmin() && !slices.Contains(roles, auth.Admin)
-		}),
-		Roles: roles, Groups: identity.Groups, Login: true, Expires: identity.Expires,
+		Scopes: auth.UsableScopes(identity.Scopes, roles),
+		Roles:  roles, Groups: identity.Groups, Login: true, Expires: identity.Expires,
 	}, checkOnBehalfOf(header, identity.Person, identity.Name)
 }
 

@@ -39,8 +39,14 @@ func (g *Grant) Explain(root string, scope auth.Scope, row *Row) Decision {
 		}
 	}
 
-	step("scope", g.caller.Has(scope), "%s needs %s, and the caller holds %v", root, scope, g.caller.Scopes)
-	if name, ok := permitting(g.principal, uid(rootType, root)); ok {
+	if g.caller.Has(scope) {
+		step("scope", true, "the caller holds %s", scope)
+	} else {
+		step("scope", false, "%s needs %s, and the caller can use only %v", root, scope, g.caller.Scopes)
+	}
+	if len(g.caller.Roles)+len(g.caller.Scopes) == 0 {
+		step("role", false, "none of the groups %q holds a role, which voids every scope", g.caller.Groups)
+	} else if name, ok := permitting(g.principal, uid(rootType, root)); ok {
 		step("role", true, "%s permits %s", name, root)
 	} else {
 		step("role", false, "no role of %v may read %s", g.caller.Roles, root)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -47,6 +48,19 @@ func Parse(file io.Reader) (Settings, error) {
 			found = document
 		}
 	}
+}
+
+// Days is a whole number of days.
+type Days int
+
+// UnmarshalYAML reads decimal digits only, where YAML would round 0.5 down and take 030 as octal.
+func (d *Days) UnmarshalYAML(node *yaml.Node) error {
+	days, err := strconv.Atoi(node.Value)
+	if err != nil {
+		return fmt.Errorf("line %d: %q is not a whole number of days", node.Line, node.Value)
+	}
+	*d = Days(days)
+	return nil
 }
 
 // Terms is a condition in the query language, as JSON: a "where" object or a "filter" string.

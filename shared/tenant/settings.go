@@ -51,8 +51,8 @@ type Rule struct {
 
 // Retention says for how many days history is kept. Zero is the default.
 type Retention struct {
-	ChangeDays int `json:"change_days,omitempty" yaml:"change_days,omitempty"`
-	AuditDays  int `json:"audit_days,omitempty" yaml:"audit_days,omitempty"`
+	ChangeDays Days `json:"change_days,omitempty" yaml:"change_days,omitempty"`
+	AuditDays  Days `json:"audit_days,omitempty" yaml:"audit_days,omitempty"`
 }
 
 const (

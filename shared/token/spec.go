@@ -62,7 +62,8 @@ func (s Spec) Expired(now time.Time) bool { return !s.Expires.IsZero() && !now.B
 
 func (s Spec) withDefaults(id string, now time.Time) Spec {
 	s.Kind = cmp.Or(s.Kind, ServiceAccount)
-	s.Name = cmp.Or(s.Name, s.Source, "token-"+id)
+	_, sourceName, _ := strings.Cut(s.Source, "/")
+	s.Name = cmp.Or(s.Name, sourceName, "token-"+id)
 	s.Person = cmp.Or(s.Person, auth.OperatorName)
 	s.Scopes = slices.Compact(slices.Sorted(slices.Values(s.Scopes)))
 	if slices.ContainsFunc(s.Scopes, auth.Scope.NeedsAdmin) {

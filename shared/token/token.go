@@ -140,6 +140,14 @@ func Check(ctx context.Context, open store.Opener, secret string, now time.Time)
 	return found, owner, nil
 }
 
+// IDOf gives the id inside a token, and anything else as it is. A leaked token is often all that its finder has.
+func IDOf(text string) string {
+	if parts := strings.Split(text, "_"); len(parts) > 2 && parts[0]+"_" == Prefix {
+		return parts[2]
+	}
+	return text
+}
+
 // Get returns one token, or ErrNotFound.
 func Get(ctx context.Context, s *store.Store, id string) (Token, error) {
 	if !idShape.MatchString(id) {

@@ -1,0 +1,66 @@
+package clients
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+)
+
+var tomlLine = regexp.MustCompile(`^(|\[[a-z_.]+\]|[a-z_]+ = (.+))$`)
+
+// parse reads a configuration in its format, and gives its values as JSON.
+func parse(t *testing.T, client Client, config string) string {
+	var value any
+	var err error
+	switch client.Name {
+	case "holmesgpt":
+		err = yaml.Unmarshal([]byte(config), &value)
+	case "codex":
+		var values []json.RawMessage
+		for line := range strings.SplitSeq(config, "\n") {
+			if match := tomlLine.FindStringSubmatch(line); match == nil {
+				t.Errorf("not TOML: %s", line)
+			} else if match[2] != "" {
+				values = append(values, json.RawMessage(match[2]))
+			}
+		}
+		value = values
+	default:
+		err = json.Unmarshal([]byte(config), &value)
+	}
+	text, invalid := json.Marshal(value)
+	if err != nil || invalid != nil {
+		t.Errorf("%s: %v %v\n%s", client.Name, err, invalid, config)
+	}
+	return string(text)
+}
+
+func TestEveryConfigurationParsesAndHoldsItsValues(t *testing.T) {
+	const url = "https://rollcall.example.com/t/acme/mcp"
+	for _, client := range All {
+		for want, connection := range map[string]Connection{
+			`"C:\\My \"Tools\"\\rollcall.exe"`: {Command: `C:\My "Tools"\rollcall.exe`, Args: []string{"mcp", "--demo"}},
+			`"client \"1\""`:                   {URL: url, ClientID: `client "1"`, Scopes: []string{"catalog:read"}},
+			`"` + url + `"`:                    {URL: url},
+		} {
+			config, err := client.Config(connection)
+			byToken := connection.Command == "" && connection.ClientID == ""
+			if refused := client.Unattended() && !byToken; refused != (err != nil) {
+				t.Errorf("%s with %+v: %v", client.Name, connection, err)
+			}
+			if err != nil {
+				continue
+			}
+			if got := parse(t, client, config); !strings.Contains(got, want) || strings.Contains(strings.ToLower(got), "token") != byToken {
+				t.Errorf("%s: want %s in %s", client.Name, want, got)
+			}
+			port := regexp.MustCompile(`742\d`).FindString(config)
+			if port != "" && !strings.Contains(client.Redirects(url)[0], ":"+port+"/") {
+				t.Errorf("%s listens on %s, and we tell people to register %v", client.Name, port, client.Redirects(url))
+			}
+		}
+	}
+}
