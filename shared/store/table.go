@@ -8,8 +8,9 @@ import (
 	"time"
 )
 
-// MaxValueBytes leaves room for keys within DynamoDB's 400 KB item. Every driver enforces it.
-const MaxValueBytes = 380_000
+// MaxValueBytes leaves room for keys within DynamoDB's 400 KB item, even in emulators that count the
+// value in base64. Every driver enforces it.
+const MaxValueBytes = 300_000
 
 var (
 	// ErrConflict is a Swap that found another version than the one it was given.
@@ -55,6 +56,7 @@ type Table interface {
 	// Put writes items whatever was there. It is not atomic: after an error, any of them may be written.
 	Put(ctx context.Context, items ...Item) error
 	// Swap writes item if the stored version is was, where 0 stands for absent.
+	// After ErrConflict nothing was written. After ErrUnavailable the item may have been.
 	Swap(ctx context.Context, item Item, was int64) error
 	// Add atomically adds delta to a counter, which starts at 0, and returns the sum.
 	Add(ctx context.Context, key Key, delta int64, expires time.Time) (int64, error)

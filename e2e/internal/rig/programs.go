@@ -77,6 +77,11 @@ func Missing(t testing.TB, what string) {
 	if os.Getenv("CI") != "" {
 		t.Fatalf("%s is not installed, and CI leaves no test out", what)
 	}
+	// scripts/test prints this file at its end, because go test is silent about skips.
+	if list, err := os.OpenFile(os.Getenv("ROLLCALL_TEST_LEFT_OUT"), os.O_APPEND|os.O_WRONLY, 0); err == nil {
+		defer list.Close()
+		fmt.Fprintf(list, "%s: %s is not installed\n", t.Name(), what)
+	}
 	t.Skipf("left out: %s is not installed", what)
 }
 

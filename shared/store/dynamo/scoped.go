@@ -28,23 +28,12 @@ func Scoped(cfg aws.Config, table, role string) (store.Opener, error) {
 	if err != nil {
 		return nil, err
 	}
-	tokens := sts.NewFromConfig(cfg)
 	return func(_ context.Context, tenantID string) (*store.Store, error) {
 		if opened, ok := stores.Get(tenantID); ok {
 			return opened, nil
 		}
-		policy, err := sessionPolicy(tenantID)
-		if err != nil {
-			return nil, err
-		}
-		scoped := cfg.Copy()
-		scoped.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(tokens, role, func(o *stscreds.AssumeRoleOptions) {
-			o.RoleSessionName = "tenant-" + tenantID
-			o.Duration = sessionLength
-			o.Policy = &policy
-		}), func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = renewBefore })
 		// Bind refuses an id that holds a wildcard, before any session is asked for.
-		opened, err := store.Bind(New(scoped, table, time.Now), tenantID)
+		opened, err := store.Bind(New(TenantConfig(cfg, role, tenantID), table, time.Now), tenantID)
 		if err == nil {
 			stores.Add(tenantID, opened)
 		}
@@ -52,23 +41,22 @@ func Scoped(cfg aws.Config, table, role string) (store.Opener, error) {
 	}, nil
 }
 
+// TenantConfig is cfg with one tenant's session of role, which is asked for at first use and then renewed.
+func TenantConfig(cfg aws.Config, role, tenantID string) aws.Config {
+	provider := stscreds.NewAssumeRoleProvider(sts.NewFromConfig(cfg), role, func(o *stscreds.AssumeRoleOptions) {
+		o.RoleSessionName = "tenant-" + tenantID
+		o.Duration = sessionLength
+		o.Policy = new(sessionPolicy(tenantID))
+	})
+	cfg.Credentials = aws.NewCredentialsCache(provider, func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = renewBefore })
+	return cfg
+}
+
 // sessionPolicy only narrows: the role names the table, and the actions allowed on each class of data.
 // It lists the actions that have leading keys, because ForAllValues holds for a request with none.
-func sessionPolicy(tenantID string) (string, error) {
-	type statement struct {
-		Effect    string
-		Action    []string
-		Resource  string
-		Condition map[string]map[string][]string
-	}
-	policy, err := json.Marshal(struct {
-		Version   string
-		Statement []statement
-	}{"2012-10-17", []statement{{
-		Effect:    "Allow",
-		Action:    []string{"dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"},
-		Resource:  "*",
-		Condition: map[string]map[string][]string{"ForAllValues:StringLike": {"dynamodb:LeadingKeys": {tenantID + "#*"}}},
-	}}})
-	return string(policy), err
+func sessionPolicy(tenantID string) string {
+	keys, _ := json.Marshal(tenantID + "#*") // A string always encodes.
+	return `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Resource":"*",` +
+		`"Action":["dynamodb:BatchGetItem","dynamodb:Query","dynamodb:PutItem","dynamodb:UpdateItem","dynamodb:BatchWriteItem"],` +
+		`"Condition":{"ForAllValues:StringLike":{"dynamodb:LeadingKeys":[` + string(keys) + `]}}}]}`
 }
