@@ -14,6 +14,9 @@ import (
 // maxSettingChanges bounds the keys named at one time, as when a large ConfigMap is mounted.
 const maxSettingChanges = 20
 
+// changedValue stands for a hidden value that is not what it was.
+const changedValue = "(changed)"
+
 // TemplateChanges lists what differs between two of a workload's templates, whose digests have one key.
 // A collector seeds the timeline with it, so that its changes match those that ingest observes.
 func TemplateChanges(w *snapshot.Workload, before, after snapshot.PodTemplate, at time.Time) []snapshot.Change {
@@ -82,7 +85,7 @@ func (c *comparison) settings(prefix string, before, after []snapshot.Setting) {
 	for _, name := range allKeys(was, is) {
 		from, to := shown(was[name]), shown(is[name])
 		if from == to && c.sameKey && digestsDiffer(was[name], is[name]) {
-			to = "(changed)"
+			to = changedValue
 		}
 		if from == to {
 			continue

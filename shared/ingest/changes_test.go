@@ -110,6 +110,17 @@ func TestASeededChangeIsKeptOnceWheneverItArrives(t *testing.T) {
 	}
 }
 
+func TestASeededChangeWhoseTimeIsOffOrMovesIsKeptOnce(t *testing.T) {
+	h := newHarness(t)
+	old, current := deployment("web", "web:1"), deployment("web", "web:2")
+	h.sendWorkloads(old)
+	// A rollback is dated by its oldest pod, and pods come and go.
+	for _, at := range []time.Duration{-time.Hour, time.Minute, 2 * time.Minute} {
+		h.send(snapshot.Snapshot{Workloads: []snapshot.Workload{current}, Changes: history.TemplateChanges(&current, old.Template, current.Template, start.Add(at))})
+		h.expectChanges("web image app web:1>web:2")
+	}
+}
+
 func TestDumpsAreComparedOnlyForwardsAndNeverAgeByOurClock(t *testing.T) {
 	h := newHarness(t)
 	dump := func(day int, image string) {

@@ -44,11 +44,16 @@ type Change struct {
 	Seeded bool `json:"seeded,omitempty"`
 }
 
-// Key implements Record. Keys sort by time.
+// Key implements Record. It is the time, a short hash of Topic, and a hash that also covers To.
 func (c Change) Key() string {
-	what := strings.Join([]string{c.Namespace, c.Kind, c.Name, string(c.Field), c.Subject, c.To}, "\x00")
-	sum := sha256.Sum256([]byte(what))
-	return ChangeKeyAt(c.Time) + "-" + hex.EncodeToString(sum[:4])
+	topic := c.Topic()
+	topicSum, sum := sha256.Sum256([]byte(topic)), sha256.Sum256([]byte(topic+"\x00"+c.To))
+	return ChangeKeyAt(c.Time) + "-" + hex.EncodeToString(topicSum[:2]) + "-" + hex.EncodeToString(sum[:3])
+}
+
+// Topic is the same for all changes to one thing, such as one container's image.
+func (c Change) Topic() string {
+	return strings.Join([]string{c.Destination, c.Namespace, c.Kind, c.Name, string(c.Field), c.Subject}, "\x00")
 }
 
 // ChangeKeyAt sorts after the keys of changes before t, and before the others.
