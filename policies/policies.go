@@ -12,3 +12,8 @@ var Schema []byte
 //
 //go:embed roles.cedar
 var Roles []byte
+
+// Scorecard holds the checks that every service is graded on.
+//
+//go:embed scorecard.yaml
+var Scorecard []byte

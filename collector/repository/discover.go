@@ -145,6 +145,7 @@ func (l *loader) addEntity(d *descriptor, file string, line int) error {
 	if err != nil {
 		return err
 	}
+	entity.Exported = l.repository.Export
 	if first, taken := l.entities[entity.Ref]; taken {
 		l.report(snapshot.DuplicateName, file, line, "%s is already described in %s, which is kept", entity.Ref, first.File)
 	} else if len(l.entities) >= maxEntities {

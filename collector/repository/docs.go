@@ -77,7 +77,7 @@ func (l *loader) fillRunbooks() {
 	byName, byFolder := map[string]string{}, map[string]string{}
 	for _, doc := range l.docs {
 		if doc.Kind == snapshot.Runbook && !isDoc[doc.Path] {
-			name, folder := runbookSubject(doc.Path)
+			name, folder := services.RunbookSubject(doc.Path)
 			byName[name] = cmp.Or(byName[name], doc.Path)
 			byFolder[folder] = cmp.Or(byFolder[folder], doc.Path)
 		}
@@ -102,25 +102,6 @@ func (l *loader) fillRunbooks() {
 		}
 		l.entities[ref] = entity
 	}
-}
-
-var (
-	runbookAffix = regexp.MustCompile(`[-_.]?(run|play)[-_]?books?[-_.]?`)
-	docsFolder   = regexp.MustCompile(`(?i)(^|/)(docs?|ops|(run|play)books?)$`)
-)
-
-// runbookSubject reads runbooks/checkout.md as being about the name "checkout", and
-// checkout/docs/runbook.md as about that name and the folder "checkout".
-func runbookSubject(file string) (name, folder string) {
-	name = runbookAffix.ReplaceAllString(strings.ToLower(stem(file)), "")
-	if name != "" && name != "readme" && name != "index" {
-		return name, ""
-	}
-	folder = path.Dir(file)
-	for docsFolder.MatchString(folder) {
-		folder = path.Dir(folder)
-	}
-	return strings.ToLower(path.Base(folder)), folder
 }
 
 // fromTop resolves a path against the descriptor's folder, else the repository's top. A URL, or a

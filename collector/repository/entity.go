@@ -22,7 +22,7 @@ const (
 // keptAnnotations is an allow-list, because others hold keys: pagerduty.com/integration-key does.
 var keptAnnotations = []string{
 	services.KubernetesIDKey, services.KubernetesSelectorKey, services.KubernetesNamespaceKey, services.ServiceKey,
-	"pagerduty.com/service-id", "opsgenie.com/team",
+	services.PagerDutyKey, services.OpsgenieKey,
 }
 
 var mentionsRunbook = regexp.MustCompile(`(?i)(run|play)[-_ ]?book`)

@@ -67,8 +67,8 @@ func notesOn(snap *snapshot.Snapshot) []string {
 		}
 	}
 	for _, entity := range snap.Entities {
-		for _, dependant := range entity.DependencyOf {
-			dependsOn[dependant] = append(slices.Clip(dependsOn[dependant]), entity.Ref)
+		for _, dependent := range entity.DependencyOf {
+			dependsOn[dependent] = append(slices.Clip(dependsOn[dependent]), entity.Ref)
 		}
 	}
 	for _, cycle := range services.Cycles(dependsOn) {

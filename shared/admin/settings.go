@@ -12,13 +12,14 @@ import (
 	"github.com/rollcall/rollcall/shared/auth"
 	"github.com/rollcall/rollcall/shared/policy"
 	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/roots"
 	"github.com/rollcall/rollcall/shared/store"
 	"github.com/rollcall/rollcall/shared/tenant"
 )
 
 // Validate checks everything in a tenant's file that can be checked without a store.
 func Validate(settings tenant.Settings) error {
-	return errors.Join(settings.Validate(), policy.Validate(settings.Policies))
+	return errors.Join(settings.Validate(), policy.Validate(settings.Policies), roots.ValidateRules(settings.Scorecard))
 }
 
 // Settings returns the caller's tenant's file, as Apply takes it.

@@ -56,6 +56,12 @@ func (s *Schema) compare(term query.Term, now time.Time) (*comparison, error) {
 	if term.Op == query.Exists {
 		return c, c.asExists()
 	}
+	if facet.Normalize != nil && c.isEquality() {
+		c.Values = make([]string, len(term.Values))
+		for i, value := range term.Values {
+			c.Values[i] = facet.Normalize(value)
+		}
+	}
 	switch {
 	case facet.Type == Version && term.Op != query.Contains && term.Op != query.Prefix:
 		err = c.asVersion()

@@ -24,6 +24,8 @@ type Facet struct {
 	Brings []string
 	// SameAs leaves it out of the default projection where it repeats that facet.
 	SameAs string
+	// Normalize, if set, turns any spelling of a value that a query equates it with into the stored one.
+	Normalize func(string) string
 
 	// Hidden facets serve joins and never reach a caller.
 	Hidden bool

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/rollcall/rollcall/shared/column"
 	"github.com/rollcall/rollcall/shared/query"
 )
 
@@ -51,6 +52,10 @@ func (r *run) merged(matched []uint32) listing {
 			worst := slices.MinFunc(all, worstFirst[:1].compare)
 			var object query.Object
 			shared.write(&object, r.table, worst, most)
+			if r.table.Column(clusterFacet).At(int(worst)) == column.Null {
+				// The row only holds the place of something that has no instances, such as a team.
+				return object.JSON()
+			}
 			object.Set(statusFacet, status.value(r.table.of(status).At(int(worst))))
 			instances := make([]json.RawMessage, len(rows))
 			for i, row := range rows {

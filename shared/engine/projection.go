@@ -32,6 +32,17 @@ func (s *Schema) Project(names ...string) Projection {
 	return projection
 }
 
+// Select makes a projection as a query's select does: of labels too, and with nulls written. It passes over unknown names.
+func (s *Schema) Select(names ...string) Projection {
+	var projection Projection
+	for _, name := range names {
+		if facet, err := s.facet(name); err == nil {
+			projection.add(true, facet)
+		}
+	}
+	return projection
+}
+
 func (p *Projection) add(asked bool, facets ...*Facet) {
 	for _, facet := range facets {
 		if i := slices.IndexFunc(*p, func(s shown) bool { return s.Name == facet.Name }); i >= 0 {

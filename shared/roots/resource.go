@@ -40,6 +40,7 @@ func init() {
 		extend:  expandWorkloads,
 	}, snapshot.WorkloadTable, slices.Concat(
 		identityFields(), placed[workload](), healthFields(), templateFields(), networkFields(), deliveryFields(),
+		ownershipFields(), practiceFields(),
 	)...)
 }
 

@@ -16,8 +16,6 @@ type Descriptor struct {
 	snapshot.Entity
 	// Source names the repository or export that holds it.
 	Source string
-	// Exported descriptors yield to a repository's, which is where Backstage got them.
-	Exported bool
 }
 
 // Entity is a service, team, system or the like, described or inferred.
@@ -119,8 +117,10 @@ func (d *Directory) sortEntities() {
 }
 
 func (d *Directory) describe(descriptors []*Descriptor, names tenant.Labels) {
+	descriptors = slices.SortedFunc(slices.Values(descriptors), func(a, b *Descriptor) int { return cmp.Compare(a.Source, b.Source) })
+	// An export yields to a repository, which is where Backstage got its descriptors.
 	for _, exported := range []bool{false, true} {
-		for _, descriptor := range slices.SortedFunc(slices.Values(descriptors), func(a, b *Descriptor) int { return cmp.Compare(a.Source, b.Source) }) {
+		for _, descriptor := range descriptors {
 			if descriptor.Exported != exported {
 				continue
 			}

@@ -120,7 +120,7 @@ func TestRelations(t *testing.T) {
 		return ids
 	}
 	same(t, chain(d.Find("web")[0].Dependencies()), []string{"api:orders", "checkout via api:orders", "db via api:orders", "tax via api:orders"})
-	same(t, chain(d.Find("checkout")[0].Dependants()), []string{"api:orders", "tax", "web via api:orders"})
+	same(t, chain(d.Find("checkout")[0].Dependents()), []string{"api:orders", "tax", "web via api:orders"})
 	same(t, problems(d.Find("checkout")[0]),
 		"dependsOn of checkout names resource:ghost, which is not in the catalog; a dependency cycle runs through checkout, tax")
 	same(t, d.Find("web")[0].Problems[0].Code, snapshot.InvalidDescriptor)

@@ -17,3 +17,9 @@ const (
 	FromCodeOwners = "CODEOWNERS"
 	FromFileName   = "file name"
 )
+
+// The annotations of a descriptor that say whom to page.
+const (
+	PagerDutyKey = "pagerduty.com/service-id"
+	OpsgenieKey  = "opsgenie.com/team"
+)

@@ -117,8 +117,8 @@ func (e *Entity) Dependencies() []Reached {
 	return e.reach(func(e *Entity) []*Entity { return e.Needs })
 }
 
-// Dependants lists all that needs the entity, the nearest first.
-func (e *Entity) Dependants() []Reached {
+// Dependents lists all that needs the entity, the nearest first.
+func (e *Entity) Dependents() []Reached {
 	return e.reach(func(e *Entity) []*Entity { return e.NeededBy })
 }
 

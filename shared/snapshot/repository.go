@@ -95,6 +95,8 @@ type Entity struct {
 	// Annotations holds only those that join workloads or say whom to page.
 	Annotations map[string]string `json:"annotations,omitempty"`
 	Links       []EntityLink      `json:"links,omitempty"`
+	// Exported is true for one that came from an export of Backstage's catalog.
+	Exported bool `json:"exported,omitempty"`
 	// SourceURL is where an exported entity's code is kept.
 	SourceURL string `json:"source_url,omitempty"`
 }
