@@ -9,8 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/version"
 )
 
 const (
@@ -22,15 +27,32 @@ const (
 const description = `Rollcall answers questions about a fleet of Kubernetes clusters, for people and their agents.
 
 Examples:
+
   rollcall query problem --demo
   rollcall fetch resource checkout --detail health --all-contexts
   rollcall serve --demo`
 
 type commands struct {
-	Connect connectCommand `cmd:"" help:"Print the configuration of an MCP client."`
-	Login   loginCommand   `cmd:"" help:"Sign in to an endpoint with your company login."`
-	Logout  logoutCommand  `cmd:"" help:"Forget that login."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Query     queryCommand     `cmd:"" group:"Ask" help:"Filter, count or rank the rows of a root."`
+	Fetch     fetchCommand     `cmd:"" group:"Ask" help:"Show one thing, such as a service's health in every cluster."`
+	Schema    schemaCommand    `cmd:"" group:"Ask" help:"List the roots, or one root's facets and their values."`
+	Mark      markCommand      `cmd:"" group:"Ask" help:"Name a thing, or list your marks."`
+	Unmark    unmarkCommand    `cmd:"" group:"Ask" help:"Remove a mark."`
+	Proposals proposalsCommand `cmd:"" group:"Ask" help:"Review the patches that agents have proposed."`
+
+	Serve   serveCommand   `cmd:"" group:"Serve" help:"Serve MCP, REST and the console over HTTP."`
+	MCP     mcpCommand     `cmd:"" group:"Serve" name:"mcp" help:"Speak MCP on standard input and output."`
+	Connect connectCommand `cmd:"" group:"Serve" help:"Print the configuration of an MCP client."`
+	Push    pushCommand    `cmd:"" group:"Serve" help:"Send one snapshot of each source to an endpoint or a store."`
+
+	Login  loginCommand  `cmd:"" group:"Administer" help:"Sign in to an endpoint with your company login."`
+	Logout logoutCommand `cmd:"" group:"Administer" help:"Forget that login."`
+
+	Doctor     doctorCommand     `cmd:"" group:"Set up" help:"Check a kubeconfig or an endpoint, and say how to fix what fails."`
+	Completion completionCommand `cmd:"" group:"Set up" help:"Print the completion script of a shell."`
+	Version    versionCommand    `cmd:"" group:"Set up" help:"Print the version."`
+
+	ShowVersion kong.VersionFlag `name:"version" env:"-" hidden:""`
 }
 
 // usageError is a mistake in the command line, as opposed to a failure of the work.
@@ -48,28 +70,53 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		kong.Name("rollcall"),
 		kong.Description(description),
 		kong.DefaultEnvars("ROLLCALL"),
+		kong.Vars{"version": "rollcall " + version.String()},
 		kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { helped = true }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 110}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(term),
 	)
-	if len(args) == 0 {
+	switch {
+	case len(args) == 0:
 		args = []string{"--help"}
+	case args[0] == "help":
+		args = append(slices.Clone(args[1:]), "--help")
+	case args[0] == completeWord:
+		printCompletions(term, parser.Model.Node, args[1:])
+		return exitOK
 	}
 	parsed, err := parser.Parse(args)
 	if helped {
 		return exitOK
 	}
 	if err != nil {
-		err = usageError{err}
-	} else {
-		err = parsed.Run()
+		term.notef("rollcall: %v\nSee '%s --help'.", err, commandOf(err))
+		return exitUsage
 	}
+	preferTypedFlags(parsed)
+	return report(term, parsed.Run())
+}
+
+func commandOf(err error) string {
+	if failed, ok := errors.AsType[*kong.ParseError](err); ok && failed.Context != nil && failed.Context.Selected() != nil {
+		return failed.Context.Selected().FullPath()
+	}
+	return "rollcall"
+}
+
+// report tells the user of a command's error, and gives the exit code.
+func report(term *terminal, err error) int {
 	if err == nil {
 		return exitOK
 	}
-	term.notef("rollcall: %v", err)
+	message := err.Error()
+	if refusal, typed := errors.AsType[*query.Error](err); typed {
+		message = strings.Replace(message, refusal.Error(), explain(refusal), 1)
+	} else if errors.Is(err, context.Canceled) {
+		message = "interrupted"
+	}
+	term.notef("rollcall: %s", message)
 	if errors.As(err, &usageError{}) {
 		return exitUsage
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"strconv"
 	"strings"
@@ -48,6 +49,16 @@ func (t *terminal) width() int {
 		return width
 	}
 	return 120
+}
+
+// hasPerson reports whether someone is there to see progress.
+func (t *terminal) hasPerson() bool {
+	file, ok := t.err.(*os.File)
+	return ok && xterm.IsTerminal(int(file.Fd()))
+}
+
+func (t *terminal) logger(level slog.Level) *slog.Logger {
+	return slog.New(slog.NewTextHandler(t.err, &slog.HandlerOptions{Level: level}))
 }
 
 // notef writes to standard error. It is safe for concurrent use.

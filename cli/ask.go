@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/catalog"
+	"github.com/rollcall/rollcall/shared/client"
+	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/tenant"
+	"github.com/rollcall/rollcall/shared/token"
+)
+
+// asker is a catalog as one caller sees it, here or at an endpoint.
+type asker interface {
+	Describe(ctx context.Context, root string) (json.RawMessage, error)
+	Query(ctx context.Context, arguments json.RawMessage) (json.RawMessage, error)
+	Fetch(ctx context.Context, fetch query.Fetch) (json.RawMessage, error)
+	Mark(ctx context.Context, mark query.Mark) (json.RawMessage, error)
+	Unmark(ctx context.Context, name string) (json.RawMessage, error)
+	Marks(ctx context.Context) (json.RawMessage, error)
+}
+
+// catalogFlags say whom a question goes to: an endpoint, or a catalog in this process.
+type catalogFlags struct {
+	hostFlags
+	serverFlags
+}
+
+// askFlags are those of a command that asks once and prints the answer.
+type askFlags struct {
+	outputFlags
+	catalogFlags
+}
+
+// endpoint refuses the flags that an endpoint would not obey.
+func (f catalogFlags) endpoint(ctx context.Context) (*client.Client, error) {
+	switch {
+	case f.sourceFlags.named() || f.storeFlags.named():
+		return nil, usagef("--server answers from its own sources and store; to send it a source, use 'rollcall push'")
+	case f.LiveLogs || len(f.Environment)+len(f.Alias) > 0:
+		return nil, usagef("--environment, --alias and --live-logs describe local sources; with --server, filter as in environment=prod")
+	case f.Tenant != tenant.DefaultName:
+		return nil, usagef("with --server the credential decides the tenant; one with its own sign-in is at URL/t/%s", f.Tenant)
+	}
+	return f.connect(ctx)
+}
+
+// openLocal opens the named sources, else the named store, else the kubeconfig's current context.
+func (f catalogFlags) openLocal(ctx context.Context, term *terminal, logger *slog.Logger) (*host, error) {
+	from, err := f.resolve(!f.storeFlags.named())
+	if err != nil {
+		return nil, err
+	}
+	return f.openHost(ctx, term, from, logger)
+}
+
+// caller is the store's operator, unless a token of that store asks to be less.
+func (h *host) caller(ctx context.Context, secret string) (auth.Caller, error) {
+	if secret == "" {
+		return auth.Operator(h.tenant.ID), nil
+	}
+	found, owner, err := token.Check(ctx, h.open, secret, time.Now())
+	if err != nil {
+		return auth.Caller{}, fmt.Errorf("a token with no --server is checked against the local store: %w", err)
+	}
+	if owner.ID != h.tenant.ID && h.flags.Tenant != tenant.DefaultName {
+		return auth.Caller{}, fmt.Errorf("the token is not of the tenant %s", h.tenant.Name)
+	}
+	h.tenant = owner
+	return found.Caller(owner.ID), nil
+}
+
+var errNoClusterRead = errors.New("no cluster could be read; 'rollcall doctor' says how to fix that")
+
+// ask puts one question and prints its answer, by show if it is for a person.
+func (f askFlags) ask(ctx context.Context, term *terminal, question func(asker) (json.RawMessage, error), show func(*page, json.RawMessage) error) error {
+	if f.Server != "" {
+		endpoint, err := f.endpoint(ctx)
+		if err != nil {
+			return err
+		}
+		reply, err := question(endpoint)
+		return f.printAnswer(term, reply, err, show)
+	}
+	h, err := f.openLocal(ctx, term, term.logger(slog.LevelWarn))
+	if err != nil {
+		return err
+	}
+	defer h.close()
+	caller, err := h.caller(ctx, f.Token)
+	if err != nil {
+		return err
+	}
+	snaps, err := h.sources.readOnce(ctx, term)
+	if err == nil {
+		err = h.store(ctx, snaps)
+	}
+	if err != nil {
+		return err
+	}
+	// A script must not take an empty answer from no cluster at all for a healthy fleet.
+	allFailed := len(snaps) > 0 && !slices.ContainsFunc(snaps, func(s *snapshot.Snapshot) bool { return s.About.Failure == "" })
+	reply, err := question(localAsker{h.catalog(catalog.Options{}), caller})
+	if err = f.printAnswer(term, reply, err, show); err == nil && allFailed {
+		return errNoClusterRead
+	}
+	return err
+}
+
+func (f outputFlags) printAnswer(term *terminal, reply json.RawMessage, failure error, show func(*page, json.RawMessage) error) error {
+	if refusal, typed := errors.AsType[*query.Error](failure); typed && f.wantsJSON(term) {
+		return errors.Join(failure, term.printJSON(query.ErrorReply{Error: refusal}))
+	}
+	if failure != nil {
+		return failure
+	}
+	if f.wantsJSON(term) {
+		return term.printJSON(reply)
+	}
+	p := term.newPage()
+	if err := show(p, reply); err != nil {
+		return fmt.Errorf("the reply cannot be laid out; try -o json: %w", err)
+	}
+	return term.printPage(p)
+}
+
+type localAsker struct {
+	catalog *catalog.Catalog
+	caller  auth.Caller
+}
+
+func (l localAsker) Describe(ctx context.Context, root string) (json.RawMessage, error) {
+	return l.catalog.Describe(ctx, l.caller, root)
+}
+
+func (l localAsker) Query(ctx context.Context, arguments json.RawMessage) (json.RawMessage, error) {
+	return l.catalog.Query(ctx, l.caller, arguments)
+}
+
+func (l localAsker) Fetch(ctx context.Context, fetch query.Fetch) (json.RawMessage, error) {
+	return l.catalog.Fetch(ctx, l.caller, fetch)
+}
+
+func (l localAsker) Mark(ctx context.Context, mark query.Mark) (json.RawMessage, error) {
+	return l.catalog.Mark(ctx, l.caller, mark)
+}
+
+func (l localAsker) Unmark(ctx context.Context, name string) (json.RawMessage, error) {
+	return l.catalog.Unmark(ctx, l.caller, name)
+}
+
+func (l localAsker) Marks(ctx context.Context) (json.RawMessage, error) {
+	return l.catalog.Marks(ctx, l.caller)
+}

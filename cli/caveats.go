@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/query"
+)
+
+// caveats is what any reply may say about how far it can be trusted.
+type caveats struct {
+	Coverage *query.Coverage `json:"coverage"`
+	Hints    []query.Hint    `json:"hints"`
+}
+
+func (p *page) caveats(reply json.RawMessage) error {
+	var c caveats
+	if err := json.Unmarshal(reply, &c); err != nil {
+		return err
+	}
+	p.coverage(c.Coverage)
+	for _, hint := range c.Hints {
+		p.wrapped(0, "Hint: ", hintText(hint))
+	}
+	return nil
+}
+
+func (p *page) coverage(c *query.Coverage) {
+	if c == nil {
+		return
+	}
+	from := "From " + counted(c.Clusters, "cluster")
+	if c.Repositories == 1 {
+		from += " and 1 repository"
+	} else if c.Repositories > 1 {
+		from += fmt.Sprintf(" and %d repositories", c.Repositories)
+	}
+	p.line(0, from+asOf(c.AsOf)+".")
+	p.shortfalls("Missing: ", c.Missing, c.MissingTotal)
+	p.shortfalls("Stale: ", c.Stale, c.StaleTotal)
+	p.shortfalls("Not read: ", c.Gaps, c.GapsTotal)
+}
+
+func (p *page) shortfalls(label string, shortfalls []query.Shortfall, total int) {
+	for _, s := range shortfalls {
+		text := s.Cluster
+		if s.Namespace != "" {
+			text += ", namespace " + s.Namespace
+		}
+		if len(s.Kinds) > 0 {
+			text = strings.Join(s.Kinds, ", ") + " in " + text
+		}
+		if text += asOf(s.AsOf); s.Cause != "" {
+			text += ": " + s.Cause
+		}
+		p.wrapped(0, label, text)
+	}
+	if more := total - len(shortfalls); more > 0 {
+		p.wrapped(0, label, fmt.Sprintf("%d more; see 'rollcall query cluster'", more))
+	}
+}
+
+func asOf(moment time.Time) string {
+	if moment.IsZero() {
+		return ""
+	}
+	return ", as of " + moment.UTC().Format("2006-01-02 15:04:05 UTC")
+}
+
+func hintText(hint query.Hint) string {
+	var facts []string
+	if subject := strings.Trim(hint.Field+"="+hint.Value, "="); subject != "" {
+		facts = append(facts, subject)
+	}
+	if hint.Count > 0 {
+		facts = append(facts, fmt.Sprintf("count %d", hint.Count))
+	}
+	if len(hint.Clusters) > 0 {
+		facts = append(facts, "in "+strings.Join(hint.Clusters, ", "))
+	}
+	text := hint.Message
+	if text == "" {
+		text = strings.ReplaceAll(hint.Code, "_", " ")
+	}
+	if len(facts) > 0 {
+		text += " (" + strings.Join(facts, "; ") + ")"
+	}
+	return text + didYouMean(hint.DidYouMean)
+}
+
+func didYouMean(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return ". Did you mean " + strings.Join(names, " or ") + "?"
+}
+
+// explain words a catalog's error for a person.
+func explain(err *query.Error) string {
+	p := &page{width: pipedWidth}
+	p.line(0, err.Error()+didYouMean(err.DidYouMean))
+	var candidates [][]string
+	for _, c := range err.Candidates {
+		candidates = append(candidates, []string{c.ID, c.Cluster, c.Namespace, c.Status})
+	}
+	for _, line := range alignColumns(candidates) {
+		p.line(2, line)
+	}
+	if c := err.Coverage; c != nil && len(c.Missing)+len(c.Stale)+len(c.Gaps) > 0 {
+		p.coverage(c)
+	}
+	return strings.Join(p.lines, "\n")
+}

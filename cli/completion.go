@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/rollcall/rollcall/collector/live"
+	"github.com/rollcall/rollcall/shared/roots"
+)
+
+//go:embed completions
+var completionScripts embed.FS
+
+// completeWord is how the scripts ask for candidates: it is followed by the words typed so far.
+const completeWord = "__complete"
+
+type completionCommand struct {
+	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
+}
+
+func (*completionCommand) Help() string {
+	return `Examples:
+
+  source <(rollcall completion bash)
+  source <(rollcall completion zsh)
+  rollcall completion fish | source`
+}
+
+func (c *completionCommand) Run(term *terminal) error {
+	script, err := completionScripts.ReadFile("completions/rollcall." + c.Shell)
+	if err != nil {
+		return err
+	}
+	_, err = term.out.Write(script)
+	return err
+}
+
+func printCompletions(term *terminal, top *kong.Node, words []string) {
+	if len(words) == 0 {
+		words = []string{""}
+	}
+	partial := words[len(words)-1]
+	for _, candidate := range readLine(top, words[:len(words)-1]).candidates(partial) {
+		// Bash puts a candidate on the command line unquoted, and a context's name is foreign text.
+		if strings.HasPrefix(candidate, partial) && plainWord.MatchString(strings.TrimLeft(candidate, "-")) {
+			_, _ = fmt.Fprintln(term.out, candidate)
+		}
+	}
+}
+
+// partialLine is an unfinished command line.
+type partialLine struct {
+	command   *kong.Node
+	arguments []string
+	// awaited is the flag whose value comes next.
+	awaited *kong.Flag
+}
+
+func readLine(top *kong.Node, words []string) partialLine {
+	line := partialLine{command: top}
+	for _, word := range words {
+		child := slices.IndexFunc(line.command.Children, func(node *kong.Node) bool { return node.Name == word })
+		switch {
+		case word == "=": // Bash splits --flag=value into three words.
+		case line.awaited != nil:
+			line.awaited = nil
+		case strings.HasPrefix(word, "-"):
+			for _, flag := range slices.Concat(line.command.AllFlags(true)...) {
+				if !flag.IsBool() && (word == "--"+flag.Name || word == "-"+string(flag.Short)) {
+					line.awaited = flag
+				}
+			}
+		case child >= 0:
+			line.command = line.command.Children[child]
+		default:
+			line.arguments = append(line.arguments, word)
+		}
+	}
+	return line
+}
+
+func (l partialLine) candidates(partial string) (words []string) {
+	switch positional := l.command.Positional; {
+	case l.awaited != nil:
+		return l.valuesOf(l.awaited.Value)
+	case strings.HasPrefix(partial, "-"):
+		for _, flag := range slices.Concat(l.command.AllFlags(true)...) {
+			words = append(words, "--"+flag.Name)
+		}
+	case len(positional) > 0:
+		if next := positional[min(len(l.arguments), len(positional)-1)]; len(l.arguments) < len(positional) || next.IsCumulative() {
+			return l.valuesOf(next)
+		}
+	default:
+		for _, child := range l.command.Children {
+			words = append(words, child.Name)
+		}
+	}
+	return words
+}
+
+func (l partialLine) valuesOf(wanted *kong.Value) (words []string) {
+	if wanted.Enum != "" {
+		return wanted.EnumSlice()
+	}
+	if wanted.Name == "context" {
+		contexts, _ := live.Contexts("") // A broken kubeconfig completes nothing.
+		for _, context := range contexts {
+			words = append(words, context.Name)
+		}
+	}
+	for _, root := range roots.All() {
+		if wanted.Name == "root" {
+			words = append(words, root.Name)
+		}
+		if len(l.arguments) == 0 || l.arguments[0] != root.Name {
+			continue
+		}
+		switch wanted.Name {
+		case "terms", "select", "group-by", "order-by":
+			for _, facet := range root.Public() {
+				words = append(words, facet.Name)
+			}
+		case "detail":
+			for _, detail := range root.Details {
+				words = append(words, detail.Name)
+			}
+		case "expand":
+			for _, expand := range root.Expands {
+				words = append(words, expand.Name)
+			}
+		}
+	}
+	return words
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/rollcall/rollcall/collector"
+	"github.com/rollcall/rollcall/collector/live"
+)
+
+type doctorCommand struct {
+	outputFlags
+	contextFlags
+	Wait time.Duration `default:"30s" help:"How long the checks may take (default: ${default})."`
+	serverFlags
+}
+
+func (*doctorCommand) Help() string {
+	return `It exits with 1 if a check fails.
+
+Examples:
+
+  rollcall doctor --all-contexts
+  rollcall doctor --server https://rollcall.example.com`
+}
+
+// finding is the outcome of one check of a cluster or an endpoint.
+type finding struct {
+	Target string `json:"target"`
+	Check  string `json:"check"`
+	OK     bool   `json:"ok"`
+	Detail string `json:"detail,omitempty"`
+	Fix    string `json:"fix,omitempty"`
+}
+
+func (c *doctorCommand) Run(ctx context.Context, term *terminal) error {
+	ctx, cancel := context.WithTimeout(ctx, c.Wait)
+	defer cancel()
+	examine := c.checkClusters
+	if c.Server != "" && c.named() {
+		return usagef("doctor checks either contexts or --server")
+	} else if c.Server != "" {
+		examine = c.checkEndpoint
+	}
+	findings, err := examine(ctx)
+	if err != nil {
+		return err
+	}
+	failed := 0
+	for _, f := range findings {
+		if !f.OK {
+			failed++
+		}
+	}
+	if c.wantsJSON(term) {
+		err = term.printJSON(struct {
+			OK     bool      `json:"ok"`
+			Checks []finding `json:"checks"`
+		}{failed == 0, findings})
+	} else {
+		err = term.printPage(term.newPage().findings(findings))
+	}
+	if err == nil && failed > 0 {
+		return fmt.Errorf("%d of %s failed", failed, counted(len(findings), "check"))
+	}
+	return err
+}
+
+func (c *doctorCommand) checkClusters(ctx context.Context) ([]finding, error) {
+	contexts, err := c.contexts()
+	if err != nil {
+		return nil, err
+	}
+	results := make([][]live.Finding, len(contexts))
+	var checks sync.WaitGroup
+	for i, cluster := range contexts {
+		checks.Go(func() {
+			results[i] = live.Check(ctx, live.Options{
+				Options: collector.Options{Cluster: cluster.Cluster}, Kubeconfig: c.Kubeconfig, Context: cluster.Name, NoSecrets: c.NoSecrets,
+			})
+		})
+	}
+	checks.Wait()
+	var findings []finding
+	for i, result := range results {
+		for _, f := range result {
+			findings = append(findings, finding{contexts[i].Cluster, f.Subject, f.OK, f.Detail, f.Fix})
+		}
+	}
+	return findings, nil
+}
+
+func (p *page) findings(findings []finding) *page {
+	for i, f := range findings {
+		if i == 0 || f.Target != findings[i-1].Target {
+			p.gap()
+			p.line(0, f.Target)
+		}
+		label := "ok    "
+		if !f.OK {
+			label = "FAIL  "
+		}
+		p.wrapped(2, label, f.Check+": "+f.Detail)
+		if f.Fix != "" {
+			p.wrapped(8, "Fix: ", f.Fix)
+		}
+	}
+	return p
+}

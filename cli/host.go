@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"strings"
+
+	"github.com/rollcall/rollcall/collector/live"
+	"github.com/rollcall/rollcall/shared/catalog"
+	"github.com/rollcall/rollcall/shared/ingest"
+	"github.com/rollcall/rollcall/shared/push"
+	"github.com/rollcall/rollcall/shared/roots"
+	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/store"
+	"github.com/rollcall/rollcall/shared/store/memory"
+	"github.com/rollcall/rollcall/shared/tenant"
+)
+
+// hostFlags are all that decides what a catalog in this process holds.
+type hostFlags struct {
+	sourceFlags
+	storeFlags
+	Tenant   string `group:"Store" default:"default" placeholder:"NAME" help:"The tenant within the store."`
+	LiveLogs bool   `group:"Sources" help:"Let fetch's detail 'logs' read a masked tail from the live clusters."`
+}
+
+// host is Rollcall in this process: the ingest and catalog of the Lambdas, over a local or named store.
+type host struct {
+	flags   hostFlags
+	sources *sources
+	// open holds tokens, settings and marks, and snapshots holds the catalog.
+	open, snapshots store.Opener
+	tenant          tenant.Tenant
+	ingest          *ingest.Service
+	logger          *slog.Logger
+	close           func()
+	// inMemory is true when the catalog ends with the process.
+	inMemory bool
+}
+
+// openHost opens the store for some sources, and reads none of them yet.
+func (f hostFlags) openHost(ctx context.Context, term *terminal, from *sources, logger *slog.Logger) (*host, error) {
+	if f.LiveLogs && len(from.contexts) == 0 {
+		return nil, usagef("--live-logs needs a live cluster: give --context or --all-contexts")
+	}
+	h := &host{flags: f, sources: from, logger: logger, inMemory: from.demo || !from.empty() && !f.storeFlags.named()}
+	table, done, err := f.open(ctx)
+	if err != nil && (f.storeFlags.named() || from.empty()) {
+		return nil, err
+	} else if err != nil {
+		term.notef("Tokens, marks and row numbers will not be kept: %v", err)
+		table, done = memory.New(), func() {}
+	}
+	h.open, h.snapshots, h.close = store.Shared(table), store.Shared(table), done
+	if h.inMemory {
+		h.snapshots = store.Shared(memory.New())
+	}
+	if h.tenant, err = tenant.NewRegistry(h.open).Find(ctx, f.Tenant); err == nil {
+		err = h.chooseDigestKey()
+	}
+	if err != nil {
+		done()
+		return nil, err
+	}
+	h.ingest = ingest.New(ingest.Options{Open: h.snapshots, Indexer: roots.Indexer(), Logger: logger})
+	return h, nil
+}
+
+// chooseDigestKey lets local sources show drift of values with no setup. Snapshots that are stored
+// need the same key at each run. A shared table gets none but the one that its collectors have.
+func (h *host) chooseDigestKey() error {
+	if h.flags.DigestKeyFile != "" || len(h.sources.clusters) == 0 || h.flags.Table != "" && !h.inMemory {
+		return nil
+	}
+	key := rand.Text()
+	if !h.inMemory {
+		folder, err := h.flags.folder()
+		if err != nil {
+			return err
+		}
+		if key, err = keepSecret(filepath.Join(folder, "digest-key"), key); err != nil {
+			return err
+		}
+	}
+	for _, cluster := range h.sources.clusters {
+		cluster.DigestKey = []byte(key)
+	}
+	return nil
+}
+
+// catalog completes the options that a command cares about with the host's own.
+func (h *host) catalog(options catalog.Options) *catalog.Catalog {
+	options.Open, options.Personal, options.Logger = h.snapshots, h.open, h.logger
+	options.Manifests, options.Audit = h.flags.Manifests, true
+	if h.inMemory {
+		options.SourceSet = fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(h.sources.identity(), "\n"))))
+	}
+	if h.flags.LiveLogs {
+		logs := live.Logs{}
+		for _, cluster := range h.sources.contexts {
+			logs[cluster.Cluster] = *h.sources.clusters[cluster.Cluster]
+		}
+		options.Logs = logs
+	}
+	return catalog.New(options)
+}
+
+func (h *host) store(ctx context.Context, snaps []*snapshot.Snapshot) error {
+	sender := push.NewSender(h.ingest.Local(h.tenant.ID))
+	for _, snap := range snaps {
+		if _, err := sender.Send(ctx, snap); err != nil {
+			return fmt.Errorf("storing %s: %w", snap.Source, err)
+		}
+	}
+	return nil
+}
+
+// follow stores the files, and keeps the live clusters current until it is stopped.
+func (h *host) follow(ctx context.Context, term *terminal) (watching, error) {
+	snaps, err := h.sources.readFiles(ctx, term)
+	if err == nil {
+		err = h.store(ctx, snaps)
+	}
+	if err != nil {
+		return watching{}, err
+	}
+	// A cluster that outlasts the wait must show as missing, not be left out without a word.
+	for _, cluster := range h.sources.contexts {
+		if err := h.ingest.Expect(ctx, h.tenant.ID, snapshot.Source{Kind: snapshot.ClusterSource, Name: cluster.Cluster}); err != nil {
+			return watching{}, err
+		}
+	}
+	return h.sources.watch(ctx, term, h.ingest.Local(h.tenant.ID), h.logger), nil
+}

@@ -1,0 +1,188 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rollcall/rollcall/collector/agent"
+	"github.com/rollcall/rollcall/collector/demo"
+	"github.com/rollcall/rollcall/collector/dump"
+	"github.com/rollcall/rollcall/collector/live"
+	"github.com/rollcall/rollcall/collector/repository"
+	"github.com/rollcall/rollcall/shared/push"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+// readFiles reads every source but the live clusters, in the order given. Nothing is stored until
+// all have been read, so that one broken file changes nothing.
+func (s *sources) readFiles(ctx context.Context, term *terminal) ([]*snapshot.Snapshot, error) {
+	var loaders []func() (*snapshot.Snapshot, []string, error)
+	for _, file := range s.dumps {
+		loaders = append(loaders, func() (*snapshot.Snapshot, []string, error) {
+			return dump.Load(file.path, s.clusters[file.name].Options)
+		})
+	}
+	for _, file := range s.repos {
+		loaders = append(loaders, func() (*snapshot.Snapshot, []string, error) {
+			return repository.Load(ctx, file.path, repository.Options{Name: file.name})
+		})
+	}
+	for _, file := range s.entities {
+		loaders = append(loaders, func() (*snapshot.Snapshot, []string, error) {
+			return repository.LoadEntities(file.path, repository.Options{Name: file.name})
+		})
+	}
+
+	snaps, notes := make([]*snapshot.Snapshot, len(loaders)), make([][]string, len(loaders))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, load := range loaders {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err == nil {
+				snaps[i], notes[i], err = load()
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for i, snap := range snaps {
+		for _, note := range notes[i] {
+			term.notef("%s: %s", snap.Source.Name, printable(note))
+		}
+		namesake := slices.ContainsFunc(snaps[:i], func(other *snapshot.Snapshot) bool { return other.Source == snap.Source })
+		if namesake && snap.Source.Kind == snapshot.RepositorySource {
+			return nil, usagef("two repositories are both named %q; name one, as in --repo OTHER=PATH", snap.Source.Name)
+		}
+	}
+	if !s.demo {
+		return snaps, nil
+	}
+	made, err := demo.Snapshots(time.Now())
+	if err != nil {
+		return nil, err
+	}
+	for _, snap := range made {
+		if s.clusters[snap.Source.Name] != nil {
+			return nil, usagef("the demo has a cluster named %q too; give yours another name", snap.Source.Name)
+		}
+	}
+	return append(made, snaps...), nil
+}
+
+// readClusters reads each live cluster once. One that fails gives a snapshot of its failure.
+func (s *sources) readClusters(ctx context.Context, term *terminal) ([]*snapshot.Snapshot, error) {
+	snaps := make([]*snapshot.Snapshot, len(s.contexts))
+	progress := newProgress(term, len(s.contexts), term.hasPerson())
+	limited, cancel := context.WithTimeout(ctx, s.wait)
+	defer cancel()
+	var reads sync.WaitGroup
+	for i, cluster := range s.contexts {
+		reads.Go(func() {
+			// The error is in the snapshot too.
+			snaps[i], _ = live.Once(limited, *s.clusters[cluster.Cluster])
+			progress.report(snaps[i])
+		})
+	}
+	reads.Wait()
+	return snaps, ctx.Err()
+}
+
+// readOnce gives one snapshot of every source, or several of a cluster that has several dumps.
+func (s *sources) readOnce(ctx context.Context, term *terminal) ([]*snapshot.Snapshot, error) {
+	files, err := s.readFiles(ctx, term)
+	if err != nil {
+		return nil, err
+	}
+	clusters, err := s.readClusters(ctx, term)
+	return append(files, clusters...), err
+}
+
+// watching is live clusters being kept current.
+type watching struct {
+	// ready blocks until every cluster has been read once, or the wait is over.
+	ready func(ctx context.Context)
+	stop  func()
+}
+
+func (s *sources) watch(ctx context.Context, term *terminal, transport push.Transport, logger *slog.Logger) watching {
+	ctx, cancel := context.WithCancel(ctx)
+	waiting, endWait := context.WithTimeout(ctx, s.wait)
+	progress := newProgress(term, len(s.contexts), true)
+	var running, reported sync.WaitGroup
+	for _, cluster := range s.contexts {
+		options := *s.clusters[cluster.Cluster]
+		options.Logger = logger
+		var first sync.Once
+		pusher := agent.New(live.Watch(ctx, options), push.NewSender(transport), agent.Options{
+			Interval: agent.LocalInterval, Logger: logger,
+			OnPush: func(attempt agent.Attempt) { first.Do(func() { progress.report(attempt.Snapshot) }) },
+		})
+		running.Go(func() { pusher.Run(ctx) })
+		reported.Go(func() {
+			select {
+			case <-pusher.Reported():
+			case <-waiting.Done():
+			}
+		})
+	}
+	go func() {
+		reported.Wait()
+		endWait()
+	}()
+	return watching{
+		ready: func(ctx context.Context) {
+			select {
+			case <-waiting.Done():
+			case <-ctx.Done():
+			}
+		},
+		stop: func() {
+			cancel()
+			running.Wait()
+		},
+	}
+}
+
+// progress tells of live clusters as they come in.
+type progress struct {
+	term    *terminal
+	shown   bool
+	total   int
+	done    atomic.Int32
+	started time.Time
+}
+
+func newProgress(term *terminal, total int, shown bool) *progress {
+	if shown && total > 0 {
+		term.notef("Reading %s…", counted(total, "cluster"))
+	}
+	return &progress{term: term, shown: shown, total: total, started: time.Now()}
+}
+
+func (p *progress) report(snap *snapshot.Snapshot) {
+	if !p.shown {
+		return
+	}
+	outcome := fmt.Sprintf("%s in %.1f s", counted(len(snap.Workloads), "workload"), time.Since(p.started).Seconds())
+	if snap.About.Failure != "" {
+		outcome = printable(snap.About.Failure)
+	}
+	p.term.notef("[%d/%d] %s: %s", p.done.Add(1), p.total, snap.Source.Name, outcome)
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,24 @@
+package cli
+
+import "context"
+
+type proposalsCommand struct {
+	ID string `arg:"" optional:"" help:"A proposal's id or row number. Without one, the proposals are listed."`
+	askFlags
+}
+
+func (*proposalsCommand) Help() string {
+	return `A proposal shows its diff, the instances it would touch and where to apply it. Rollcall never applies one.
+
+Examples:
+
+  rollcall proposals --server https://rollcall.example.com
+  rollcall proposals 1 --server https://rollcall.example.com`
+}
+
+func (c *proposalsCommand) Run(ctx context.Context, term *terminal) error {
+	if c.ID == "" {
+		return (&queryCommand{Root: "proposal", Remember: true, askFlags: c.askFlags}).Run(ctx, term)
+	}
+	return (&fetchCommand{Root: "proposal", ID: c.ID, askFlags: c.askFlags}).Run(ctx, term)
+}

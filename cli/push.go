@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+
+	"github.com/rollcall/rollcall/shared/client"
+	"github.com/rollcall/rollcall/shared/push"
+	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/tenant"
+)
+
+type pushCommand struct {
+	outputFlags
+	sourceFlags
+	storeFlags
+	Tenant string `group:"Store" default:"default" placeholder:"NAME" help:"The tenant within the store."`
+	serverFlags
+}
+
+func (*pushCommand) Help() string {
+	return `An endpoint takes a source only with an ingest:write token for that one source.
+
+Examples:
+
+  rollcall push --context prod-eu-1 --environment prod-eu-1=prod --server https://rollcall.example.com
+  rollcall push --repo . --server https://rollcall.example.com
+  rollcall push --dump prod=prod.yaml --data ./catalog`
+}
+
+// pushed is what became of one snapshot.
+type pushed struct {
+	Source     string `json:"source"`
+	Generation int64  `json:"generation"`
+	Records    int    `json:"records"`
+	Bytes      int    `json:"bytes"`
+}
+
+func (c *pushCommand) Run(ctx context.Context, term *terminal) error {
+	switch {
+	case c.Demo:
+		return usagef("the demo is never stored; try 'rollcall serve --demo'")
+	case (c.Server != "") == c.storeFlags.named():
+		return usagef("push needs one destination: --server URL, --data DIR or --table NAME")
+	case c.Server != "" && c.Tenant != tenant.DefaultName:
+		return usagef("with --server the token decides the tenant")
+	}
+	from, err := c.resolve(true)
+	if err != nil {
+		return err
+	}
+	transport, done, err := c.destination(ctx, term, from)
+	if err != nil {
+		return err
+	}
+	defer done()
+	snaps, err := from.readOnce(ctx, term)
+	if err != nil {
+		return err
+	}
+	results, failures := sendAll(ctx, transport, snaps)
+	if len(results) == 0 {
+		return failures
+	}
+	var rows [][]string
+	for _, r := range results {
+		rows = append(rows, []string{r.Source, strconv.FormatInt(r.Generation, 10), strconv.Itoa(r.Records), strconv.Itoa(r.Bytes)})
+	}
+	return errors.Join(failures, c.print(term, map[string][]pushed{"pushed": results}, []string{"SOURCE", "GENERATION", "RECORDS", "BYTES"}, rows))
+}
+
+func (c *pushCommand) destination(ctx context.Context, term *terminal, from *sources) (transport push.Transport, done func(), err error) {
+	if c.Server == "" {
+		flags := hostFlags{sourceFlags: c.sourceFlags, storeFlags: c.storeFlags, Tenant: c.Tenant}
+		h, err := flags.openHost(ctx, term, from, term.logger(slog.LevelWarn))
+		if err != nil {
+			return nil, nil, err
+		}
+		return h.ingest.Local(h.tenant.ID), h.close, nil
+	}
+	base, err := client.BaseURL(c.Server)
+	if err != nil {
+		return nil, nil, usagef("--server: %w", err)
+	}
+	if c.Token == "" {
+		return nil, nil, usagef("set ROLLCALL_TOKEN to a token from 'rollcall token create --scope ingest:write --cluster NAME'")
+	}
+	return push.HTTP(base, c.Token, nil), func() {}, nil
+}
+
+// sendAll goes on after a failure. A cluster that could not be read is sent too, so that answers give the cause.
+func sendAll(ctx context.Context, transport push.Transport, snaps []*snapshot.Snapshot) (results []pushed, failures error) {
+	sender := push.NewSender(transport)
+	for _, snap := range snaps {
+		receipt, err := sender.Send(ctx, snap)
+		if snap.About.Failure != "" {
+			err = errors.Join(errors.New(snap.About.Failure), err)
+		}
+		if err != nil {
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", snap.Source, err))
+			continue
+		}
+		results = append(results, pushed{snap.Source.String(), receipt.Generation, receipt.Records, receipt.Bytes})
+	}
+	return results, failures
+}

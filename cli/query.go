@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rollcall/rollcall/shared/query"
+)
+
+type queryCommand struct {
+	Root  string   `arg:"" help:"A root such as resource or problem, a whole query as JSON, or - to read one from standard input."`
+	Terms []string `arg:"" optional:"" sep:"none" help:"Terms that must all hold: a=b, a!=b, a>5, a~text, 'a in (b,c)', a, '!a'."`
+
+	Select    []string `placeholder:"FACET" help:"Facets to add to the rows."`
+	Expand    []string `placeholder:"NAME" help:"Related rows to add, such as pods."`
+	Search    string   `placeholder:"WORDS" help:"Rank by these words, on roots that hold text."`
+	OrderBy   string   `placeholder:"KEYS" help:"Sort keys, as in 'restart_count desc'."`
+	GroupBy   []string `placeholder:"FACET" help:"Count, or aggregate, by these facets."`
+	Aggregate string   `placeholder:"OP[:FACET]" help:"count, or one of count_distinct, sum, avg, min and max with its facet."`
+	Limit     int      `placeholder:"N" help:"The most rows to return, up to 500."`
+	Cursor    string   `placeholder:"CURSOR" help:"Go on from an earlier page."`
+	Remember  bool     `default:"true" negatable:"" help:"Make these rows the ones that numbers refer to."`
+	askFlags
+}
+
+func (*queryCommand) Help() string {
+	return `Examples:
+
+  rollcall query problem --demo
+  rollcall query resource status=Degraded environment=prod --all-contexts
+  rollcall query resource 'restart_count>5' --order-by 'restart_count desc' --limit 5
+  rollcall query resource --group-by cluster --dump prod=prod.yaml
+  rollcall query '{"from":"gitops","where":{"sync_status":"OutOfSync"}}'`
+}
+
+func (c *queryCommand) Run(ctx context.Context, term *terminal) error {
+	arguments, err := c.arguments(term.in)
+	if err != nil {
+		return c.printAnswer(term, nil, err, nil)
+	}
+	return c.ask(ctx, term, func(a asker) (json.RawMessage, error) { return a.Query(ctx, arguments) }, func(p *page, reply json.RawMessage) error {
+		request, _ := query.Decode(arguments)
+		return p.listing(reply, request.Remember && request.Aggregate == nil)
+	})
+}
+
+// arguments lays the flags over the query. A malformed one is refused before any cluster is read.
+func (c *queryCommand) arguments(stdin io.Reader) (json.RawMessage, error) {
+	base := json.RawMessage(strings.TrimSpace(c.Root))
+	if c.Root == "-" {
+		var err error
+		if base, err = io.ReadAll(io.LimitReader(stdin, query.MaxRequestBytes+1)); err != nil {
+			return nil, fmt.Errorf("read the query: %w", err)
+		}
+	} else if !strings.ContainsAny(c.Root, `{["`) {
+		base = query.Marshal(map[string]string{"from": c.Root})
+	}
+	members, err := query.Arguments(base, "from", "where", "filter", "search", "aggregate", "select", "expand", "order_by", "limit", "cursor", "remember")
+	if err != nil {
+		return nil, err
+	}
+	set := func(name string, given bool, value any) {
+		if given {
+			members[name] = query.Marshal(value)
+		}
+	}
+	if members["filter"] != nil && len(c.Terms) > 0 {
+		return nil, usagef("the query has a filter already; put the terms there")
+	}
+	set("filter", len(c.Terms) > 0, strings.Join(c.Terms, ","))
+	set("select", len(c.Select) > 0, c.Select)
+	set("expand", len(c.Expand) > 0, c.Expand)
+	set("search", c.Search != "", c.Search)
+	set("order_by", c.OrderBy != "", c.OrderBy)
+	set("limit", c.Limit != 0, c.Limit)
+	set("cursor", c.Cursor != "", c.Cursor)
+	op, field, _ := strings.Cut(c.Aggregate, ":")
+	set("aggregate", c.Aggregate != "" || len(c.GroupBy) > 0, struct {
+		Op      string   `json:"op"`
+		Field   string   `json:"field"`
+		GroupBy []string `json:"group_by"`
+	}{op, field, c.GroupBy})
+	set("remember", members["remember"] == nil && c.Remember, true)
+
+	arguments := query.Marshal(members)
+	_, err = query.Decode(arguments)
+	return arguments, err
+}
+
+// listing prints a query's reply.
+func (p *page) listing(raw json.RawMessage, numbered bool) error {
+	reply, err := parseValue(raw)
+	if err != nil {
+		return err
+	}
+	rows, first := reply.get("rows").parts, 0
+	if numbered {
+		first = 1
+	}
+	if len(rows) == 0 {
+		p.line(0, "No rows.")
+	} else {
+		p.rows(rows, first, 0)
+	}
+	p.gap()
+	if cursor := reply.get("next_cursor").text; cursor != "" {
+		p.line(0, fmt.Sprintf("%d of %s rows. For more, raise --limit, or add --cursor %s", len(rows), reply.get("total").text, shellWord(cursor)))
+	}
+	return p.caveats(raw)
+}

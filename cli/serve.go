@@ -1,0 +1,179 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/admin"
+	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/catalog"
+	"github.com/rollcall/rollcall/shared/server"
+	"github.com/rollcall/rollcall/shared/tenant"
+	"github.com/rollcall/rollcall/shared/token"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	// bodyTimeout lets a 4 MB push through a slow link.
+	bodyTimeout   = 2 * time.Minute
+	shutdownGrace = 5 * time.Second
+)
+
+type serveCommand struct {
+	Listen    string `default:"127.0.0.1:7420" placeholder:"ADDRESS" help:"Where to listen (default: ${default})."`
+	RateLimit int    `default:"6000" placeholder:"N" help:"Calls a minute for each credential, or 0 for no limit (default: ${default})."`
+	agentFlags
+	hostFlags
+	oauthFlags
+}
+
+func (*serveCommand) Help() string {
+	return `With no source it serves the store, which collectors and 'rollcall push' fill.
+
+Examples:
+
+  rollcall serve --demo
+  rollcall serve --all-contexts --environment prod-eu-1=prod --repo .
+  rollcall serve --data /var/lib/rollcall --public-url https://rollcall.example.com \
+    --oidc-issuer https://login.example.com --oidc-audience rollcall`
+}
+
+func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
+	if c.RateLimit < 0 {
+		return usagef("--rate-limit cannot be negative")
+	}
+	from, err := c.resolve(false)
+	if err != nil {
+		return err
+	}
+	h, err := c.openHost(ctx, term, from, term.logger(c.LogLevel))
+	if err != nil {
+		return err
+	}
+	defer h.close()
+	gate, err := c.gate(ctx, h.open, h.logger)
+	if err != nil {
+		return err
+	}
+	tokenFile, err := h.keepToken(ctx)
+	if err != nil {
+		return fmt.Errorf("keeping the token for this machine: %w", err)
+	}
+	listener, err := net.Listen("tcp", c.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; --listen names another address", err)
+	}
+	defer listener.Close()
+	clusters, err := h.follow(ctx, term)
+	if err != nil {
+		return err
+	}
+	defer clusters.stop()
+
+	handler := server.New(server.Options{
+		Catalog:   h.catalog(catalog.Options{WriteListings: c.WriteListings, RatePerMinute: c.RateLimit}),
+		Gate:      gate.Protect,
+		Discovery: gate.Discovery(),
+		Ingest:    h.ingest.Handler(),
+		Admin:     admin.New(admin.Options{Open: h.open, Sources: h.ingest, RatePerMinute: c.RateLimit, Logger: h.logger}).Handler(),
+		PublicURL: c.PublicURL, Ready: clusters.ready, Logger: h.logger,
+	})
+	address := listener.Addr().(*net.TCPAddr)
+	if !address.IP.IsLoopback() && !strings.HasPrefix(c.PublicURL, "https://") {
+		h.logger.Warn("listening beyond this machine without TLS; put a proxy with TLS in front, and give --public-url", "address", address)
+	}
+	if err := term.printPage(howToConnect(cmp.Or(strings.TrimRight(c.PublicURL, "/"), urlOf(address)), tokenFile)); err != nil {
+		return err
+	}
+	return serveUntilDone(ctx, listener, handler, h.logger)
+}
+
+func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Handler, logger *slog.Logger) error {
+	httpServer := &http.Server{
+		Handler: handler, ReadHeaderTimeout: headerTimeout, ReadTimeout: bodyTimeout,
+		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- httpServer.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	if httpServer.Shutdown(grace) != nil {
+		return httpServer.Close()
+	}
+	return nil
+}
+
+// keepToken makes sure that a private file holds a working token, and returns its path.
+// The token only reads, because it is the one that gets pasted into agents.
+func (h *host) keepToken(ctx context.Context) (string, error) {
+	folder, err := h.flags.folder()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(folder, "token")
+	if h.flags.Table != "" || h.tenant.ID != tenant.DefaultID {
+		path += "-" + strings.TrimPrefix(filepath.Base("/"+h.flags.Table)+"-", string(filepath.Separator)+"-") + h.tenant.Name
+	}
+	secret, err := readSecret(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	_, owner, err := token.Check(ctx, h.open, secret, time.Now())
+	if err == nil && owner.ID == h.tenant.ID {
+		return path, os.Chmod(path, 0o600)
+	}
+	if err != nil && !errors.Is(err, token.ErrRefused) {
+		return "", err
+	}
+	tokens, err := h.open(ctx, h.tenant.ID)
+	if err != nil {
+		return "", err
+	}
+	minted, err := token.Mint(ctx, tokens, token.Spec{Name: "serve", Scopes: auth.ReadScopes}, time.Now())
+	if err != nil {
+		return "", err
+	}
+	return path, placeSecret(path, minted.Secret, os.Rename)
+}
+
+func urlOf(address *net.TCPAddr) string {
+	if address.IP.IsUnspecified() {
+		return "http://localhost:" + strconv.Itoa(address.Port)
+	}
+	return "http://" + address.String()
+}
+
+// howToConnect names the token's file and not the token, since this output often ends in a log.
+func howToConnect(url, tokenFile string) *page {
+	p := &page{}
+	p.line(0, "Rollcall is serving.")
+	p.gap()
+	p.line(2, "MCP      "+url+"/mcp")
+	p.line(2, "Console  "+url+"/")
+	p.line(2, "Token    "+tokenFile)
+	p.gap()
+	p.line(0, "Connect a client, or ask from another terminal:")
+	p.gap()
+	p.line(2, `export ROLLCALL_TOKEN="$(cat `+shellWord(tokenFile)+`)"`)
+	p.line(2, "claude mcp add --transport http rollcall "+shellWord(url+"/mcp")+` --header "Authorization: Bearer $ROLLCALL_TOKEN"`)
+	p.line(2, "rollcall query problem --server "+shellWord(url))
+	p.gap()
+	p.line(0, "'rollcall connect' prints the configuration of other clients.")
+	return p
+}
