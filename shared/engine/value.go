@@ -13,6 +13,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/column"
 	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/snapshot"
 )
 
 var (
@@ -123,27 +124,13 @@ func (f *Facet) value(cell column.Cell) any {
 	case Number:
 		return json.RawMessage(strconv.FormatFloat(math.Round(cell.Number()*1000)/1000, 'f', -1, 64))
 	case CPU:
-		return FormatCPU(int64(math.Round(cell.Number())))
+		return snapshot.FormatCPU(int64(math.Round(cell.Number())))
 	case Memory:
-		return FormatMemory(int64(math.Round(cell.Number())))
+		return snapshot.FormatBytes(int64(math.Round(cell.Number())))
 	case Time:
 		return cell.Time().Format(time.RFC3339)
 	case Structure:
 		return json.RawMessage(cell.Text())
 	}
 	return cell.Text()
-}
-
-// FormatCPU writes millicores as Kubernetes does.
-func FormatCPU(millicores int64) string {
-	return resource.NewMilliQuantity(millicores, resource.DecimalSI).String()
-}
-
-// FormatMemory writes bytes as Kubernetes does, in whichever of its two units is shorter.
-func FormatMemory(bytes int64) string {
-	binary := resource.NewQuantity(bytes, resource.BinarySI).String()
-	if decimal := resource.NewQuantity(bytes, resource.DecimalSI).String(); len(decimal) < len(binary)-1 {
-		return decimal
-	}
-	return binary
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/distribution/reference"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/rollcall/rollcall/shared/engine"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/snapshot"
 )
@@ -106,9 +105,9 @@ func formatAmount(name string, amount int64) string {
 	case amount == 0:
 		return ""
 	case name == "cpu":
-		return engine.FormatCPU(amount)
+		return snapshot.FormatCPU(amount)
 	}
-	return engine.FormatMemory(amount)
+	return snapshot.FormatBytes(amount)
 }
 
 func containerAt(w *snapshot.Workload, path string) *snapshot.Container {

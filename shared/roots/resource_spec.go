@@ -66,8 +66,8 @@ func viewResources(r snapshot.Resources) resourcesView {
 		return format(amount)
 	}
 	return resourcesView{
-		set(r.CPURequest, engine.FormatCPU), set(r.CPULimit, engine.FormatCPU),
-		set(r.MemoryRequest, engine.FormatMemory), set(r.MemoryLimit, engine.FormatMemory),
+		set(r.CPURequest, snapshot.FormatCPU), set(r.CPULimit, snapshot.FormatCPU),
+		set(r.MemoryRequest, snapshot.FormatBytes), set(r.MemoryLimit, snapshot.FormatBytes),
 	}
 }
 
