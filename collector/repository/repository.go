@@ -21,7 +21,7 @@ import (
 	"github.com/rollcall/rollcall/shared/snapshot"
 )
 
-// Options are the same for every way of loading. The zero value works, except that LoadFS needs a Name.
+// Options are the same for every way of loading. The zero value works.
 type Options struct {
 	// Name is the source's. It defaults to the last part of the remote, else of the path.
 	Name string
@@ -48,15 +48,12 @@ func Load(ctx context.Context, dir string, opts Options) (snap *snapshot.Snapsho
 	if _, err := root.Lstat(".git"); err == nil {
 		l.readCheckout(ctx, dir)
 	}
-	if opts.Name == "" {
-		opts.Name = sourceName(cmp.Or(services.RemoteKey(cmp.Or(opts.Remote, l.repository.Remote)), filepath.Base(dir)))
-	}
-	return l.readFiles(opts)
+	return l.readFiles(filepath.Base(dir), opts)
 }
 
 // LoadFS reads a tree of files that has no git history.
 func LoadFS(files fs.FS, opts Options) (snap *snapshot.Snapshot, notes []string, err error) {
-	return newLoader(files).readFiles(opts)
+	return newLoader(files).readFiles("", opts)
 }
 
 // loader gathers one source.
@@ -78,7 +75,10 @@ func newLoader(files fs.FS) *loader {
 	return &loader{files: files, ignored: map[string]bool{}, seen: map[string]bool{}, entities: map[string]snapshot.Entity{}}
 }
 
-func (l *loader) readFiles(opts Options) (*snapshot.Snapshot, []string, error) {
+func (l *loader) readFiles(folder string, opts Options) (*snapshot.Snapshot, []string, error) {
+	if opts.Name == "" {
+		opts.Name = sourceName(cmp.Or(services.RemoteKey(cmp.Or(opts.Remote, l.repository.Remote)), folder))
+	}
 	paths, err := l.list()
 	if err != nil {
 		return nil, nil, err
