@@ -344,7 +344,7 @@ Resources:
                   ForAllValues:StringLike:
                     dynamodb:LeadingKeys: ["*#audit#"]
               - Effect: Allow
-                Action: ["dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"]
+                Action: ["dynamodb:PutItem", "dynamodb:BatchWriteItem"]
                 Resource: !GetAtt Table.Arn
                 Condition:
                   ForAllValues:StringLike:

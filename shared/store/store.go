@@ -59,8 +59,11 @@ func (s *Store) Tenant() string { return s.tenant }
 
 // Partition is the key of one of a class's partitions. The name is usually empty.
 func (s *Store) Partition(class Class, name string) string {
-	return s.tenant + "#" + string(class) + "#" + name
+	return s.tenant + "#" + string(class) + "#" + nameEscaper.Replace(name)
 }
+
+// nameEscaper keeps a cluster called "x#tokens#" from matching IAM's pattern for another class.
+var nameEscaper = strings.NewReplacer("%", "%25", "#", "%23")
 
 // Key addresses an item in a class's unnamed partition.
 func (s *Store) Key(class Class, sort string) Key {

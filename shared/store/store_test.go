@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -32,6 +33,17 @@ func TestAStoreRefusesOtherTenantsKeys(t *testing.T) {
 	}
 	if calls := meter.Counts().Calls; calls != 0 {
 		t.Errorf("%d calls reached the table", calls)
+	}
+}
+
+func TestANameCannotPassForAnotherClass(t *testing.T) {
+	acme, err := store.Bind(memory.New(), "acme")
+	if err != nil {
+		t.Fatal(err)
+	}
+	odd := acme.Partition(store.Catalog, "x#tokens#")
+	if strings.Count(odd, "#") != 2 || odd == acme.Partition(store.Catalog, "x%23tokens%23") {
+		t.Errorf("the partition is %s", odd)
 	}
 }
 

@@ -27,6 +27,7 @@ type FunctionProperties struct {
 	CodeURI             string
 	Role                string
 	MemorySize, Timeout int
+	LoggingConfig       struct{ LogFormat string }
 	Environment         struct{ Variables map[string]string }
 }
 
@@ -59,6 +60,7 @@ func startFunction(t testing.TB, account *Account, id string, properties Functio
 	t.Helper()
 	variables := []string{
 		"AWS_LAMBDA_FUNCTION_NAME=" + id,
+		"AWS_LAMBDA_LOG_FORMAT=" + properties.LoggingConfig.LogFormat,
 		"AWS_LAMBDA_FUNCTION_MEMORY_SIZE=" + strconv.Itoa(properties.MemorySize),
 		"AWS_LAMBDA_FUNCTION_TIMEOUT=" + strconv.Itoa(properties.Timeout),
 	}

@@ -1,0 +1,33 @@
+// Command mcp is the Lambda function that answers MCP and REST, and serves discovery and the console.
+package main
+
+import (
+	"os"
+
+	"github.com/rollcall/rollcall/functions/internal/gateway"
+	"github.com/rollcall/rollcall/functions/internal/host"
+	"github.com/rollcall/rollcall/shared/catalog"
+	"github.com/rollcall/rollcall/shared/gate"
+	"github.com/rollcall/rollcall/shared/server"
+)
+
+func main() {
+	host.Start("mcp", func(h host.Host) (gateway.Proxy, error) {
+		rate, err := host.RateLimit()
+		if err != nil {
+			return nil, err
+		}
+		signIn, err := gate.New(gate.Options{Open: h.Open, OAuth: gate.OAuthFromEnv(os.Getenv), Logger: h.Logger})
+		if err != nil {
+			return nil, err
+		}
+		return gateway.Serve(server.New(server.Options{
+			Catalog: catalog.New(catalog.Options{
+				Open: h.Open, RatePerMinute: rate, Audit: true, Manifests: os.Getenv("ROLLCALL_MANIFESTS") == "true", Logger: h.Logger,
+			}),
+			Discovery: signIn.Discovery(),
+			PublicURL: h.PublicURL,
+			Logger:    h.Logger,
+		}), h.Logger), nil
+	})
+}
