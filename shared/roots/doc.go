@@ -116,9 +116,9 @@ func documentsAt(v *View, link string) []document {
 	file, _, _ := strings.Cut(link, "#")
 	if strings.Contains(file, "://") {
 		remote, file := services.SplitFileURL(link)
-		repositories := v.frame(repositoryRoot)
+		repositories := repositoriesAt(v, remote)
 		var found []document
-		for _, row := range repositories.where(query.Equals("remote_key", services.RemoteKey(remote))) {
+		for _, row := range repositories.all() {
 			found = append(found, documentsIn(v, repositories.reporter(row).Name, file)...)
 		}
 		return found

@@ -362,7 +362,7 @@ func (b entityBundle) sentence() string {
 	}
 	var failing []string
 	for _, dependency := range failingAmong(b.dependencies) {
-		failing = append(failing, dependency.ID)
+		failing = append(failing, dependency.ID+" ("+services.Some(dependency.Clusters, clustersInState)+")")
 	}
 	if failing != nil {
 		parts = append(parts, "failing dependencies: "+services.Some(failing, 3))

@@ -49,9 +49,8 @@ func init() {
 		rests:  onRepositories,
 		extend: extendRepositories,
 		resolve: func(v *View, request query.Fetch) (Target, error) {
-			f := v.frame(repositoryRoot)
-			if rows := f.where(query.Equals("remote_key", services.RemoteKey(request.ID))); len(rows) > 0 {
-				return f.only(request, rows)
+			if f := repositoriesAt(v, request.ID); f.rows > 0 {
+				return f.only(request, f.all())
 			}
 			return resolveByName(v, request)
 		},
@@ -87,6 +86,12 @@ func init() {
 			})
 		}),
 	)
+}
+
+// repositoriesAt finds repositories by any spelling of their remote.
+func repositoriesAt(v *View, remote string) Frame {
+	wanted := column.Text(services.RemoteKey(remote))
+	return v.scan(repositoryRoot, nil, "remote_key", func(key column.Cell) bool { return key != column.Null && key == wanted })
 }
 
 func findingLine(finding snapshot.Finding) string {
