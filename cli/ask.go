@@ -75,7 +75,7 @@ func (h *host) caller(ctx context.Context, secret string) (auth.Caller, error) {
 		return auth.Caller{}, fmt.Errorf("the token is not of the tenant %s", h.tenant.Name)
 	}
 	h.tenant = owner
-	return found.Caller(owner.ID), nil
+	return found.Caller(owner), nil
 }
 
 var errNoClusterRead = errors.New("no cluster could be read; 'rollcall doctor' says how to fix that")

@@ -45,6 +45,9 @@ type commands struct {
 	Connect connectCommand `cmd:"" group:"Serve" help:"Print the configuration of an MCP client."`
 	Push    pushCommand    `cmd:"" group:"Serve" help:"Send one snapshot of each source to an endpoint or a store."`
 
+	Token  tokenCommand  `cmd:"" group:"Administer" help:"Create, list and revoke tokens."`
+	Tenant tenantCommand `cmd:"" group:"Administer" help:"Create and delete tenants, and apply their settings."`
+	Policy policyCommand `cmd:"" group:"Administer" help:"Explain who may see what."`
 	Login  loginCommand  `cmd:"" group:"Administer" help:"Sign in to an endpoint with your company login."`
 	Logout logoutCommand `cmd:"" group:"Administer" help:"Forget that login."`
 

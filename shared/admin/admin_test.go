@@ -12,6 +12,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/audit"
 	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/ingest"
 	"github.com/rollcall/rollcall/shared/snapshot"
 	"github.com/rollcall/rollcall/shared/store"
 	"github.com/rollcall/rollcall/shared/store/memory"
@@ -54,6 +55,9 @@ func (f *fixture) Expect(_ context.Context, _ string, source snapshot.Source) er
 }
 
 func (f *fixture) Remove(_ context.Context, _ string, source snapshot.Source) error {
+	if !f.expected[source.String()] {
+		return ingest.ErrNoSource
+	}
 	delete(f.expected, source.String())
 	return f.failure
 }
@@ -125,6 +129,24 @@ func TestATokenNeverHoldsMoreThanItsIssuer(t *testing.T) {
 	mint(operator, `{"user":"x","groups":["sre"]}`, 201, `"kind":"personal"`, `"person":"x"`, `"groups":["sre"]`)
 	if fmt.Sprint(f.expected) != "map[cluster/a:true]" {
 		t.Errorf("expected sources: %v", f.expected)
+	}
+}
+
+func TestAPersonalTokenLosesARoleThatItsGroupsLose(t *testing.T) {
+	f := newFixture(t, 0)
+	member := adminLogin
+	member.Groups = []string{"sre"}
+	secret := f.mint(member, `{"scopes":["admin:read","catalog:read"]}`).Secret
+	for settings, want := range map[string]string{
+		"roles: {admin: [sre]}":    "[admin] [admin:read catalog:read]",
+		"roles: {admin: [others]}": "[viewer] [catalog:read]",
+		"roles: {viewer: [eng]}":   "[] []",
+	} {
+		f.expect(operator, "PUT /v1/tenant", settings, 200)
+		found, owner, err := token.Check(t.Context(), f.open, secret, now)
+		if caller := found.Caller(owner); err != nil || fmt.Sprint(caller.Roles, caller.Scopes) != want {
+			t.Errorf("%s: got %v %v, %v; want %s", settings, caller.Roles, caller.Scopes, err, want)
+		}
 	}
 }
 
@@ -211,6 +233,9 @@ func TestRemovingASourceEndsItsTokens(t *testing.T) {
 	f.expect(viewer, "DELETE /v1/clusters/a", "", 403)
 	f.expect(narrowAdmin, "DELETE /v1/clusters/eu%2F1", "", 403)
 	f.expect(adminLogin, "DELETE /v1/clusters/eu%2F1", "", 200, gone.ID)
+	f.expect(adminLogin, "DELETE /v1/clusters/eu%2F1", "", 404, "no cluster")
+	neverPushed := f.mint(operator, `{"scopes":["ingest:write"],"repository":"shop"}`)
+	f.expect(adminLogin, "DELETE /v1/repositories/shop", "", 200, neverPushed.ID)
 	if f.works(gone) || !f.works(kept) || fmt.Sprint(f.expected) != "map[cluster/a:true]" {
 		t.Errorf("left %v", f.expected)
 	}

@@ -149,7 +149,7 @@ func confine(spec token.Spec, caller auth.Caller, now time.Time) (token.Spec, er
 			return spec, forbidden("scopes", "you do not hold the scope %s", scope)
 		}
 	}
-	spec.Person = caller.Person
+	spec.Person, spec.FollowsGroups = caller.Person, caller.Login && spec.Kind == token.Personal
 	if caller.Login && caller.Subject != caller.Person {
 		spec.PersonName = caller.Subject
 	}

@@ -2,8 +2,10 @@ package admin
 
 import (
 	"context"
+	"errors"
 
 	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/ingest"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/snapshot"
 	"github.com/rollcall/rollcall/shared/store"
@@ -34,7 +36,13 @@ func (a *Service) RemoveSource(ctx context.Context, caller auth.Caller, source s
 		if err := token.Revoke(ctx, s, revoked.IDs...); err != nil {
 			return source.Name, err
 		}
-		return source.Name, a.sources.Remove(ctx, caller.Tenant, source)
+		switch err := a.sources.Remove(ctx, caller.Tenant, source); {
+		case !errors.Is(err, ingest.ErrNoSource):
+			return source.Name, err
+		case len(revoked.IDs) == 0:
+			return source.Name, query.Errorf(query.NotFound, "", "there is no %s %s", source.Kind, query.Quote(source.Name))
+		}
+		return source.Name, nil
 	})
 	return revoked, err
 }

@@ -140,7 +140,7 @@ func (g *Gate) checkToken(ctx context.Context, tenantName, secret string, header
 	if tenantName != "" && tenantName != owner.Name {
 		return auth.Caller{}, refuse("token %s belongs to another tenant, %s", found.ID, owner.Name)
 	}
-	return found.Caller(owner.ID), checkOnBehalfOf(header, found.Person, found.Owner())
+	return found.Caller(owner), checkOnBehalfOf(header, found.Person, found.Owner())
 }
 
 func (g *Gate) checkDeploymentLogin(ctx context.Context, credential string, header http.Header) (auth.Caller, error) {

@@ -48,6 +48,8 @@ type Spec struct {
 	Role   auth.Role      `json:"role"`
 	Groups []string       `json:"groups,omitempty"`
 	Narrow auth.Narrowing `json:"narrow,omitzero"`
+	// FollowsGroups marks a login's personal token, whose role lasts only while the tenant gives it to Groups.
+	FollowsGroups bool `json:"follows_groups,omitempty"`
 	// Source is what ingest:write covers, such as cluster/prod-eu-1.
 	Source string `json:"source,omitempty"`
 	// Expires, if zero, is never for a service account and the longest allowed for a person.

@@ -66,13 +66,16 @@ type record struct {
 }
 
 // Caller is who calls with this token.
-func (t Token) Caller(tenantID string) auth.Caller {
+func (t Token) Caller(owner tenant.Tenant) auth.Caller {
 	caller := auth.Caller{
-		Tenant: tenantID, Credential: t.ID, Subject: t.Name, Person: t.Person,
+		Tenant: owner.ID, Credential: t.ID, Subject: t.Name, Person: t.Person,
 		Scopes: t.Scopes, Roles: []auth.Role{t.Role}, Groups: t.Groups, Narrow: t.Narrow, Source: t.Source, Expires: t.Expires,
 	}
 	if t.Kind == Personal {
 		caller.Subject = t.Owner()
+	}
+	if roles := owner.Settings.RolesOf(t.Groups); t.FollowsGroups && !slices.Contains(roles, auth.Admin) {
+		caller.Roles, caller.Scopes = roles, auth.UsableScopes(t.Scopes, roles)
 	}
 	return caller
 }

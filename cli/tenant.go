@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/admin"
+	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/client"
+	"github.com/rollcall/rollcall/shared/store"
+	"github.com/rollcall/rollcall/shared/tenant"
+)
+
+type tenantCommand struct {
+	Create tenantCreateCommand `cmd:"" help:"Make a tenant and its first admin token. Needs the store."`
+	Apply  tenantApplyCommand  `cmd:"" help:"Check a tenant's settings file and put it in force."`
+	Show   tenantShowCommand   `cmd:"" help:"Print a tenant's settings, as apply takes them."`
+	List   tenantListCommand   `cmd:"" help:"List the tenants. Needs the store."`
+	Delete tenantDeleteCommand `cmd:"" help:"Delete a tenant with all its data. Needs the store."`
+}
+
+type tenantCreateCommand struct {
+	Name      string `arg:"" help:"Lower-case letters, digits and hyphens."`
+	PublicURL string `name:"public-url" placeholder:"URL" help:"Where the deployment is reached, for printing the endpoint."`
+	storeFlags
+	outputFlags
+}
+
+func (*tenantCreateCommand) Help() string {
+	return `Example:
+
+  rollcall tenant create acme --table rollcall --public-url https://rollcall.example.com`
+}
+
+func (c *tenantCreateCommand) Run(ctx context.Context, term *terminal) error {
+	if !tenant.ValidName(c.Name) {
+		return usagef("%q cannot name a tenant: use up to 63 lower-case letters, digits and inner hyphens", c.Name)
+	}
+	base, err := client.BaseURL(cmp.Or(c.PublicURL, localEndpoint))
+	if err != nil {
+		return usagef("--public-url: %w", err)
+	}
+	if c.PublicURL == "" && c.Table != "" {
+		base = ""
+		term.notef("The table does not know its endpoint: put the deployment's URL before these paths, or give --public-url.")
+	}
+	table, done, err := c.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+	created, err := tenant.NewRegistry(store.Shared(table)).Create(ctx, c.Name, time.Now())
+	if err != nil {
+		return err
+	}
+	minted, err := administerStore(table, created.ID).mint(ctx, admin.TokenRequest{Name: "first-admin", Scopes: auth.PersonScopes})
+	if err != nil {
+		return fmt.Errorf("tenant %s exists but has no token; make one with 'rollcall token create --tenant %[1]s': %w", c.Name, err)
+	}
+	reply := struct {
+		Name     string `json:"name"`
+		ID       string `json:"id"`
+		Endpoint string `json:"endpoint"`
+		// TenantEndpoint is for sign-in with the tenant's own provider.
+		TenantEndpoint string `json:"tenant_endpoint"`
+		TokenID        string `json:"token_id"`
+		Token          string `json:"token"`
+	}{created.Name, created.ID, base + "/mcp", base + "/t/" + created.Name + "/mcp", minted.ID, minted.Secret}
+	return c.print(term, reply, []string{"tenant", reply.Name + " (id " + reply.ID + ")"}, [][]string{
+		{"endpoint", reply.Endpoint}, {"with its own sign-in", reply.TenantEndpoint}, {"admin token, shown once", reply.Token},
+	})
+}
+
+type tenantListCommand struct {
+	storeFlags
+	outputFlags
+}
+
+func (c *tenantListCommand) Run(ctx context.Context, term *terminal) error {
+	table, done, err := c.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+	tenants, err := tenant.NewRegistry(store.Shared(table)).List(ctx)
+	if err != nil {
+		return err
+	}
+	type summary struct {
+		Name     string    `json:"name"`
+		ID       string    `json:"id"`
+		Issuer   string    `json:"issuer,omitempty"`
+		Created  time.Time `json:"created,omitzero"`
+		Deleting bool      `json:"deleting,omitempty"`
+	}
+	var summaries []summary
+	var rows [][]string
+	for _, t := range tenants {
+		s := summary{Name: t.Name, ID: t.ID, Created: t.Created, Deleting: t.Deleting}
+		if t.Settings.Provider != nil {
+			s.Issuer = t.Settings.Provider.Issuer
+		}
+		state := "active"
+		if t.Deleting {
+			state = "partly deleted"
+		}
+		summaries, rows = append(summaries, s), append(rows, []string{s.Name, s.ID, state, s.Issuer})
+	}
+	return c.print(term, map[string][]summary{"tenants": summaries}, []string{"NAME", "ID", "STATE", "OWN PROVIDER"}, rows)
+}
+
+type tenantDeleteCommand struct {
+	Name string `arg:"" help:"The tenant."`
+	Yes  bool   `help:"Do not ask for its name again."`
+	storeFlags
+}
+
+func (c *tenantDeleteCommand) Run(ctx context.Context, term *terminal) error {
+	table, done, err := c.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+	registry := tenant.NewRegistry(store.Shared(table))
+	found, err := registry.Find(ctx, c.Name)
+	if err != nil {
+		return err
+	}
+	if !c.Yes && found.ID != tenant.DefaultID {
+		if _, isFile := term.in.(*os.File); !isFile || term.width() == 0 {
+			return usagef("this deletes every cluster, token and audit record of %s; add --yes", c.Name)
+		}
+		term.notef("This deletes every cluster, token and audit record of %s. Type its name to go on.", c.Name)
+		if answer, _ := bufio.NewReader(term.in).ReadString('\n'); strings.TrimSpace(answer) != c.Name {
+			return errors.New("nothing was deleted")
+		}
+	}
+	if err := registry.Delete(ctx, found, sourcesOf(table).RemoveAll); err != nil {
+		return err
+	}
+	term.notef("Deleted tenant %s.", c.Name)
+	return nil
+}

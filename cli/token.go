@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/admin"
+	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/token"
+)
+
+type tokenCommand struct {
+	Create tokenCreateCommand `cmd:"" help:"Make a token, which is shown once."`
+	List   tokenListCommand   `cmd:"" help:"List tokens, with their last use."`
+	Revoke tokenRevokeCommand `cmd:"" help:"End a token, or all of a person's."`
+}
+
+type tokenCreateCommand struct {
+	Scope          []auth.Scope `placeholder:"SCOPE" help:"operations:read, catalog:read and repositories:read (the default); marks:write, proposals:write, admin:read, admin:write; or ingest:write alone."`
+	Name           string       `help:"What the token is for, or the service account's name."`
+	ServiceAccount bool         `help:"For a program: it need not expire. Implied unless you are signed in or give --user."`
+	User           string       `placeholder:"PERSON" help:"Whose token it is. Only the operator can name someone else."`
+	ExpiresIn      string       `placeholder:"DURATION" help:"Such as 12h or 90d (default: 30d for a person, never for a service account)."`
+	Role           auth.Role    `help:"viewer or admin (default: admin only with admin scopes)."`
+	Group          []string     `sep:"none" help:"A group that the tenant's policies see. Operator only."`
+	Root           []string     `group:"Narrowing" help:"Only these roots."`
+	Tool           []string     `group:"Narrowing" help:"Only these tools."`
+	Cluster        []string     `group:"Narrowing" help:"Only these clusters. With ingest:write, the one cluster that it reports."`
+	Namespace      []string     `group:"Narrowing" help:"Only these namespaces."`
+	Repository     string       `group:"Narrowing" aliases:"repo" placeholder:"NAME" help:"With ingest:write, the one repository that it reports."`
+	targetFlags
+	outputFlags
+}
+
+func (*tokenCreateCommand) Help() string {
+	return `Examples:
+
+  rollcall token create --name holmesgpt
+  rollcall token create --scope ingest:write --cluster prod-eu-1 --tenant acme --table rollcall
+  rollcall token create --namespace shop --expires-in 7d --server https://rollcall.example.com`
+}
+
+func (c *tokenCreateCommand) Run(ctx context.Context, term *terminal) error {
+	target, done, err := c.administer(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+	minted, err := target.mint(ctx, admin.TokenRequest{
+		Name: c.Name, ServiceAccount: c.ServiceAccount, User: c.User, Scopes: c.Scope, Role: c.Role, Groups: c.Group,
+		Narrowing:  auth.Narrowing{Roots: c.Root, Tools: c.Tool, Clusters: c.Cluster, Namespaces: c.Namespace},
+		Repository: c.Repository, ExpiresIn: c.ExpiresIn,
+	})
+	if refusal, ok := errors.AsType[*query.Error](err); ok && refusal.Code == query.InvalidValue {
+		return usagef("%s", refusal.Message)
+	} else if err != nil {
+		return err
+	}
+	if c.wantsJSON(term) {
+		return term.printJSON(minted)
+	}
+	defer term.notef("\nKeep the token now: it is not shown again.")
+	return term.printTable([]string{"id", minted.ID}, [][]string{
+		{"token", minted.Secret}, {"scopes", joinScopes(minted.Scopes)}, {"limits", describeLimits(minted.Spec)}, {"expires", timeOrNever(minted.Expires)},
+	})
+}
+
+type tokenListCommand struct {
+	targetFlags
+	outputFlags
+}
+
+func (c *tokenListCommand) Run(ctx context.Context, term *terminal) error {
+	target, done, err := c.administer(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+	list, err := target.tokens(ctx)
+	if err != nil {
+		return err
+	}
+	var rows [][]string
+	for _, t := range list.Tokens {
+		expires := timeOrNever(t.Expires)
+		if t.Expired(time.Now()) {
+			expires = "expired"
+		}
+		rows = append(rows, []string{t.ID, t.Name, t.Owner(), joinScopes(t.Scopes), describeLimits(t.Spec), expires, timeOrNever(t.LastUsed)})
+	}
+	return c.print(term, list, []string{"ID", "NAME", "PERSON", "SCOPES", "LIMITS", "EXPIRES", "LAST USED"}, rows)
+}
+
+type tokenRevokeCommand struct {
+	ID   string `arg:"" optional:"" help:"The token's id, or the token itself."`
+	User string `placeholder:"PERSON" help:"End all of this person's tokens, and the service accounts that they issued."`
+	targetFlags
+	outputFlags
+}
+
+func (*tokenRevokeCommand) Help() string {
+	return `Examples:
+
+  rollcall token revoke mfrggzdfmztw
+  rollcall token revoke --user someone@example.com --server https://rollcall.example.com`
+}
+
+func (c *tokenRevokeCommand) Run(ctx context.Context, term *terminal) error {
+	if (c.ID == "") == (c.User == "") {
+		return usagef("give either a token's id or --user")
+	}
+	target, done, err := c.administer(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+	var revoked admin.Revoked
+	if c.User != "" {
+		revoked, err = target.revokeUser(ctx, c.User)
+	} else {
+		revoked, err = target.revoke(ctx, token.IDOf(c.ID))
+	}
+	if err != nil {
+		return err
+	}
+	return c.print(term, revoked, []string{"revoked", strings.Join(revoked.IDs, " ")}, nil)
+}
+
+func joinScopes(scopes []auth.Scope) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(scopes), "[]"), " ", ",")
+}
+
+func describeLimits(spec token.Spec) string {
+	var parts []string
+	add := func(name string, values []string) {
+		if len(values) > 0 {
+			parts = append(parts, name+"="+strings.Join(values, ","))
+		}
+	}
+	add("root", spec.Narrow.Roots)
+	add("tool", spec.Narrow.Tools)
+	add("cluster", spec.Narrow.Clusters)
+	add("namespace", spec.Narrow.Namespaces)
+	return cmp.Or(spec.Source, strings.Join(parts, " "), "none")
+}
+
+func timeOrNever(t time.Time) string {
+	if t.IsZero() {
+		return "never"
+	}
+	return t.UTC().Format(time.RFC3339)
+}
