@@ -89,7 +89,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		printCompletions(term, parser.Model.Node, args[1:])
 		return exitOK
 	}
-	parsed, err := parser.Parse(args)
+	parsed, err := parser.Parse(argumentsLast(parser.Model.Node, args))
 	if helped {
 		return exitOK
 	}

@@ -52,38 +52,7 @@ func printCompletions(term *terminal, top *kong.Node, words []string) {
 	}
 }
 
-// partialLine is an unfinished command line.
-type partialLine struct {
-	command   *kong.Node
-	arguments []string
-	// awaited is the flag whose value comes next.
-	awaited *kong.Flag
-}
-
-func readLine(top *kong.Node, words []string) partialLine {
-	line := partialLine{command: top}
-	for _, word := range words {
-		child := slices.IndexFunc(line.command.Children, func(node *kong.Node) bool { return node.Name == word })
-		switch {
-		case word == "=": // Bash splits --flag=value into three words.
-		case line.awaited != nil:
-			line.awaited = nil
-		case strings.HasPrefix(word, "-"):
-			for _, flag := range slices.Concat(line.command.AllFlags(true)...) {
-				if !flag.IsBool() && (word == "--"+flag.Name || word == "-"+string(flag.Short)) {
-					line.awaited = flag
-				}
-			}
-		case child >= 0:
-			line.command = line.command.Children[child]
-		default:
-			line.arguments = append(line.arguments, word)
-		}
-	}
-	return line
-}
-
-func (l partialLine) candidates(partial string) (words []string) {
+func (l commandLine) candidates(partial string) (words []string) {
 	switch positional := l.command.Positional; {
 	case l.awaited != nil:
 		return l.valuesOf(l.awaited.Value)
@@ -103,7 +72,7 @@ func (l partialLine) candidates(partial string) (words []string) {
 	return words
 }
 
-func (l partialLine) valuesOf(wanted *kong.Value) (words []string) {
+func (l commandLine) valuesOf(wanted *kong.Value) (words []string) {
 	if wanted.Enum != "" {
 		return wanted.EnumSlice()
 	}

@@ -8,113 +8,163 @@ import (
 	"github.com/mattn/go-runewidth"
 )
 
-// table lays out a list of objects under their keys. If first is not 0, rows are numbered from it.
-// It gives nothing if that would be wider than the page or hide some structure.
-func (p *page) table(rows []value, first, indent int) []string {
-	var lines [][]value
-	var numbers []string
-	for i, row := range rows {
-		for n, line := range tableLines(row) {
-			lines, numbers = append(lines, line), append(numbers, "")
-			if n == 0 {
-				numbers[len(numbers)-1] = strconv.Itoa(first + i)
-			}
-		}
-	}
-	var columns []string
-	for _, line := range lines {
-		after := -1
-		for _, cell := range line {
-			if cell.nestsRows() || strings.Contains(cell.text, "\n") {
-				return nil
-			}
-			// A column that earlier rows lack goes where this row has it.
-			at := slices.Index(columns, cell.key)
-			if at < 0 && after < 0 {
-				at, columns = len(columns), append(columns, cell.key)
-			} else if at < 0 {
-				at, columns = after+1, slices.Insert(columns, after+1, cell.key)
-			}
-			after = at
-		}
-	}
-	cells := [][]string{make([]string, len(columns))}
-	for i, column := range columns {
-		cells[0][i] = strings.ToUpper(column)
-	}
-	for _, line := range lines {
-		texts := make([]string, len(columns))
-		for _, cell := range line {
-			texts[slices.Index(columns, cell.key)] = cell.inline()
-		}
-		cells = append(cells, texts)
-	}
-	if first != 0 {
-		for i, number := range append([]string{"#"}, numbers...) {
-			cells[i] = slices.Insert(cells[i], 0, number)
-		}
-	}
-	aligned := alignColumns(cells)
-	if slices.ContainsFunc(aligned, func(line string) bool { return indent+runewidth.StringWidth(line) > p.width }) {
-		return nil
-	}
-	return aligned
+// table is a list of objects under their keys. Nothing is ever cut short: a value that does not
+// fit in a column goes under its line.
+type table struct {
+	columns []column
+	lines   []tableLine
 }
 
-// tableLines gives a row's cells: one line, or for a workload a line for each of its instances.
-func tableLines(row value) [][]value {
-	row = row.without(untrustedKey)
-	instances := row.get("instances")
-	if !instances.holdsRows() {
-		return [][]value{withoutRepeats(row).parts}
+type column struct {
+	key   string
+	width int
+}
+
+type tableLine struct {
+	// number is empty on a row's later lines, and in a table with no numbers.
+	number string
+	cells  value
+}
+
+func newTable(rows []value, numbered bool) table {
+	var t table
+	for i, row := range rows {
+		for n, cells := range linesOf(row.without(untrustedKey)) {
+			line := tableLine{cells: cells}
+			if numbered && n == 0 {
+				line.number = strconv.Itoa(i + 1)
+			}
+			t.add(line)
+		}
 	}
-	// The id holds the name and kind, and each instance has a status of its own.
-	own := row.without("instances", "instance_count", "name", "kind", "status").parts
-	var lines [][]value
-	for i, instance := range instances.parts {
-		line := slices.Clone(own)
-		for n := range line {
-			if i > 0 {
-				line[n] = value{key: line[n].key}
+	t.columns = slices.DeleteFunc(t.columns, func(c column) bool {
+		return slices.ContainsFunc(t.lines, func(line tableLine) bool {
+			cell := line.cells.get(c.key)
+			return cell.nestsRows() || cell.isCode() || strings.Contains(cell.text, "\n")
+		})
+	})
+	return t
+}
+
+// add puts a column that earlier lines lack where this line has it.
+func (t *table) add(line tableLine) {
+	t.lines = append(t.lines, line)
+	next := len(t.columns)
+	for _, cell := range line.cells.parts {
+		at := slices.IndexFunc(t.columns, func(c column) bool { return c.key == cell.key })
+		if at < 0 {
+			at, t.columns = next, slices.Insert(t.columns, next, column{cell.key, screenWidth(cell.key)})
+		}
+		t.columns[at].width = max(t.columns[at].width, screenWidth(cell.inline()))
+		next = at + 1
+	}
+}
+
+// narrowTo gives up the widest columns, but never the first, until the rest fit.
+func (t *table) narrowTo(room int) {
+	for len(t.columns) > 1 {
+		total, widest := -columnGap, 1
+		for i, c := range t.columns {
+			total += c.width + columnGap
+			if i > 0 && c.width >= t.columns[widest].width {
+				widest = i
 			}
 		}
-		lines = append(lines, append(line, instance.without(untrustedKey).parts...))
+		if total <= room {
+			return
+		}
+		t.columns = slices.Delete(t.columns, widest, widest+1)
 	}
+}
+
+// linesOf gives a row's cells: one line, or for a workload a line for each of its instances.
+func linesOf(row value) []value {
+	instances := row.get("instances")
+	if !instances.holdsRows() || row.get("id").text == "" {
+		return []value{withoutRepeats(row)}
+	}
+	// The id holds the name and kind, and each instance has a status of its own.
+	own := row.without("instances", "instance_count", "name", "kind", "status")
+	lines := make([]value, len(instances.parts))
+	for i, instance := range instances.parts {
+		lines[i] = instance.without(untrustedKey)
+	}
+	lines[0].parts = slices.Concat([]value{own.get("id")}, lines[0].parts)
+	last := &lines[len(lines)-1]
+	last.parts = slices.Concat(last.parts, own.without("id").parts)
 	return lines
 }
 
 // withoutRepeats drops an id that only spells the row's cluster, namespace and name again.
 func withoutRepeats(row value) value {
-	id := row.get("id").text
-	for piece := range strings.SplitSeq(id, "/") {
-		if !slices.ContainsFunc(row.without("id").parts, func(cell value) bool { return strings.EqualFold(cell.text, piece) }) {
+	others := row.without("id")
+	for piece := range strings.SplitSeq(row.get("id").text, "/") {
+		if !slices.ContainsFunc(others.parts, func(cell value) bool { return strings.EqualFold(cell.text, piece) }) {
 			return row
 		}
 	}
-	return row.without("id")
+	return others
 }
 
-// rows prints a list of objects as a table, or one under the other if no table suits them.
-func (p *page) rows(rows []value, first, indent int) {
-	if lines := p.table(rows, first, indent); lines != nil {
-		for _, line := range lines {
-			p.line(indent, line)
+func (t table) mostlyOverflows() bool {
+	cells := 0
+	for _, line := range t.lines {
+		cells += len(line.cells.parts)
+	}
+	shown := len(t.columns) * len(t.lines)
+	return cells >= 2*shown || len(t.lines) == 1 && cells > shown
+}
+
+// cards prints each row as an item of a list.
+func (p *page) cards(t table, indent int) {
+	const bullet = "- "
+	for _, line := range t.lines {
+		first := len(p.lines)
+		p.members(line.cells, indent+len(bullet))
+		if first < len(p.lines) {
+			p.lines[first] = strings.Repeat(" ", indent) + bullet + strings.TrimLeft(p.lines[first], " ")
 		}
+	}
+}
+
+func (p *page) rows(rows []value, numbered bool, indent int) {
+	t := newTable(rows, numbered)
+	margin := 0
+	if numbered {
+		margin = len(strconv.Itoa(len(rows))) + columnGap
+	}
+	t.narrowTo(p.width - indent - margin)
+
+	// Where most of each row would go under its line, the heading only gets in the way.
+	if len(t.lines) == len(rows) && !numbered && t.mostlyOverflows() {
+		p.cards(t, indent)
 		return
 	}
-	for i, row := range rows {
-		label := "-"
-		if first != 0 {
-			label = strconv.Itoa(first+i) + "."
-			if i > 0 {
-				p.line(0, "")
-			}
+
+	var keys []string
+	grid := [][]string{nil}
+	for _, c := range t.columns {
+		keys, grid[0] = append(keys, c.key), append(grid[0], strings.ToUpper(c.key))
+	}
+	for _, line := range t.lines {
+		texts := make([]string, len(keys))
+		for i, key := range keys {
+			texts[i] = line.cells.get(key).inline()
 		}
-		start := len(p.lines)
-		inner := indent + len(label) + 1
-		p.members(row, inner)
-		if len(p.lines) > start {
-			p.lines[start] = strings.Repeat(" ", indent) + label + p.lines[start][inner-1:]
+		grid = append(grid, texts)
+	}
+	aligned := alignColumns(grid)
+	write := func(number, text string) {
+		if numbered {
+			text = runewidth.FillRight(number, margin) + text
 		}
+		if text != "" {
+			p.line(indent, text)
+		}
+	}
+	write("#", aligned[0])
+	for i, line := range t.lines {
+		write(line.number, aligned[i+1])
+		p.members(line.cells.without(keys...), indent+margin+columnGap)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -55,10 +56,8 @@ func (s *sources) readFiles(ctx context.Context, term *terminal) ([]*snapshot.Sn
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	printNotes(term, snaps, notes)
 	for i, snap := range snaps {
-		for _, note := range notes[i] {
-			term.notef("%s: %s", snap.Source.Name, printable(note))
-		}
 		namesake := slices.ContainsFunc(snaps[:i], func(other *snapshot.Snapshot) bool { return other.Source == snap.Source })
 		if namesake && snap.Source.Kind == snapshot.RepositorySource {
 			return nil, usagef("two repositories are both named %q; name one, as in --repo OTHER=PATH", snap.Source.Name)
@@ -77,6 +76,22 @@ func (s *sources) readFiles(ctx context.Context, term *terminal) ([]*snapshot.Sn
 		}
 	}
 	return append(made, snaps...), nil
+}
+
+// printNotes says once what is true of several sources.
+func printNotes(term *terminal, snaps []*snapshot.Snapshot, notes [][]string) {
+	about := map[string][]string{}
+	for i, snap := range snaps {
+		for _, note := range notes[i] {
+			about[note] = append(about[note], snap.Source.Name)
+		}
+	}
+	for _, note := range slices.Concat(notes...) {
+		if names := about[note]; names != nil {
+			term.notef("%s: %s", strings.Join(slices.Compact(names), ", "), printable(note))
+			delete(about, note)
+		}
+	}
 }
 
 // readClusters reads each live cluster once. One that fails gives a snapshot of its failure.

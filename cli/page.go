@@ -63,7 +63,7 @@ func (p *page) members(object value, indent int) {
 	widest := 0
 	for _, member := range object.parts {
 		if p.fitsLine(member, indent) {
-			widest = max(widest, runewidth.StringWidth(printable(member.key)))
+			widest = max(widest, screenWidth(member.key))
 		}
 	}
 	for _, member := range object.parts {
@@ -80,12 +80,19 @@ func (p *page) members(object value, indent int) {
 	}
 }
 
+// fitsLine reports whether a value reads well after its key, as text and lists of words do even when they wrap.
 func (p *page) fitsLine(v value, indent int) bool {
-	if len(v.parts) == 0 || v.isCode() {
-		return !strings.Contains(v.text, "\n")
-	}
 	inline := v.inline()
-	return !v.nestsRows() && !strings.Contains(inline, "\n") && indent+len(v.key)+2+runewidth.StringWidth(inline) <= p.width*3/4
+	switch {
+	case v.nestsRows() || strings.Contains(inline, "\n"):
+		return false
+	case len(v.parts) == 0 || v.isCode():
+		return true
+	case v.shape == listShape && strings.Count(inline, " ") < len(v.parts):
+		return true
+	default:
+		return indent+len(v.key+": ")+screenWidth(inline) <= p.width*3/4
+	}
 }
 
 // block prints a value on lines of its own.
@@ -94,7 +101,7 @@ func (p *page) block(v value, indent int) {
 	case v.isCode():
 		p.line(indent, v.inline())
 	case v.holdsRows():
-		p.rows(v.parts, 0, indent)
+		p.rows(v.parts, false, indent)
 	case v.shape == objectShape && len(v.parts) > 0:
 		p.members(v, indent)
 	case v.shape == listShape && len(v.parts) > 0:

@@ -96,14 +96,11 @@ func (p *page) listing(raw json.RawMessage, numbered bool) error {
 	if err != nil {
 		return err
 	}
-	rows, first := reply.get("rows").parts, 0
-	if numbered {
-		first = 1
-	}
+	rows := reply.get("rows").parts
 	if len(rows) == 0 {
 		p.line(0, "No rows.")
 	} else {
-		p.rows(rows, first, 0)
+		p.rows(rows, numbered, 0)
 	}
 	p.gap()
 	if cursor := reply.get("next_cursor").text; cursor != "" {

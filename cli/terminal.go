@@ -101,6 +101,10 @@ func (t *terminal) printTable(header []string, rows [][]string) error {
 	return err
 }
 
+const columnGap = 2
+
+func screenWidth(text string) int { return runewidth.StringWidth(printable(text)) }
+
 // alignColumns pads cells to their column's width on screen, and gives a line for each row.
 func alignColumns(rows [][]string) []string {
 	var widths []int
@@ -109,14 +113,14 @@ func alignColumns(rows [][]string) []string {
 			if i == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[i] = max(widths[i], runewidth.StringWidth(printable(cell)))
+			widths[i] = max(widths[i], screenWidth(cell))
 		}
 	}
 	lines := make([]string, len(rows))
 	for n, row := range rows {
 		var line strings.Builder
 		for i, cell := range row {
-			line.WriteString(runewidth.FillRight(printable(cell), widths[i]+2))
+			line.WriteString(runewidth.FillRight(printable(cell), widths[i]+columnGap))
 		}
 		lines[n] = strings.TrimRight(line.String(), " ")
 	}
