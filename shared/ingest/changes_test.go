@@ -138,7 +138,7 @@ func TestDumpsAreComparedOnlyForwardsAndNeverAgeByOurClock(t *testing.T) {
 }
 
 func TestChangesLastAsLongAsTheTenantSays(t *testing.T) {
-	for setting, days := range map[int]int{0: 7, 2: 2, 30: 30} {
+	for setting, days := range map[tenant.Days]int{0: 7, 2: 2, 30: 30} {
 		h := newHarness(t)
 		if setting > 0 {
 			_, err := tenant.Save(t.Context(), h.store, tenant.Tenant{ID: tenantID, Name: "acme", Settings: tenant.Settings{Retention: tenant.Retention{ChangeDays: setting}}})

@@ -221,7 +221,7 @@ func TestAPushCutAtEachWriteIsHealedByTheNext(t *testing.T) {
 	}
 }
 
-func TestReadersSeeOnlyWholeGenerationsWhileCollectorsRace(t *testing.T) {
+func TestReadersSeeOnlyWholeGenerationsUnderLoad(t *testing.T) {
 	h := newHarness(t)
 	h.meter.SetDelay(50 * time.Microsecond)
 	state := func(image string) (workloads []snapshot.Workload) {

@@ -76,10 +76,12 @@ func (r *Reader) Open(ctx context.Context, st *store.Store) (*Fleet, error) {
 	}
 	if len(moved) > 0 || len(known) != len(items) {
 		known = make(map[string]*Source, len(items))
+		bytes := 0
 		for i, item := range items {
 			known[item.Sort] = fleet.Sources[i].fresh()
+			bytes += sourceBytes + fleet.Sources[i].aboutBytes
 		}
-		r.cache.put(key, known, int64(len(known))*sourceBytes)
+		r.cache.put(key, known, int64(bytes))
 	}
 	return fleet, nil
 }
@@ -111,6 +113,7 @@ func (f *Fleet) loadAbouts(ctx context.Context, sources []*Source) error {
 		if len(records[id]) != 1 || json.Unmarshal(records[id][0], &id.source.About) != nil {
 			return id.failed(ErrDamaged)
 		}
+		id.source.aboutBytes = 2 * len(records[id][0])
 	}
 	return nil
 }

@@ -22,6 +22,8 @@ type Source struct {
 
 	head      *head
 	partition string
+	// aboutBytes is about what an About from a part takes in memory.
+	aboutBytes int
 	// views has a place for each of snapshot.Tables.
 	views []atomic.Pointer[view]
 }

@@ -1,0 +1,91 @@
+package ingest_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/push"
+	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/store"
+	"github.com/rollcall/rollcall/shared/usage"
+)
+
+var addFixture = flag.Bool("add-fixture", false, "write this format's fixture to testdata, if there is none")
+
+// fixture is what a release wrote and sent. It is never made again: every later release must take it as it is.
+type fixture struct {
+	Items []store.Item `json:"items"`
+	// Push is the whole state that follows the stored one.
+	Push []byte `json:"push"`
+}
+
+const fixturePushes = 20
+
+// fixtureSnapshot leads to bases, an overlay, deltas, memory, usage, and an About that needs a part.
+func fixtureSnapshot(n int) snapshot.Snapshot {
+	snap := snapshot.Snapshot{Source: prod, ObservedAt: start.Add(time.Duration(n+1) * time.Minute)}
+	for i := range 100 {
+		snap.About.Aliases = append(snap.About.Aliases, fmt.Sprintf("https://api-%d.example.com", i))
+		snap.Nodes = append(snap.Nodes, snapshot.Node{Name: fmt.Sprintf("node-%02d", i), Unschedulable: i == n})
+	}
+	web := withPods(snapshot.Pod{Name: fmt.Sprint("web-", n), Restarts: 1})
+	web.Template.Containers[0].Image = fmt.Sprint("web:", n)
+	sampler := usage.NewSampler()
+	sampler.Observe(snap.ObservedAt, web.Place, snapshot.WorkloadRef{Namespace: "shop", Kind: "Deployment", Name: "web"}, "app", 10, int64(1000-n))
+	snap.Workloads, snap.Usage = []snapshot.Workload{web}, sampler.Flush(snap.ObservedAt)
+	return snap
+}
+
+func writeFixture(h *harness) {
+	var f fixture
+	for n := range fixturePushes {
+		h.send(fixtureSnapshot(n))
+	}
+	for _, name := range []string{"", "parts/" + prod.String()} {
+		items, err := h.store.Query(h.Context(), store.Range{Partition: h.store.Partition(store.Catalog, name)})
+		h.must(err)
+		f.Items = append(f.Items, items...)
+	}
+	f.Push = h.pieces(fixtureSnapshot(fixturePushes))[0]
+	file, err := os.OpenFile(fmt.Sprintf("testdata/format-%d.json", snapshot.Format), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	h.must(err)
+	h.must(json.NewEncoder(file).Encode(f))
+	h.must(file.Close())
+}
+
+func TestEveryReleasedFormatOpensAndTakesItsCollectorsPush(t *testing.T) {
+	if *addFixture {
+		writeFixture(newHarness(t))
+	}
+	for format := 1; format <= snapshot.Format; format++ {
+		h := newHarness(t)
+		data, err := os.ReadFile(filepath.Join("testdata", fmt.Sprintf("format-%d.json", format)))
+		h.must(err)
+		var f fixture
+		h.must(json.Unmarshal(data, &f))
+		h.must(h.store.Put(t.Context(), f.Items...))
+		h.wait((fixturePushes + 1) * time.Minute)
+
+		expect := func(n int) {
+			t.Helper()
+			h.expectImage(fmt.Sprint("web:", n))
+			web, nodes := h.workloads()[0], stored[snapshot.Node](h, snapshot.NodeTable)
+			memory := stored[snapshot.Usage](h, snapshot.UsageTable)[0].Containers[0].Memory
+			if len(h.source().About.Aliases) != 100 || len(nodes) != 100 || !nodes[n].Unschedulable || nodes[n-1].Unschedulable ||
+				*web.Restarts != n+1 || len(web.Memory.Pods) != n || memory.Samples != n+1 || memory.Peak != 1000 ||
+				len(stored[snapshot.Change](h, snapshot.ChangeTable)) != n {
+				t.Fatalf("format %d after push %d: %+v, %+v", format, n, web, memory)
+			}
+		}
+		expect(fixturePushes - 1)
+		if code := h.deliver(f.Push); code != push.Code("") {
+			t.Fatalf("format %d: its push gave %s", format, code)
+		}
+		expect(fixturePushes)
+	}
+}
