@@ -89,6 +89,7 @@ func (p *Plan) orderGroups() error {
 // groups folds the matching rows, and from then on the run's table is the table of groups.
 func (r *run) groups(matched []uint32) (listing, error) {
 	a := r.aggregate
+	matched = r.onceEach(matched, append(slices.Clone(a.groupBy), a.field)...)
 	g := grouping{rows: matched, count: 1}
 	for _, facet := range a.groupBy {
 		if err := g.split(r.table.of(facet), facet.Type == List); err != nil {
@@ -163,4 +164,31 @@ func (a *aggregate) fold(g grouping, field *column.Column) (results []column.Cel
 		results[group] = column.Number(count)
 	}
 	return results, sizes, nil
+}
+
+// onceEach keeps, on a root that counts ids, one of the instances that agree in their id and these facets.
+func (r *run) onceEach(rows []uint32, facets ...*Facet) []uint32 {
+	if !r.schema.CountsIDs {
+		return rows
+	}
+	columns := []*column.Column{r.table.Column(ID)}
+	for _, facet := range facets {
+		if facet != nil && !facet.Shared {
+			columns = append(columns, r.table.of(facet))
+		}
+	}
+	// The id, each facet of a group, and the field.
+	type key [query.MaxGroupBy + 2]uint32
+	seen := map[key]bool{}
+	var kept []uint32
+	for _, row := range rows {
+		var codes key
+		for i, values := range columns {
+			codes[i] = values.Codes[row]
+		}
+		if !seen[codes] {
+			seen[codes], kept = true, append(kept, row)
+		}
+	}
+	return kept
 }

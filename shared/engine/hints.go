@@ -91,7 +91,9 @@ func (r *run) hintUnknown(facet *Facet, rows []uint32) {
 		return
 	}
 	var clusters *column.Column
-	if r.schema.Find(clusterFacet) != nil {
+	if r.schema.CountsIDs && facet.Shared {
+		rows = r.onceEach(rows)
+	} else if r.schema.Find(clusterFacet) != nil {
 		clusters = r.table.Column(clusterFacet)
 	}
 	count, seen, codes := 0, map[uint32]bool{}, r.table.of(facet).Codes

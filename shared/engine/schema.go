@@ -28,6 +28,8 @@ type Schema struct {
 	Key   []string
 	// Merged makes one row of the instances that share an id, and lists them in it.
 	Merged bool
+	// CountsIDs makes the aggregates of a merged root take each id once in a group, and not each instance.
+	CountsIDs bool
 	// Search names the facets that search reads, the most telling first.
 	Search []string
 	// Required facets must be given one value by every query, and take no other comparison.

@@ -12,7 +12,7 @@ func TestSpellingsOfAWordFindEachOther(t *testing.T) {
 		t.Error("stopWords is searched by halves, and must be sorted")
 	}
 	for search, text := range map[string]string{
-		"oom": "OOMKilled", "oomkilled": "OOMKilled", "crash loop": "CrashLoopBackOff", "restarting": "restarts",
+		"oom": "OOMKilled", "OOM": "Out of memory", "oomkilled": "OOMKilled", "crash loop": "CrashLoopBackOff", "restarting": "restarts",
 		"rotate": "rotated", "retries": "retry", "stop": "stopped", "API": "APIs", "processes": "process",
 		"café": "CAFÉ", "内存": "内存不足", "how do I roll": "rolling", "137": "exit-137", "s3": "S3",
 	} {

@@ -14,7 +14,7 @@ const maxWordBytes = 40
 var (
 	// Chinese and Japanese have no spaces, so each of their characters is a word.
 	wordShape = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}]|[^\P{L}\p{Han}\p{Hiragana}\p{Katakana}](?:[^\P{L}\p{Han}\p{Hiragana}\p{Katakana}]|[\p{M}\p{N}])*|\p{N}+`)
-	stopWords = strings.Fields("a an and are as at be by can do does for from how i if in is it my of on or our should that the this to we what when where which why with you")
+	stopWords = strings.Fields("a an and are as at be by can do does for from how i if in is it my of on or our out should that the this to we what when where which why with you")
 )
 
 // Terms yields the terms of a text with their offsets. A word such as OOMKilled yields itself and
@@ -70,10 +70,15 @@ func stem(word string) string {
 	return word
 }
 
+var outOfMemory = regexp.MustCompile(`(?i)out.of.memory`)
+
+// withAcronym lets the one failure that people as often spell out as not be found either way.
+func withAcronym(text string) string { return outOfMemory.ReplaceAllString(text, "memory oom") }
+
 // Bag is a text's terms with a space around each, which is the form that Rank searches.
 func Bag(text string) string {
 	var bag strings.Builder
-	for _, term := range Terms(text) {
+	for _, term := range Terms(withAcronym(text)) {
 		bag.WriteString(" " + term + " ")
 	}
 	return bag.String()
@@ -85,7 +90,7 @@ type Query []string
 // Parse reads a search.
 func Parse(search string) Query {
 	var query Query
-	for _, term := range Terms(search) {
+	for _, term := range Terms(withAcronym(search)) {
 		if !slices.Contains(query, term) {
 			query = append(query, term)
 		}

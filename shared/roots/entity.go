@@ -2,7 +2,6 @@ package roots
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/rollcall/rollcall/shared/auth"
@@ -26,14 +25,15 @@ type entityRow struct {
 func init() {
 	derived(Root{
 		Schema: engine.Schema{
-			Name:    entityRoot,
-			Purpose: "Services, teams and systems: owner, tier, runbook, dependencies, workloads. fetch health says whom to call.",
-			Merged:  true,
-			Default: []string{"id", "name", "kind", "owner", "tier", "lifecycle", "cluster", "namespace", "workload", "status", "reason", "stale"},
-			Order:   []string{"status"},
-			Key:     []string{"id", "cluster", "namespace", "workload", "resource"},
-			Search:  []string{"name", "title", "tags", "description"},
-			Expands: []engine.Option{{Name: engine.AllInstances, Doc: "Every matching instance that fits, not just ten."}},
+			Name:      entityRoot,
+			Purpose:   "Services, teams and systems: owner, tier, runbook, dependencies, workloads. fetch health says whom to call.",
+			Merged:    true,
+			CountsIDs: true,
+			Default:   []string{"id", "name", "kind", "owner", "tier", "lifecycle", "cluster", "namespace", "workload", "status", "reason", "stale"},
+			Order:     []string{"status"},
+			Key:       []string{"id", "cluster", "namespace", "workload", "resource"},
+			Search:    []string{"name", "title", "tags", "description"},
+			Expands:   []engine.Option{{Name: engine.AllInstances, Doc: "Every matching instance that fits, not just ten."}},
 			Examples: []string{
 				`{"from":"entity","where":{"tier":"tier-1","status":"Degraded"}}`,
 				`{"from":"entity","where":{"kind":"Component"},"select":["runbook","depends_on"],"limit":5}`,
@@ -184,7 +184,7 @@ func ownersOfEntity() []field[entityRow] {
 		text("repository", "The repository that describes it. An exported entity has its source location.", repositoryOf).tried("repo"),
 		structure("sources", "Its descriptor's file, and the field, label or file that gave each fact.", func(e *entity) any { return originsOf(e, e.Facts) }),
 		foreignList("problems", "Duplicates, dangling references, cycles, and labels that disagree.", problemsOf),
-	), joined[entityRow](engine.Number, "score", "The share of its decided scorecard checks that pass, from 0 to 100.", entityScores).shared().optional())
+	), joined[entityRow](engine.Number, "score", "The share of its decided scorecard checks that pass, from 0 to 100. Null unless most are decided.", entityScores).shared().optional())
 }
 
 func idsOf(entities []*entity) []string {
@@ -263,42 +263,4 @@ func entityHints(f Frame) []query.Hint {
 		return []query.Hint{{Code: "no_descriptors", Message: "a token narrowed to clusters or namespaces reads no repository, so facts come from labels alone"}}
 	}
 	return nil
-}
-
-// resolveEntity takes a reference in any spelling, or anything that names one of the entity's workloads.
-func resolveEntity(v *View, request query.Fetch) (Target, error) {
-	f := v.frame(entityRoot)
-	d, resources := fleetDirectory(f.view)
-	found := d.Find(request.ID)
-	var pod *namedPod
-	if len(found) == 0 {
-		named, err := resolveWorkload(f.view, request)
-		if failure, ok := errors.AsType[*query.Error](err); ok && failure.Code == query.AmbiguousID {
-			return Target{}, err
-		}
-		for _, row := range named.rows {
-			if pod = named.pod; pod == nil || pod.Namespace == "" || pod.Namespace == named.text("namespace", row) {
-				found = append(found, d.Get(directoryOf(named.Frame).member(row).Entity.Ref))
-			}
-		}
-		found = slices.CompactFunc(slices.SortedFunc(slices.Values(found), func(a, b *entity) int { return cmp.Compare(a.ID(), b.ID()) }),
-			func(a, b *entity) bool { return a == b })
-	}
-	if len(found) == 0 || v.err != nil {
-		return Target{}, f.notFound(request)
-	}
-	if len(found) > 1 {
-		candidates := make([]query.Candidate, len(found))
-		for i, e := range found {
-			candidates[i] = query.Candidate{ID: e.ID(), Status: string(stateOf(resources, d.instances(e)).Status)}
-		}
-		return Target{}, ambiguous(request, candidates)
-	}
-	rows := f.where(query.Equals(engine.ID, found[0].ID()))
-	if len(found[0].Workloads) > 0 {
-		if rows = f.worstFirst(f.within(request, rows)); len(rows) == 0 {
-			return Target{}, f.notFound(request)
-		}
-	}
-	return Target{Frame: f, rows: rows, pod: pod}, nil
 }

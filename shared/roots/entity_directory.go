@@ -3,7 +3,6 @@ package roots
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 
 	"github.com/rollcall/rollcall/shared/column"
 	"github.com/rollcall/rollcall/shared/engine"
@@ -59,23 +58,19 @@ func (d *directory) instances(e *services.Entity) []uint32 {
 	return rows
 }
 
-// marks are one or two cells of labels, of which the first wins.
-type marks [2]column.Cell
+// marks is a cell of labels or annotations.
+type marks column.Cell
 
 func (m marks) Lookup(key string) (string, bool) {
-	for _, cell := range m {
-		if value := engine.Label(cell, key); value != column.Null {
-			return value.Text(), true
-		}
-	}
-	return "", false
+	value := engine.Label(column.Cell(m), key)
+	return value.Text(), value != column.Null
 }
 
 // directoryOf joins a resource frame, which may be a narrowed one: a row's membership does not depend on other rows.
 func directoryOf(f Frame) *directory {
 	return frameMemo(f, "directory", func() *directory {
 		read := [...]*column.Column{
-			f.Column("name"), f.Column("namespace"), f.Column(engine.Labels), f.Column("pod_labels"), f.Column("namespace_labels"), f.Column("annotations"),
+			f.Column("name"), f.Column("namespace"), f.Column(engine.Labels), f.Column("namespace_labels"), f.Column("annotations"),
 		}
 		d := &directory{alike: make([]uint32, f.rows)}
 		var distinct []services.Workload
@@ -91,7 +86,7 @@ func directoryOf(f Frame) *directory {
 				places[codes], d.rows = place, append(d.rows, nil)
 				distinct = append(distinct, services.Workload{
 					Service: read[0].At(row).Text(), Namespace: read[1].At(row).Text(),
-					Labels: marks{read[2].At(row), read[3].At(row)}, NamespaceLabels: marks{read[4].At(row)}, Annotations: marks{read[5].At(row)},
+					Labels: marks(read[2].At(row)), NamespaceLabels: marks(read[3].At(row)), Annotations: marks(read[4].At(row)),
 				})
 			}
 			distinct[place].Instances++
@@ -114,11 +109,6 @@ func ownershipFields() []field[workload] {
 		})
 	}
 	return []field[workload]{
-		pairs("pod_labels", func(w *workload) map[string]string {
-			others := maps.Clone(w.Template.Labels)
-			maps.DeleteFunc(others, func(key, _ string) bool { return w.Labels[key] != "" })
-			return others
-		}),
 		pairs("namespace_labels", func(w *workload) map[string]string { return w.NamespaceLabels }),
 		pairs("annotations", func(w *workload) map[string]string { return w.Annotations }),
 		ofMember("owner", "Its entity's owner, else the one that its own labels name.",

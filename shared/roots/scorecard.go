@@ -2,7 +2,6 @@ package roots
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/rollcall/rollcall/shared/auth"
@@ -68,6 +67,8 @@ func init() {
 		summarizes: true,
 		hints:      entityHints,
 		extend:     addEvidence,
+		resolve:    resolveGrades,
+		details:    []detail{{engine.Option{Name: summaryDetail, Doc: "One result in full or, for an entity's id, its score and all its results."}, showGrades}},
 	}, grades,
 		text("id", "The entity's id, a slash, and the check.", func(g *grade) string { return g.entity.ID() + "/" + g.rule.Name }),
 		text("entity", "The service's id.", func(g *grade) string { return g.entity.ID() }).asReference(services.Component).tried("name", "service"),
@@ -75,10 +76,7 @@ func init() {
 		enum("result", "The worst among the instances that the rule applies to.", func(g *grade) string { return g.result.String() },
 			failed.String(), undecided.String(), passed.String()).tried("status"),
 		typed(engine.Number, "score", "100 for a pass, 0 for a failure and null for unknown, so that `avg` gives a percentage.", func(g *grade) column.Cell {
-			if g.result == undecided {
-				return column.Null
-			}
-			return column.Number(percent(g.result == passed))
+			return [...]column.Cell{passed: column.Number(100), failed: column.Number(0)}[g.result]
 		}).note("avg it by entity or owner"),
 		text("owner", "The service's owner.", owner).asOwner(),
 		text("team", "The same as `owner`.", owner).asOwner().sameAs("owner"),
@@ -96,13 +94,6 @@ func init() {
 			return g.rule.Fix
 		}).optional(),
 	)
-}
-
-func percent(all bool) int {
-	if all {
-		return 100
-	}
-	return 0
 }
 
 func grades(v *View) []grade {
@@ -217,48 +208,34 @@ func addEvidence(f Frame, _ query.Request) engine.Extender {
 	}
 }
 
-// scoreSummary adds up one service's results.
-type scoreSummary struct {
-	// Score is nil when no check could be decided.
-	Score          *int     `json:"score"`
-	Failing        []string `json:"failing,omitempty"`
-	FailingOmitted int      `json:"failing_omitted,omitempty"`
-	Passed         int      `json:"passed"`
-	Unknown        int      `json:"unknown,omitempty"`
+func resolveGrades(v *View, request query.Fetch) (Target, error) {
+	f := v.frame(scorecardRoot)
+	if rows := f.where(query.Equals("entity", request.ID)); len(rows) > 0 {
+		all := items[grade](f)
+		return Target{Frame: f, rows: slices.SortedFunc(slices.Values(rows), func(a, b uint32) int {
+			return cmp.Or(cmp.Compare(all[b].result, all[a].result), cmp.Compare(all[a].rule.Name, all[b].rule.Name))
+		})}, nil
+	}
+	return resolveByName(v, request)
 }
 
-func (s scoreSummary) cut(most int) scoreSummary {
-	s.Failing = first(s.Failing, most, &s.FailingOmitted)
-	return s
-}
-
-func scoresOf(v *View) map[services.Ref]*scoreSummary {
-	return memo(v, "scores", func() map[services.Ref]*scoreSummary {
-		scores := map[services.Ref]*scoreSummary{}
-		for _, g := range items[grade](v.frame(scorecardRoot)) {
-			s := cmp.Or(scores[g.entity.Ref], &scoreSummary{})
-			switch scores[g.entity.Ref] = s; g.result {
-			case failed:
-				s.Failing = append(s.Failing, g.rule.Name)
-			case passed:
-				s.Passed++
-			default:
-				s.Unknown++
-			}
+func showGrades(t Target) (any, error) {
+	if len(t.rows) == 1 {
+		return summarize(t)
+	}
+	extend, coverage := addEvidence(t.Frame, query.Request{})(t.rows), t.coverage()
+	results := make([]query.Object, len(t.rows))
+	for i, row := range t.rows {
+		results[i] = t.root.Project("check", "result", "fix").Object(t.Frame, row, 1)
+		if items[grade](t.Frame)[row].result != passed {
+			extend(row, &results[i])
 		}
-		for _, s := range scores {
-			if decided := s.Passed + len(s.Failing); decided > 0 {
-				s.Score = new(int(math.Round(100 * float64(s.Passed) / float64(decided))))
-			}
-		}
-		return scores
+	}
+	return fitted(len(results), func(most int) any {
+		reply := t.root.Project("entity", "owner", "tier").Object(t.Frame, t.rows[0], 1)
+		reply.Set("score", scoreOf(t.view, items[grade](t.Frame)[t.rows[0]].entity).Score)
+		setList(&reply, "results", results, most)
+		reply.Set("coverage", coverage)
+		return reply
 	})
-}
-
-// scoreOf is nil for an entity that is not graded. It is shown under the caller's own right to scorecard.
-func scoreOf(v *View, e *entity) *scoreSummary { return scoresOf(v.own())[e.Ref] }
-
-func entityScores(f Frame) *column.Column {
-	scores := scoresOf(f.view.own())
-	return perEntity(maybeCount("", "", func(e *entity) *int { return cmp.Or(scores[e.Ref], &scoreSummary{}).Score })).join(f)
 }

@@ -32,7 +32,7 @@ func RunbookSubject(file string) (name, folder string) {
 var wordsFor = func() map[string][]string {
 	words := map[string][]string{}
 	for reasons, phrases := range map[string]string{
-		"OOMKilled":              "oom, out of memory, memory, 137",
+		"OOMKilled":              "oom, memory, 137",
 		"CrashLoopBackOff Error": "crash loop, crashloop, crash, restart",
 		"ImagePullBackOff ErrImagePull InvalidImageName RegistryUnavailable":   "ImagePullBackOff, ErrImagePull, image pull, registry",
 		"Unschedulable StuckPending NotYetScheduled NoMatchingNodes":           "unschedulable, pending, scheduling, scheduled, capacity",
