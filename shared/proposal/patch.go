@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -68,6 +69,9 @@ func ParsePatch(kind string, raw json.RawMessage) (Patch, error) {
 		return Patch{}, errPatchTooLarge()
 	}
 	p := Patch{JSON: compact.Bytes()}
+	if hugeExponent.Match(p.JSON) {
+		return Patch{}, invalid("the patch holds a number that is too large or too small")
+	}
 	unknown, err := strictjson.UnmarshalStrict(p.JSON, typeOf[kind]())
 	if err = errors.Join(append(unknown, err)...); err != nil {
 		return Patch{}, invalid("the patch does not fit a %s: %s", kind, redact.Text(err.Error(), 300))
@@ -80,6 +84,9 @@ func ParsePatch(kind string, raw json.RawMessage) (Patch, error) {
 	}
 	return p, p.refuseSecrets()
 }
+
+// hugeExponent is a quantity whose digits Kubernetes' parser would take minutes to work out.
+var hugeExponent = regexp.MustCompile(`[:"][^!-~]*[+-]?[0-9.]*[eE][+-]?[0-9]{4,}[^!-~]*[",}]`)
 
 func errPatchTooLarge() error {
 	return query.Errorf(query.LimitExceeded, "patch", "a patch has at most %d bytes", MaxPatchBytes)

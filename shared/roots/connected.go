@@ -47,57 +47,8 @@ func init() {
 		list("keys", "The names of its keys, never their values.", func(c *object) []string { return c.Keys }),
 		maybeFlag("missing", "A workload needs it and it is absent. Null where its kind was not read.", func(c *object) *bool { return c.Missing }).quiet(),
 		list("missing_keys", "The keys that a workload needs and it lacks.", func(c *object) []string { return c.MissingKeys }),
-	}, usersOfConnected())...)
-}
-
-// usersOfConnected names only the workloads that the caller may see: teams share Secrets and Ingresses.
-func usersOfConnected() []field[snapshot.Connected] {
-	type object = snapshot.Connected
-	users := func(name, doc string, part func(f Frame, row uint32) string) field[object] {
-		return joined[object](engine.List, name, doc, func(f Frame) *column.Column {
-			instances, keys, clusters := f.view.frame(resourceRoot), f.Column(workloadKeys), f.Column("cluster")
-			rowOf := instanceRows(f.view)
-			return column.Build(f.rows, func(row int) column.Cell {
-				var names []string
-				for key := range keys.At(row).Items() {
-					if instance, visible := rowOf[inCluster{clusters.At(row).Text(), key}]; visible {
-						names = append(names, part(instances, instance))
-					}
-				}
-				if names == nil && !f.view.may(resourceRoot) {
-					return column.Null
-				}
-				slices.Sort(names)
-				return column.List(slices.Compact(names)...)
-			})
-		})
-	}
-	return []field[object]{
-		list(workloadKeys, "", func(c *object) (keys []string) {
-			for _, ref := range c.UsedBy {
-				keys = append(keys, ref.Key())
-			}
-			return keys
-		}).hidden(),
-		users("used_by", "The ids of the workloads that use it.", func(f Frame, row uint32) string { return f.text(engine.ID, row) }),
-		users("workload", "Their own names.", func(f Frame, row uint32) string { return f.text("workload", row) }),
-		users("service", "Their service keys.", func(f Frame, row uint32) string { return f.text("name", row) }),
-	}
-}
-
-// instanceRows finds rows of the whole resource frame by their cluster and their record's key.
-func instanceRows(v *View) map[inCluster]uint32 {
-	return memo(v, "instance rows", func() map[inCluster]uint32 {
-		f := v.frame(resourceRoot)
-		clusters, namespaces, kinds, names := f.Column("cluster"), f.Column("namespace"), f.Column("kind"), f.Column("workload")
-		rows := make(map[inCluster]uint32, f.rows)
-		for row := range f.rows {
-			key := snapshot.WorkloadKey(namespaces.At(row).Text(), kinds.At(row).Text(), names.At(row).Text())
-			rows[inCluster{clusters.At(row).Text(), key}] = uint32(row)
-		}
-		v.kept.bytes.Add(int64(f.rows) * derivedRowBytes / 3)
-		return rows
-	})
+		ofWorkloads[object]("used_by", "The ids of the workloads that use it.", engine.ID),
+	}, workloads(func(c *object) []snapshot.WorkloadRef { return c.UsedBy }))...)
 }
 
 func kindAndName(f Frame) *column.Column {

@@ -116,28 +116,6 @@ func status[R any](value func(*R) snapshot.Status) field[R] {
 	return enum("status", "The verdict. It sorts worst first.", value, snapshot.Statuses...).tried("health", "state", "phase")
 }
 
-// workloads are the facets of a record that belongs to several of them.
-func workloads[R any](refs func(*R) []snapshot.WorkloadRef) []field[R] {
-	each := func(part func(snapshot.WorkloadRef) string) func(*R) []string {
-		return func(r *R) []string {
-			var names []string
-			for _, ref := range refs(r) {
-				names = append(names, part(ref))
-			}
-			slices.Sort(names)
-			return slices.Compact(names)
-		}
-	}
-	return []field[R]{
-		list("workload", "The names of its workloads.", each(func(w snapshot.WorkloadRef) string { return w.Name })),
-		list("service", "Their service keys.", each(func(w snapshot.WorkloadRef) string { return w.Service })),
-		list(workloadKeys, "", each(snapshot.WorkloadRef.Key)).hidden(),
-	}
-}
-
-// workloadKeys is a hidden facet with the record keys of a row's workloads.
-const workloadKeys = "workload_keys"
-
 // The modifiers set what engine.Facet says under the same names.
 
 func (f field[R]) hidden() field[R]   { f.Hidden = true; return f }

@@ -1,0 +1,149 @@
+package catalog_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/rollcall/rollcall/collector"
+	"github.com/rollcall/rollcall/collector/dump"
+	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
+	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
+
+func maybe[T any](r *rand.Rand, value T) *T {
+	if r.IntN(5) == 0 {
+		return nil
+	}
+	return &value
+}
+
+var (
+	someClusters     = []string{"eu", "us", "lab", "edge"}
+	someEnvironments = []string{"prod", "prod", "dev", ""}
+	someNamespaces   = []string{"shop", "pay", "ops"}
+	someTeams        = []string{"red", "blue", ""}
+	someServices     = []string{"web", "webapp", "api", "db", "cart", "queue"}
+	someImages       = []string{"a/web:1", "a/web:2", "b/proxy:7", "c/db"}
+)
+
+func cluster(name, environment string, workloads ...snapshot.Workload) *snapshot.Snapshot {
+	return &snapshot.Snapshot{
+		Source: snapshot.Source{Kind: snapshot.ClusterSource, Name: name}, ObservedAt: catalogtest.Start,
+		About: snapshot.About{Environment: environment}, Workloads: workloads,
+	}
+}
+
+func deployment(namespace, name string, status snapshot.Status) snapshot.Workload {
+	return snapshot.Workload{
+		Place: snapshot.Place{Namespace: namespace}, Verdict: snapshot.Verdict{Status: status},
+		Kind: "Deployment", Name: name, Service: name, Replicas: new(2), Ready: new(2), Restarts: new(0),
+		Template: snapshot.PodTemplate{Containers: []snapshot.Container{
+			{Name: "app", Image: "a/" + name + ":1", Resources: snapshot.Resources{MemoryRequest: 64 << 20, MemoryLimit: 128 << 20}},
+		}},
+	}
+}
+
+// randomFleet draws from few names, so that namesakes, ties and unknown facts are common.
+func randomFleet(r *rand.Rand) []*snapshot.Snapshot {
+	var fleet []*snapshot.Snapshot
+	for i, name := range someClusters {
+		s := cluster(name, someEnvironments[i])
+		for _, namespace := range someNamespaces {
+			for _, service := range someServices {
+				if r.IntN(3) > 0 {
+					addRandomWorkload(r, s, namespace, service)
+				}
+			}
+		}
+		s.Nodes = []snapshot.Node{{Place: snapshot.Place{Environment: s.About.Environment}, Name: name + "-node", Verdict: snapshot.Verdict{Status: pick(r, snapshot.Statuses...)}}}
+		if r.IntN(2) == 0 {
+			s.About.Gaps = []snapshot.Gap{{Kind: "Secret", Namespace: pick(r, someNamespaces...), Cause: "forbidden"}}
+		}
+		fleet = append(fleet, s)
+	}
+	return fleet
+}
+
+func addRandomWorkload(r *rand.Rand, s *snapshot.Snapshot, namespace, service string) {
+	w := deployment(namespace, service, pick(r, snapshot.Statuses...))
+	w.Kind, w.Environment, w.Team = pick(r, "Deployment", "Deployment", "StatefulSet"), s.About.Environment, pick(r, someTeams...)
+	if r.IntN(8) == 0 {
+		w.Environment = "prod"
+	}
+	w.Restarts, w.OOMKilled = maybe(r, r.IntN(4)), maybe(r, r.IntN(3) == 0)
+	w.Reason = map[snapshot.Status]string{snapshot.Degraded: pick(r, "OOMKilled", "ImagePullBackOff")}[w.Status]
+	w.Template.Containers = []snapshot.Container{{Name: "app", Image: pick(r, someImages[:2]...)}, {Name: "side", Image: pick(r, someImages[2:]...)}}[:1+r.IntN(2)]
+	if r.IntN(2) == 0 {
+		w.Labels = map[string]string{"tier": pick(r, "1", "2")}
+	}
+	s.Workloads = append(s.Workloads, w)
+
+	ref := snapshot.WorkloadRef{Namespace: namespace, Kind: w.Kind, Name: w.Name, Service: service}
+	other := w.Place
+	other.Team = pick(r, w.Team, w.Team, pick(r, someTeams...))
+	at := catalogtest.Start.Add(-time.Duration(r.IntN(50)) * time.Minute)
+	switch r.IntN(6) {
+	case 0:
+		s.Events = append(s.Events, snapshot.Event{
+			Place: other, ID: ref.Key(), Workload: &ref, Kind: "Pod", Name: service + "-0", Type: "Warning", Reason: "BackOff", Message: "in " + ref.Key(), Count: 2, Last: at,
+		})
+	case 1:
+		s.GitOps = append(s.GitOps, snapshot.GitOps{
+			Place: other, Tool: snapshot.ArgoCD, Kind: "Application", Name: service, Workloads: []snapshot.WorkloadRef{ref},
+			SyncStatus: pick(r, "Synced", "OutOfSync"), HealthStatus: "Healthy", Stuck: r.IntN(3) == 0, Sources: []snapshot.GitOpsSource{{Revision: pick(r, "r1", "r2")}},
+		})
+	case 2:
+		s.Connected = append(s.Connected, snapshot.Connected{
+			Place: other, Kind: "ConfigMap", Name: service, UsedBy: []snapshot.WorkloadRef{ref},
+			Verdict: snapshot.Verdict{Status: snapshot.Degraded, Reason: "NotFound"}, Missing: new(true),
+		})
+	case 3:
+		s.HelmReleases = append(s.HelmReleases, snapshot.HelmRelease{Place: other, Name: service, Revision: 2, Status: pick(r, "failed", "deployed"), Workloads: []snapshot.WorkloadRef{ref}})
+	case 4:
+		s.Changes = append(s.Changes, w.Change(at, snapshot.ImageField, "app", "a/web:0", w.Template.Containers[0].Image))
+	}
+}
+
+func parse(t *testing.T, options collector.Options, objects string) *snapshot.Snapshot {
+	t.Helper()
+	s, _, err := dump.Parse(options.Cluster+".yaml", []byte(objects), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// reply is any answer, an error included.
+type reply struct {
+	Rows       []map[string]any
+	Total      int
+	NextCursor string `json:"next_cursor"`
+	Coverage   query.Coverage
+	Hints      []query.Hint
+	Error      query.Error
+	ID         string
+	Status     string
+}
+
+func read(t *testing.T, text string) (r reply) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), &r); err != nil {
+		t.Fatalf("%v in %s", err, text)
+	}
+	return r
+}
+
+// columnOf joins one facet of all rows.
+func (r reply) columnOf(facet string) string {
+	var values []any
+	for _, row := range r.Rows {
+		values = append(values, row[facet])
+	}
+	return fmt.Sprint(values)
+}
