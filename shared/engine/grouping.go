@@ -109,12 +109,13 @@ func (g *grouping) sizes() []int {
 		sizes[0] = len(g.rows)
 	}
 	// Rows come cluster by cluster, and adding a run at once does not wait on one counter for each.
-	for start, end := 0, 0; start < len(g.groups); start = end {
-		group := g.groups[start]
-		for end = start + 1; end < len(g.groups) && g.groups[end] == group; {
+	for start := 0; start < len(g.groups); {
+		group, end := g.groups[start], start+1
+		for end < len(g.groups) && g.groups[end] == group {
 			end++
 		}
 		sizes[group] += end - start
+		start = end
 	}
 	return sizes
 }

@@ -66,7 +66,7 @@ func (c *Cache) View(ctx context.Context, about Call) *View {
 	version := []string{v.fleet.Version}
 	for _, source := range v.fleet.Sources {
 		if v.isStale(source) {
-			version = append(version, source.Source.String())
+			version = append(version, source.String())
 		}
 	}
 	v.kept = c.entry(about.Caller.Tenant+" "+about.Grant.Signature(), strings.Join(version, "\n"))
