@@ -4,7 +4,7 @@ mcp_servers:
   rollcall:
     description: Owners, runbooks and the state of every service in every cluster
     config:
-      url: "{{ env.ROLLCALL_SERVER }}/mcp"
+      url: "https://rollcall.example.com/mcp"
       mode: streamable-http
       headers:
         Authorization: "Bearer {{ env.ROLLCALL_TOKEN }}"

@@ -53,7 +53,7 @@ Raise the limit to 512Mi.
 Spend it on releases.
 `
 
-func describedIn(t *testing.T, name, archive string) *snapshot.Snapshot {
+func describedIn(t testing.TB, name, archive string) *snapshot.Snapshot {
 	t.Helper()
 	files := fstest.MapFS{}
 	for _, file := range txtar.Parse([]byte(archive)).Files {
