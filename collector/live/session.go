@@ -86,6 +86,9 @@ func (w *Watcher) session(ctx context.Context, follow bool) error {
 	})
 	for sleep(ctx, probePause*w.options.Pace) {
 		s.checkServer(ctx)
+		if err := nothingReadable(feeds); err != nil {
+			return err
+		}
 	}
 	return context.Cause(ctx)
 }

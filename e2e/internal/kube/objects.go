@@ -42,7 +42,7 @@ func Path(apiVersion, kind, namespace, name string) string {
 // An object may be given a made-up uid, which later ones can then name as their owner's.
 func (c *Cluster) Create(t testing.TB, documents string) {
 	t.Helper()
-	decoder := yaml.NewYAMLOrJSONDecoder(strings.NewReader(documents), 4096)
+	decoder := yaml.NewYAMLToJSONDecoder(strings.NewReader(documents))
 	for {
 		var object unstructured.Unstructured
 		err := decoder.Decode(&object.Object)
