@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/rollcall/rollcall/infra/clients"
@@ -18,7 +17,7 @@ import (
 const localEndpoint = "http://127.0.0.1:7420"
 
 type connectCommand struct {
-	Client   string   `arg:"" enum:"claude-code,vscode,cursor,codex,gemini,holmesgpt" help:"claude-code, vscode, cursor, codex, gemini or holmesgpt."`
+	Client   string   `arg:"" help:"claude-code, vscode, cursor, codex, gemini or holmesgpt."`
 	Sources  []string `arg:"" optional:"" help:"After --, the flags for 'rollcall mcp'."`
 	Server   string   `placeholder:"URL" help:"The endpoint. Without one, the client runs 'rollcall mcp' itself."`
 	Auth     string   `enum:"auto,oauth,token,bridge" default:"auto" help:"oauth: the client signs in. token: it sends a token. bridge: it uses your 'rollcall login'. auto: oauth if the endpoint has it, else token."`
@@ -35,7 +34,10 @@ Examples:
 }
 
 func (c *connectCommand) Run(ctx context.Context, term *terminal) error {
-	target := clients.All[slices.IndexFunc(clients.All, func(known clients.Client) bool { return known.Name == c.Client })]
+	target, err := clients.Find(c.Client)
+	if err != nil {
+		return usageError{err}
+	}
 	connection, err := c.connection(ctx, term, target)
 	if err != nil {
 		return err

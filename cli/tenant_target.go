@@ -3,8 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
+	"reflect"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/rollcall/rollcall/shared/admin"
 	"github.com/rollcall/rollcall/shared/auth"
@@ -32,6 +36,24 @@ type targetFlags struct {
 	storeFlags
 	serverFlags
 }
+
+// refuseEmptyFlags catches a shell variable that was never set.
+// Taking it for a flag left out would give a token every cluster, or change the wrong tenant.
+func refuseEmptyFlags(parsed *kong.Context) error {
+	for _, step := range parsed.Path {
+		if step.Flag == nil {
+			continue
+		}
+		value := parsed.Value(step)
+		if kind := value.Kind(); (kind == reflect.String || kind == reflect.Slice) && value.Len() == 0 {
+			return fmt.Errorf("--%s is empty", step.Flag.Name)
+		}
+	}
+	return nil
+}
+
+func (*tokenCommand) BeforeApply(parsed *kong.Context) error  { return refuseEmptyFlags(parsed) }
+func (*tenantCommand) BeforeApply(parsed *kong.Context) error { return refuseEmptyFlags(parsed) }
 
 // administer reaches the tenant. The caller must call done.
 func (f targetFlags) administer(ctx context.Context) (_ administration, done func(), err error) {

@@ -52,9 +52,12 @@ func TestTenantCommands(t *testing.T) {
 func TestTokenCommands(t *testing.T) {
 	run := operator(t)
 	var minted struct{ ID, Token string }
-	if err := json.Unmarshal([]byte(run("token create --scope operations:read --cluster a,b --user p", "", 0, `"clusters":["a","b"]`)), &minted); err != nil {
+	if err := json.Unmarshal([]byte(run("token create --scope operations:read marks:write --cluster a,b --user p", "", 0, `["marks:write","operations:read"]`)), &minted); err != nil {
 		t.Fatal(err)
 	}
+	run("token create --cluster=", "", 2, "--cluster is empty")
+	run("token create --tenant=", "", 2, "--tenant is empty")
+	run("token create catalog:read", "", 2, "follow --scope")
 	run("token create --scope ingest:write", "", 2, "exactly one cluster")
 	run("token create --scope operation:read", "", 2, "not a scope")
 	run("token create --user p --expires-in 31d", "", 2, "30 days")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +23,7 @@ type tokenCommand struct {
 
 type tokenCreateCommand struct {
 	Scope          []auth.Scope `placeholder:"SCOPE" help:"operations:read, catalog:read and repositories:read (the default); marks:write, proposals:write, admin:read, admin:write; or ingest:write alone."`
+	MoreScopes     []auth.Scope `arg:"" optional:"" name:"scope" help:"Further scopes, as in --scope A B."`
 	Name           string       `help:"What the token is for, or the service account's name."`
 	ServiceAccount bool         `help:"For a program: it need not expire. Implied unless you are signed in or give --user."`
 	User           string       `placeholder:"PERSON" help:"Whose token it is. Only the operator can name someone else."`
@@ -46,14 +48,17 @@ func (*tokenCreateCommand) Help() string {
 }
 
 func (c *tokenCreateCommand) Run(ctx context.Context, term *terminal) error {
+	if len(c.Scope) == 0 && len(c.MoreScopes) > 0 {
+		return usagef("unexpected argument %s: scopes follow --scope, and a name --name", c.MoreScopes[0])
+	}
 	target, done, err := c.administer(ctx)
 	if err != nil {
 		return err
 	}
 	defer done()
 	minted, err := target.mint(ctx, admin.TokenRequest{
-		Name: c.Name, ServiceAccount: c.ServiceAccount, User: c.User, Scopes: c.Scope, Role: c.Role, Groups: c.Group,
-		Narrowing:  auth.Narrowing{Roots: c.Root, Tools: c.Tool, Clusters: c.Cluster, Namespaces: c.Namespace},
+		Name: c.Name, ServiceAccount: c.ServiceAccount, User: c.User, Scopes: trimEach(slices.Concat(c.Scope, c.MoreScopes)), Role: c.Role, Groups: c.Group,
+		Narrowing:  auth.Narrowing{Roots: trimEach(c.Root), Tools: trimEach(c.Tool), Clusters: trimEach(c.Cluster), Namespaces: trimEach(c.Namespace)},
 		Repository: c.Repository, ExpiresIn: c.ExpiresIn,
 	})
 	if refusal, ok := errors.AsType[*query.Error](err); ok && refusal.Code == query.InvalidValue {
@@ -129,6 +134,14 @@ func (c *tokenRevokeCommand) Run(ctx context.Context, term *terminal) error {
 		return err
 	}
 	return c.print(term, revoked, []string{"revoked", strings.Join(revoked.IDs, " ")}, nil)
+}
+
+// trimEach takes the spaces off a list typed as "a, b".
+func trimEach[S ~string](values []S) []S {
+	for i, value := range values {
+		values[i] = S(strings.TrimSpace(string(value)))
+	}
+	return values
 }
 
 func joinScopes(scopes []auth.Scope) string {

@@ -42,6 +42,22 @@ var All = []Client{
 	{"holmesgpt", "~/.holmes/config.yaml", nil},
 }
 
+// Find returns a client by its name, or by what its makers call it.
+func Find(name string) (Client, error) {
+	short := strings.NewReplacer(" ", "", "-", "", "_", "").Replace(strings.ToLower(name))
+	if known, ok := map[string]string{"claude": "claude-code", "claudecode": "claude-code", "geminicli": "gemini", "holmes": "holmesgpt"}[short]; ok {
+		short = known
+	}
+	var names []string
+	for _, client := range All {
+		if client.Name == short {
+			return client, nil
+		}
+		names = append(names, client.Name)
+	}
+	return Client{}, fmt.Errorf("%q is not a known client; they are %s", name, strings.Join(names, ", "))
+}
+
 // Connection is how a client reaches Rollcall: by Command if set, else at URL.
 type Connection struct {
 	Command string

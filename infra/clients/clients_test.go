@@ -64,3 +64,11 @@ func TestEveryConfigurationParsesAndHoldsItsValues(t *testing.T) {
 		}
 	}
 }
+
+func TestFind(t *testing.T) {
+	for typed, want := range map[string]string{"claude-code": "claude-code", "Claude": "claude-code", "VS Code": "vscode", "gemini-cli": "gemini", "emacs": ""} {
+		if client, err := Find(typed); client.Name != want || (err != nil) != (want == "") {
+			t.Errorf("%s: got %q, %v", typed, client.Name, err)
+		}
+	}
+}

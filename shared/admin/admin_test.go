@@ -158,6 +158,7 @@ func TestBadTokenRequestsStoreNothing(t *testing.T) {
 		`[]`:                   "not a token request",
 		`{"cluster":["a"]}`:    "unknown field",
 		`{"roots":["pods"]}`:   "not a root",
+		`{"roots":["audit"]}`:  "needs the scope admin:read",
 		`{"expires_in":"0d"}`:  "not a lifetime",
 		`{"expires_in":"-1h"}`: "not a lifetime",
 		`{"repository":"a"}`:   "go together",

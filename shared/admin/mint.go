@@ -13,6 +13,7 @@ import (
 	"github.com/rollcall/rollcall/shared/auth"
 	"github.com/rollcall/rollcall/shared/policy"
 	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/roots"
 	"github.com/rollcall/rollcall/shared/snapshot"
 	"github.com/rollcall/rollcall/shared/store"
 	"github.com/rollcall/rollcall/shared/tenant"
@@ -101,8 +102,12 @@ func (r TokenRequest) spec(caller auth.Caller, now time.Time) (token.Spec, error
 		spec.Scopes = slices.DeleteFunc(slices.Clone(auth.ReadScopes), func(scope auth.Scope) bool { return !caller.Has(scope) })
 	}
 	for _, root := range r.Roots {
-		if !slices.Contains(policy.Roots(), root) {
+		scope, exists := roots.ScopeOf(root)
+		if !exists {
 			return token.Spec{}, query.Errorf(query.InvalidValue, "roots", "%s is not a root; they are %s", query.Quote(root), query.Join(policy.Roots()))
+		}
+		if !slices.Contains(spec.Scopes, scope) {
+			return token.Spec{}, query.Errorf(query.InvalidValue, "roots", "the root %s needs the scope %s, which the token would lack", root, scope)
 		}
 	}
 	if ingests || r.Repository != "" {

@@ -158,7 +158,7 @@ func TestRandomPoliciesAgreeWithCedar(t *testing.T) {
 			switch want := cedarAllows(filled); {
 			case filled == row && got != want, got && !want:
 				t.Fatalf("%s\nrow %q is %v, and Cedar says %v of %q", text, row, got, want, filled)
-			case got && !(grant.Root("node", auth.OperationsRead) && grant.Reach("node", row[0], row[1])):
+			case got && (!grant.Root("node", auth.OperationsRead) || !grant.Reach("node", row[0], row[1])):
 				t.Fatalf("%s\nrow %q is visible in a root or cluster that is not", text, row)
 			case !got && grant.Unrestricted("node"):
 				t.Fatalf("%s\nrow %q is hidden from an unrestricted caller", text, row)

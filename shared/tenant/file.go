@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -18,7 +19,12 @@ const MaxFileBytes = 64 << 10
 
 var errTooLarge = fmt.Errorf("the settings are larger than %d bytes", MaxFileBytes)
 
-var unknownKey = regexp.MustCompile(`field (.+) not found in type \S+`)
+var (
+	unknownKey = regexp.MustCompile(`field (.+) not found in type \S+`)
+	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	// plainWords rewrites what the YAML library says in its own terms.
+	plainWords = strings.NewReplacer("found character that cannot start any token", "found a tab used to indent, or a value that starts with ` or @")
+)
 
 // Parse reads and validates a settings file in YAML or JSON. An unknown key is an error,
 // because a misspelt "policies" would otherwise lift every restriction.
@@ -29,6 +35,14 @@ func Parse(file io.Reader) (Settings, error) {
 	}
 	if len(text) > MaxFileBytes {
 		return Settings{}, errTooLarge
+	}
+	if json.Valid(text) {
+		// JSON is YAML but for some escapes, such as the surrogate pairs that Python writes.
+		text = jsonString.ReplaceAllFunc(text, func(quoted []byte) []byte {
+			var value string
+			_ = json.Unmarshal(quoted, &value) // The whole text is valid.
+			return strconv.AppendQuote(nil, value)
+		})
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
@@ -41,7 +55,7 @@ func Parse(file io.Reader) (Settings, error) {
 		case errors.Is(err, io.EOF):
 			return *found, found.Validate()
 		case err != nil:
-			return Settings{}, errors.New(unknownKey.ReplaceAllString(err.Error(), `"$1" is not a setting`))
+			return Settings{}, errors.New(unknownKey.ReplaceAllString(plainWords.Replace(err.Error()), `"$1" is not a setting`))
 		case document != nil && found != nil:
 			return Settings{}, errors.New("the file holds more than one document; a tenant's settings are one")
 		case document != nil:

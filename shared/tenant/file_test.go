@@ -38,10 +38,18 @@ func TestFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 	}
 }
 
+func TestJSONEscapesThatYAMLLacks(t *testing.T) {
+	if got := must(Parse(strings.NewReader(`{"roles":{"admin":["\/on call \ud83d\udcdf\u00a0\"x\""]}}`))).Roles["admin"][0]; got != "/on call 📟\u00a0\"x\"" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestBadFilesNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"# nothing\n":                       "no settings",
 		"tenant: a\npolicy: x":              `line 2: "policy" is not a setting`,
+		"tenant: Acme":                      "lower-case",
+		"roles:\n\tadmin: [a]":              "line 2: found a tab",
 		"Policies: x":                       `"Policies" is not a setting`,
 		"policies: a\npolicies: b":          "already defined",
 		"tenant: a\n---\npolicies: b":       "more than one document",

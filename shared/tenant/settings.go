@@ -90,6 +90,9 @@ func (s Settings) RolesOf(groups []string) []auth.Role {
 // Validate checks all but the meaning of policies and scorecard rules, which their own packages know.
 func (s Settings) Validate() error {
 	var problems []error
+	if s.Tenant != "" && !ValidName(s.Tenant) {
+		problems = append(problems, fmt.Errorf("tenant: %q is not a tenant's name, which has lower-case letters, digits and inner hyphens", s.Tenant))
+	}
 	if s.Provider != nil {
 		if err := s.Provider.Validate(); err != nil {
 			problems = append(problems, fmt.Errorf("provider: %w", err))

@@ -42,7 +42,7 @@ func TestLifeOfAToken(t *testing.T) {
 	check := func(secret string, after time.Duration, refusal string, lastUsed time.Duration) {
 		t.Helper()
 		_, _, err := Check(t.Context(), open, secret, start.Add(after))
-		if (err == nil) != (refusal == "") || err != nil && !(errors.Is(err, ErrRefused) && strings.Contains(err.Error(), refusal)) {
+		if (err == nil) != (refusal == "") || err != nil && (!errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), refusal)) {
 			t.Fatalf("after %s: got %v, want %q", after, err, refusal)
 		}
 		if listed, _ := List(t.Context(), s); len(listed) > 0 && !listed[0].LastUsed.Equal(start.Add(lastUsed)) {
@@ -88,7 +88,7 @@ func TestSpecsAtAndPastTheirLimits(t *testing.T) {
 		{Spec{Scopes: auth.ReadScopes, Kind: Personal, Expires: start.Add(MaxPersonalLifetime + time.Second)}, "30 days"},
 	} {
 		_, err := Mint(t.Context(), s, c.spec, start)
-		if (err == nil) != (c.want == "") || err != nil && !(errors.Is(err, ErrInvalid) && strings.Contains(err.Error(), c.want)) {
+		if (err == nil) != (c.want == "") || err != nil && (!errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("case %d: got %v, want %q", i, err, c.want)
 		}
 	}
