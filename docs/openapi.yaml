@@ -334,6 +334,7 @@ components:
         name: {type: string}
         person: {type: string}
         person_name: {type: string}
+        follows_groups: {type: boolean, description: The role lasts only while the tenant gives it to these groups.}
         scopes: {$ref: "#/components/schemas/Names"}
         role: {type: string}
         groups: {$ref: "#/components/schemas/Names"}

@@ -10,12 +10,14 @@ import (
 	"fmt"
 	"strings"
 	"text/template"
+
+	"github.com/rollcall/rollcall/infra/holmesgpt"
 )
 
 //go:embed *.tmpl
 var files embed.FS
 
-// The delimiters leave {{ }} to HolmesGPT. JSON strings are also TOML and YAML strings.
+// The delimiters stand out among the braces of JSON, whose strings are also TOML strings.
 var templates = template.Must(template.New("").Delims("<<", ">>").Funcs(template.FuncMap{
 	"json": func(value any) (string, error) {
 		text, err := json.Marshal(value)
@@ -32,7 +34,7 @@ type Client struct {
 	redirects []string
 }
 
-// All are the clients that have a template.
+// All are the clients that Config knows.
 var All = []Client{
 	{"claude-code", ".mcp.json in your project", []string{"http://localhost:7422/callback"}},
 	{"vscode", ".vscode/mcp.json", []string{"http://127.0.0.1:33418", "https://vscode.dev/redirect"}},
@@ -85,6 +87,9 @@ func (c Client) Redirects(mcpURL string) []string {
 func (c Client) Config(connection Connection) (string, error) {
 	if c.Unattended() && (connection.Command != "" || connection.ClientID != "") {
 		return "", fmt.Errorf("%s connects to an endpoint with a token", c.Name)
+	}
+	if c.Name == "holmesgpt" {
+		return holmesgpt.Config(connection.URL), nil
 	}
 	var text strings.Builder
 	err := templates.ExecuteTemplate(&text, c.Name+".tmpl", connection)

@@ -12,7 +12,12 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/catalog"
+	"github.com/rollcall/rollcall/shared/ingest"
 	"github.com/rollcall/rollcall/shared/oidc/oidctest"
+	"github.com/rollcall/rollcall/shared/push"
+	"github.com/rollcall/rollcall/shared/roots"
+	"github.com/rollcall/rollcall/shared/snapshot"
 	"github.com/rollcall/rollcall/shared/store"
 	"github.com/rollcall/rollcall/shared/store/memory"
 	"github.com/rollcall/rollcall/shared/store/storetest"
@@ -233,19 +238,27 @@ func TestMalformedCredentials(t *testing.T) {
 func TestStoreRequestsAndOutage(t *testing.T) {
 	issuer := oidctest.New(t, "")
 	f := newFixture(t, OAuth{Issuer: issuer.URL, Audience: "r", PublicURL: publicURL, TenantClaim: "org"})
-	secret := f.mint(f.tenant("acme", tenant.Settings{}).ID, token.Spec{Scopes: auth.ReadScopes})
-	login := issuer.Sign(`{"aud":"r","sub":"a","scope":"catalog:read","org":"acme"}`)
-	// A call's budget is six, and policy, rate limit, catalog and audit take one each.
-	for i, c := range []struct {
-		bearer string
-		want   int64
-	}{{secret, 2}, {secret, 1}, {login, 2}} {
-		f.meter.Reset()
-		f.expect("POST /mcp", c.bearer, 200, "")
-		if got := int64(f.meter.Counts().Requests); got != c.want {
-			t.Errorf("call %d made %d requests, want %d", i, got, c.want)
-		}
+	acme := f.tenant("acme", tenant.Settings{})
+	secret := f.mint(acme.ID, token.Spec{Scopes: auth.ReadScopes})
+	login := issuer.Sign(`{"aud":"r","sub":"a","scope":"operations:read","org":"acme"}`)
+	sender := push.NewSender(ingest.New(ingest.Options{Open: f.open, Indexer: roots.Indexer()}).Local(acme.ID))
+	for i := range 20 {
+		must(sender.Send(t.Context(), &snapshot.Snapshot{Source: snapshot.Source{Kind: snapshot.ClusterSource, Name: fmt.Sprint("c", i)}, ObservedAt: time.Now()}))
 	}
+	fleet := catalog.New(catalog.Options{Open: f.open, RatePerMinute: 100, Audit: true})
+	requests := func(bearer string) int {
+		f.meter.Reset()
+		caller := must(f.gate.Check(t.Context(), http.MethodPost, "/mcp", http.Header{"Authorization": {"Bearer " + bearer}}))
+		if reply := must(fleet.Query(t.Context(), caller, []byte(`{"from":"cluster"}`))); !bytes.Contains(reply, []byte(`"total":20`)) {
+			t.Fatalf("answered %s", reply)
+		}
+		return int(f.meter.Counts().Requests)
+	}
+	requests(login)
+	if noted, usual, signedIn := requests(secret), requests(secret), requests(login); noted != 6 || usual != 5 || signedIn != 6 {
+		t.Errorf("a warm call made %d requests when it noted the token's use, %d when not, and %d for a login", noted, usual, signedIn)
+	}
+
 	f.meter.FailBefore(func(storetest.Call) error { return store.ErrUnavailable })
 	f.expect("POST /mcp", secret, 503, "unavailable")
 	f.expect("POST /mcp", login, 503, "unavailable")

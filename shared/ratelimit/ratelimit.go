@@ -11,9 +11,6 @@ import (
 	"github.com/rollcall/rollcall/shared/store"
 )
 
-// DefaultPerMinute is far above what an agent asks, and stops one that is caught in a loop.
-const DefaultPerMinute = 600
-
 // Limiter counts calls in each minute of the clock, at one store request a call.
 type Limiter struct {
 	open      store.Opener

@@ -32,7 +32,7 @@ type Settings struct {
 	Retention           Retention `json:"retention,omitzero" yaml:"retention,omitempty"`
 }
 
-// Labels names the label or annotation that a tenant uses for each fact about a service.
+// Labels names the label that a tenant uses for each fact about a service.
 type Labels struct {
 	Owner   string `json:"owner,omitempty" yaml:"owner,omitempty"`
 	Tier    string `json:"tier,omitempty" yaml:"tier,omitempty"`

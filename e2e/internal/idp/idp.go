@@ -56,6 +56,8 @@ type Options struct {
 // Provider is a running identity provider.
 type Provider struct {
 	Issuer string
+	// ClientEnv is added to the environment of the SDK, such as an authority to trust.
+	ClientEnv []string
 	*rig.Process
 }
 
@@ -125,7 +127,7 @@ func (p *Provider) Token(t testing.TB, person, resource string, scopes ...string
 func (p *Provider) SignInAndCall(t testing.TB, mcpURL, person string, call node.ToolCall) node.ToolResult {
 	t.Helper()
 	cmd := node.Script(t, clientScript, ".ts", mcpURL, ClientID, redirectURI, call.Name, call.Arguments)
-	cmd.Env = rig.Env(t)
+	cmd.Env = rig.Env(t, p.ClientEnv...)
 	var complaints strings.Builder
 	cmd.Stderr = &complaints
 	in, err := cmd.StdinPipe()
