@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,7 +20,7 @@ import (
 const checksumsFile = "checksums.txt"
 
 type release struct {
-	Targets    []string `arg:"" optional:"" enum:"cli,lambda,chart,image" default:"cli,lambda,chart,image" help:"Any of cli, lambda, chart and image. The default is all."`
+	Targets    []string `arg:"" optional:"" enum:"cli,lambda,chart,image" help:"Any of cli, lambda, chart and image. The default is all."`
 	Version    string   `placeholder:"X.Y.Z" help:"The default is what git describe gives."`
 	Out        string   `default:"dist" help:"The folder to write to, from the top of the checkout."`
 	Platforms  []string `default:"linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64" help:"For the CLI. The image takes the Linux ones."`
@@ -64,6 +65,9 @@ func describe() string {
 
 func (r *release) build() error {
 	builders := map[string]func() error{"cli": r.cli, "lambda": r.lambda, "chart": r.chart, "image": r.image}
+	if len(r.Targets) == 0 {
+		r.Targets = slices.Sorted(maps.Keys(builders))
+	}
 	for _, target := range r.Targets {
 		if err := builders[target](); err != nil {
 			return fmt.Errorf("%s: %w", target, err)
