@@ -209,6 +209,10 @@ func (g *Gate) findTenant(ctx context.Context, name string) (tenant.Tenant, erro
 // admit makes a login's caller.
 func admit(owner tenant.Tenant, identity oidc.Identity, header http.Header) (auth.Caller, error) {
 	roles := owner.Settings.RolesOf(identity.Groups)
+	if identity.Person == auth.OperatorName {
+		// A user of that name at the provider must not own the operator's tokens and marks.
+		identity.Person += " (login)"
+	}
 	digest := sha256.Sum256([]byte(identity.Person))
 	return auth.Caller{
 		Tenant: owner.ID,

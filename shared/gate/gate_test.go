@@ -219,6 +219,7 @@ func TestRoutesNeedTheirScopes(t *testing.T) {
 			}
 		}
 	}
+	f.expect("GET /v1/whoami", issuer.Sign(`{"aud":"r","sub":"operator"}`), 200, `"person":"operator (login)"`)
 	f.expect("PUT /v1/tenant", login("eng"), 403, `scope="api/admin:write"`)
 	f.expect("POST /v1/ingest/push", reader, 403, `realm="rollcall", error="insufficient_scope", scope="ingest:write"`)
 }
