@@ -31,13 +31,16 @@ func (p *page) coverage(c *query.Coverage) {
 	if c == nil {
 		return
 	}
-	from := "From " + counted(c.Clusters, "cluster")
-	if c.Repositories == 1 {
-		from += " and 1 repository"
-	} else if c.Repositories > 1 {
-		from += fmt.Sprintf(" and %d repositories", c.Repositories)
+	var from []string
+	if c.Clusters > 0 || c.Repositories == 0 {
+		from = append(from, counted(c.Clusters, "cluster"))
 	}
-	p.line(0, from+asOf(c.AsOf)+".")
+	if c.Repositories == 1 {
+		from = append(from, "1 repository")
+	} else if c.Repositories > 1 {
+		from = append(from, fmt.Sprintf("%d repositories", c.Repositories))
+	}
+	p.line(0, "From "+strings.Join(from, " and ")+asOf(c.AsOf)+".")
 	p.shortfalls("Missing: ", c.Missing, c.MissingTotal)
 	p.shortfalls("Stale: ", c.Stale, c.StaleTotal)
 	p.shortfalls("Not read: ", c.Gaps, c.GapsTotal)

@@ -45,11 +45,13 @@ type commands struct {
 	Connect connectCommand `cmd:"" group:"Serve" help:"Print the configuration of an MCP client."`
 	Push    pushCommand    `cmd:"" group:"Serve" help:"Send one snapshot of each source to an endpoint or a store."`
 
-	Token  tokenCommand  `cmd:"" group:"Administer" help:"Create, list and revoke tokens."`
-	Tenant tenantCommand `cmd:"" group:"Administer" help:"Create and delete tenants, and apply their settings."`
-	Policy policyCommand `cmd:"" group:"Administer" help:"Explain who may see what."`
-	Login  loginCommand  `cmd:"" group:"Administer" help:"Sign in to an endpoint with your company login."`
-	Logout logoutCommand `cmd:"" group:"Administer" help:"Forget that login."`
+	Token      tokenCommand      `cmd:"" group:"Administer" help:"Create, list and revoke tokens."`
+	Tenant     tenantCommand     `cmd:"" group:"Administer" help:"Create and delete tenants, and apply their settings."`
+	Policy     policyCommand     `cmd:"" group:"Administer" help:"Explain who may see what."`
+	Cluster    clusterCommand    `cmd:"" group:"Administer" help:"Remove a cluster."`
+	Repository repositoryCommand `cmd:"" group:"Administer" help:"Remove a repository."`
+	Login      loginCommand      `cmd:"" group:"Administer" help:"Sign in to an endpoint with your company login."`
+	Logout     logoutCommand     `cmd:"" group:"Administer" help:"Forget that login."`
 
 	Doctor     doctorCommand     `cmd:"" group:"Set up" help:"Check a kubeconfig or an endpoint, and say how to fix what fails."`
 	Completion completionCommand `cmd:"" group:"Set up" help:"Print the completion script of a shell."`
@@ -69,17 +71,7 @@ func usagef(format string, args ...any) error {
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	term := &terminal{in: stdin, out: stdout, err: stderr}
 	helped := false
-	parser := kong.Must(&commands{},
-		kong.Name("rollcall"),
-		kong.Description(description),
-		kong.DefaultEnvars("ROLLCALL"),
-		kong.Vars{"version": "rollcall " + version.String()},
-		kong.Writers(stdout, stderr),
-		kong.Exit(func(int) { helped = true }),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 110}),
-		kong.BindTo(ctx, (*context.Context)(nil)),
-		kong.Bind(term),
-	)
+	parser := newParser(ctx, term, func(int) { helped = true })
 	switch {
 	case len(args) == 0:
 		args = []string{"--help"}
@@ -99,6 +91,20 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	preferTypedFlags(parsed)
 	return report(term, parsed.Run())
+}
+
+func newParser(ctx context.Context, term *terminal, exit func(int)) *kong.Kong {
+	return kong.Must(&commands{},
+		kong.Name("rollcall"),
+		kong.Description(description),
+		kong.DefaultEnvars("ROLLCALL"),
+		kong.Vars{"version": "rollcall " + version.String()},
+		kong.Writers(term.out, term.err),
+		kong.Exit(exit),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 110}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(term),
+	)
 }
 
 func commandOf(err error) string {

@@ -13,7 +13,7 @@ func (v value) isCode() bool { return v.code() != "" }
 // code spells a call that a reply suggests as a command line, and a patch as JSON.
 func (v value) code() string {
 	switch {
-	case v.shape == scalarShape && strings.HasPrefix(v.text, "kubectl ") && !strings.Contains(v.text, "\n"):
+	case v.shape == scalarShape && (v.key == "command" || strings.HasPrefix(v.text, "kubectl ")) && !strings.Contains(v.text, "\n"):
 		return v.text
 	case v.shape != objectShape:
 		return ""

@@ -60,50 +60,67 @@ func (t *table) add(line tableLine) {
 	}
 }
 
-// narrowTo gives up the widest columns, but never the first, until the rest fit.
+// narrowTo gives up columns, but never the first, until the rest fit.
 func (t *table) narrowTo(room int) {
 	for len(t.columns) > 1 {
-		total, widest := -columnGap, 1
+		total, costliest := -columnGap, 1
 		for i, c := range t.columns {
 			total += c.width + columnGap
-			if i > 0 && c.width >= t.columns[widest].width {
-				widest = i
+			if i > 0 && c.cost() >= t.columns[costliest].cost() {
+				costliest = i
 			}
 		}
 		if total <= room {
 			return
 		}
-		t.columns = slices.Delete(t.columns, widest, widest+1)
+		t.columns = slices.Delete(t.columns, costliest, costliest+1)
 	}
 }
 
-// linesOf gives a row's cells: one line, or for a workload a line for each of its instances.
+// cost is a column's width, with a discount for those that the eye runs down.
+func (c column) cost() int {
+	if slices.Contains([]string{"name", "cluster", "status", "reason"}, c.key) {
+		return c.width / 3
+	}
+	return c.width
+}
+
+// linesOf gives a row's cells: one line, or for a service a line for each of its instances.
 func linesOf(row value) []value {
 	instances := row.get("instances")
 	if !instances.holdsRows() || row.get("id").text == "" {
 		return []value{withoutRepeats(row)}
 	}
-	// The id holds the name and kind, and each instance has a status of its own.
-	own := row.without("instances", "instance_count", "name", "kind", "status")
+	// The id holds the name and kind.
+	own := row.without("instances", "instance_count", "instances_omitted", "name", "kind")
 	lines := make([]value, len(instances.parts))
 	for i, instance := range instances.parts {
 		lines[i] = instance.without(untrustedKey)
+		// What the row sums up, such as its status, is shown instance by instance.
+		own = own.without(lines[i].keys()...)
 	}
-	lines[0].parts = slices.Concat([]value{own.get("id")}, lines[0].parts)
-	last := &lines[len(lines)-1]
-	last.parts = slices.Concat(last.parts, own.without("id").parts)
+	lines[0].parts = slices.Concat(own.parts, lines[0].parts)
+	if omitted := row.get("instances_omitted").text; omitted != "" {
+		more := value{key: "cluster", text: "(" + omitted + " more)"}
+		lines = append(lines, value{shape: objectShape, parts: []value{more}})
+	}
 	return lines
 }
 
-// withoutRepeats drops an id that only spells the row's cluster, namespace and name again.
+// withoutRepeats drops an id that only joins the row's other cells, or else the name and kind that it holds.
 func withoutRepeats(row value) value {
-	others := row.without("id")
-	for piece := range strings.SplitSeq(row.get("id").text, "/") {
-		if !slices.ContainsFunc(others.parts, func(cell value) bool { return strings.EqualFold(cell.text, piece) }) {
-			return row
-		}
+	id, others := strings.ToLower(row.get("id").text), row.without("id")
+	pieces := strings.Split(id, "/")
+	unmatched := slices.DeleteFunc(slices.Clone(pieces), func(piece string) bool {
+		return slices.ContainsFunc(others.parts, func(cell value) bool { return strings.EqualFold(cell.text, piece) })
+	})
+	if len(pieces) > 1 && len(unmatched) == 0 {
+		return others
 	}
-	return others
+	if name, kind := strings.ToLower(row.get("name").text), strings.ToLower(row.get("kind").text); id != "" && (id == name || id == kind+":"+name) {
+		return row.without("name", "kind")
+	}
+	return row
 }
 
 func (t table) mostlyOverflows() bool {

@@ -25,9 +25,11 @@ func (t *terminal) newPage() *page {
 }
 
 func (t *terminal) printPage(p *page) error {
-	_, err := io.WriteString(t.out, strings.TrimRight(strings.Join(p.lines, "\n"), "\n")+"\n")
+	_, err := io.WriteString(t.out, p.String())
 	return err
 }
+
+func (p *page) String() string { return strings.TrimRight(strings.Join(p.lines, "\n"), "\n") + "\n" }
 
 func (p *page) line(indent int, text string) {
 	p.lines = append(p.lines, strings.TrimRight(strings.Repeat(" ", indent)+printable(text), " "))

@@ -129,7 +129,7 @@ func (s *sources) set(name, form string, flags []string, apply func(*live.Option
 			cluster = s.contexts[i].Cluster
 		}
 		if s.clusters[cluster] == nil {
-			return usagef("%s %s: no dump or context is named %q%s", name, flag, cluster, didYouMean(query.Nearest(cluster, slices.Sorted(maps.Keys(s.clusters)))))
+			return usagef("%s %s: %q is not among the dumps and contexts, which are %q", name, flag, cluster, slices.Sorted(maps.Keys(s.clusters)))
 		}
 		apply(s.clusters[cluster], value)
 	}

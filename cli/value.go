@@ -79,6 +79,14 @@ func (v value) get(key string) value {
 	return value{}
 }
 
+func (v value) keys() []string {
+	keys := make([]string, len(v.parts))
+	for i, part := range v.parts {
+		keys[i] = part.key
+	}
+	return keys
+}
+
 func (v value) without(keys ...string) value {
 	v.parts = slices.DeleteFunc(slices.Clone(v.parts), func(part value) bool { return slices.Contains(keys, part.key) })
 	return v

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"github.com/rollcall/rollcall/shared/admin"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+type clusterCommand struct {
+	Remove clusterRemoveCommand `cmd:"" help:"Remove a cluster with its data and history, and revoke its collector's tokens."`
+}
+
+type repositoryCommand struct {
+	Remove repositoryRemoveCommand `cmd:"" help:"Remove a repository with its entities and docs, and revoke its tokens."`
+}
+
+type removal struct {
+	Name string `arg:"" help:"Its name in the catalog."`
+	outputFlags
+	targetFlags
+}
+
+type clusterRemoveCommand struct{ removal }
+
+func (*clusterRemoveCommand) Help() string {
+	return `Examples:
+
+  rollcall cluster remove old-staging --server https://rollcall.example.com
+  rollcall cluster remove old-staging --tenant acme --table rollcall`
+}
+
+func (c *clusterRemoveCommand) Run(ctx context.Context, term *terminal) error {
+	return c.remove(ctx, term, snapshot.ClusterSource, "/v1/clusters/")
+}
+
+type repositoryRemoveCommand struct{ removal }
+
+func (c *repositoryRemoveCommand) Run(ctx context.Context, term *terminal) error {
+	return c.remove(ctx, term, snapshot.RepositorySource, "/v1/repositories/")
+}
+
+func (r removal) remove(ctx context.Context, term *terminal, kind snapshot.SourceKind, route string) error {
+	target, done, err := r.administer(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+	var revoked admin.Revoked
+	switch target := target.(type) {
+	case storeAdministration:
+		revoked, err = target.service.RemoveSource(ctx, target.operator, snapshot.Source{Kind: kind, Name: r.Name})
+	case remoteAdministration:
+		revoked, err = callEndpoint[admin.Revoked](ctx, target.endpoint, http.MethodDelete, route+url.PathEscape(r.Name), nil)
+	}
+	if err != nil {
+		return err
+	}
+	if r.wantsJSON(term) {
+		return term.printJSON(revoked)
+	}
+	_, err = fmt.Fprintf(term.out, "Removed %s %s, and revoked %s.\n", kind, printable(r.Name), counted(len(revoked.IDs), "token"))
+	return err
+}
