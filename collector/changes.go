@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/history"
 	"github.com/rollcall/rollcall/shared/snapshot"
 )
 
@@ -42,20 +43,9 @@ func (s *survey) seedRolloutChanges(w *workload) {
 			continue // the revision that it replaced is gone, or has been renumbered
 		}
 		if s.recent(at) {
-			s.seed(templateChanges(&w.record, before.Template.PodTemplate, after.Template.PodTemplate, at))
+			s.seed(history.TemplateChanges(&w.record, before.Template.PodTemplate, after.Template.PodTemplate, at))
 		}
 	}
-}
-
-func templateChanges(w *snapshot.Workload, before, after snapshot.PodTemplate, at time.Time) []snapshot.Change {
-	var changes []snapshot.Change
-	was := object.Template{PodTemplate: before}
-	for _, c := range after.Containers {
-		if old := was.Container(c.Name).Image; old != c.Image {
-			changes = append(changes, w.Change(at, snapshot.ImageField, c.Name, old, c.Image))
-		}
-	}
-	return changes
 }
 
 func firstPodOf(w *workload, set *object.Controller) time.Time {
@@ -67,17 +57,17 @@ func firstPodOf(w *workload, set *object.Controller) time.Time {
 	return time.Time{}
 }
 
-func (s *survey) seedHelmChanges(release snapshot.HelmRelease, history []*object.Release) {
-	for _, r := range history {
+func (s *survey) seedHelmChanges(release snapshot.HelmRelease, revisions []*object.Release) {
+	for _, r := range revisions {
 		if r.Version > 1 && s.recent(r.Info.LastDeployed) {
 			s.seed(release.RevisionChanges(r.Info.LastDeployed, r.Version-1, r.Version))
 		}
 	}
 }
 
-func (s *survey) seedArgoChanges(app snapshot.GitOps, history []object.ArgoDeployment) {
+func (s *survey) seedArgoChanges(app snapshot.GitOps, deployments []object.ArgoDeployment) {
 	var from string
-	for _, deployment := range history {
+	for _, deployment := range deployments {
 		to := strings.Join(deployment.All(), ",")
 		if to != from && to != "" && s.recent(deployment.DeployedAt) {
 			s.seed(app.RevisionChanges(deployment.DeployedAt, from, to))

@@ -72,8 +72,10 @@ func (s *survey) eventRecord(event *object.Event) snapshot.Event {
 	}
 	foldOver := about
 	w := s.homeOf(about)
-	if named := s.ownerByName(about); w == nil && named != nil && named.meta != nil {
-		w = named
+	if w == nil {
+		if named := s.ownerByName(about); named != nil && named.meta != nil {
+			w = named
+		}
 	}
 	if w != nil {
 		foldOver.Name = w.record.Kind + "/" + w.record.Name

@@ -37,7 +37,7 @@ func (s *survey) helmRecord(history []*object.Release, workloads []*workload) sn
 		Place: s.place(&newest.Meta, workloads), Name: newest.Release, Revision: newest.Version,
 		ChartName: chart.Name, ChartVersion: chart.Version, AppVersion: chart.AppVersion,
 		Status: string(cmp.Or(newest.Info.Status, "unknown")), Message: string(newest.Info.Description),
-		UpdatedAt: newest.Info.LastDeployed, Workloads: refs(workloads), Muted: s.muted(&newest.Meta),
+		Stuck: s.evidence.ReleaseStuck(newest), UpdatedAt: newest.Info.LastDeployed, Workloads: refs(workloads), Muted: s.muted(&newest.Meta),
 	}
 	for _, r := range slices.Backward(history) {
 		if r.Info.Status == "deployed" {

@@ -96,10 +96,10 @@ func (s *survey) workload(at health.Subject) *workload {
 
 func (s *survey) adoptChild(child *object.Controller) {
 	owner, owned := child.Owner()
-	above := subject(owner.Kind, child.Namespace, owner.Name)
+	above, gone := subject(owner.Kind, child.Namespace, owner.Name), owned && s.deleted(owner, child.Namespace)
 	switch {
-	case owned && s.deleted(above) && !s.options.Static:
-	case owned && !s.deleted(above):
+	case gone && !s.options.Static:
+	case owned && !gone:
 		w := s.workload(above)
 		w.Children, s.homes[subjectOf(&child.Meta)] = append(w.Children, child), w
 	default:
@@ -109,8 +109,10 @@ func (s *survey) adoptChild(child *object.Controller) {
 
 // deleted reports whether an owner is known to be gone. In a live cluster, what it owned is then
 // about to be collected, and is left out. A dump may simply lack the owner.
-func (s *survey) deleted(owner health.Subject) bool {
-	return s.homes[owner] == nil && s.wasRead(owner.Kind, owner.Namespace) && s.objects[owner.Kind][name{owner.Namespace, owner.Name}] == nil
+func (s *survey) deleted(owner object.Ref, namespace string) bool {
+	// The group counts: other projects have kinds called Job and StatefulSet too.
+	kind, read := KindOf(owner.APIVersion, owner.Kind)
+	return read && !kind.ClusterScoped && s.wasRead(kind.ID(), namespace) && s.objects[kind.ID()][name{namespace, owner.Name}] == nil
 }
 
 func (s *survey) homeOfPod(pod *object.Pod) *workload {
@@ -126,7 +128,7 @@ func (s *survey) homeOfPod(pod *object.Pod) *workload {
 		s.homes[above] = w
 		return w
 	}
-	orphaned := s.deleted(above) || find[*object.Controller](s, owner.Kind, pod.Namespace, owner.Name) != nil
+	orphaned := s.deleted(owner, pod.Namespace) || find[*object.Controller](s, owner.Kind, pod.Namespace, owner.Name) != nil
 	if orphaned && !s.options.Static {
 		return nil
 	}
@@ -142,6 +144,7 @@ var generatedFrom = map[string][]string{
 
 // ownerByName finds the workload of an object that is gone, or was not read, from its name.
 func (s *survey) ownerByName(of health.Subject) *workload {
+	const randomSuffix = 5
 	cut := strings.LastIndex(of.Name, "-")
 	if cut < 0 || of.Kind == "Job" && strings.Trim(of.Name[cut+1:], "0123456789") != "" {
 		return nil
@@ -150,6 +153,9 @@ func (s *survey) ownerByName(of health.Subject) *workload {
 		if w := s.homes[subject(kind, of.Namespace, of.Name[:cut])]; w != nil {
 			return w
 		}
+	}
+	if len(of.Name)-cut-1 != randomSuffix {
+		return nil // web-db-0 is not a pod of the Deployment web
 	}
 	for _, kind := range generatedFrom[of.Kind] {
 		if w := s.ownerByName(subject(kind, of.Namespace, of.Name[:cut])); w != nil {

@@ -28,7 +28,7 @@ func environmentLabel(labels map[string]string) string {
 }
 
 func teamOf(meta *object.Meta) string {
-	return cmp.Or(meta.Labels["team"], meta.Annotations[ownerMark], meta.Labels["owner"])
+	return cmp.Or(meta.Annotations[ownerMark], meta.Labels["team"], meta.Labels["owner"])
 }
 
 // namespace returns a namespace's metadata, which is empty if it was not read.
@@ -99,6 +99,16 @@ func publish(labels map[string]string) map[string]string {
 	published := make(map[string]string, min(len(labels), maxLabels))
 	for _, key := range atMost(maxLabels, slices.Sorted(maps.Keys(labels))) {
 		published[key] = redact.Text(labels[key], maxLabelValue)
+	}
+	return published
+}
+
+func publishAnnotations(meta *object.Meta) map[string]string {
+	var published map[string]string
+	for _, key := range slices.Sorted(maps.Keys(meta.Annotations)) {
+		if object.Published(key) && len(published) < maxLabels {
+			published = overlay(published, map[string]string{key: meta.Annotations[key]})
+		}
 	}
 	return published
 }

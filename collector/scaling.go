@@ -21,7 +21,7 @@ func (s *survey) addAutoscalers() {
 			if c.users = []*workload{w}; scaler.ScalesOnCPU() {
 				w.record.ScalesOnCPU = new(true)
 			}
-		} else if scaler.Odd == "" && s.deleted(target) {
+		} else if scaler.Odd == "" && s.deleted(scaler.Spec.ScaleTargetRef, scaler.Namespace) {
 			c.record.Verdict = snapshot.Verdict{Status: snapshot.Degraded, Reason: "MissingTarget", Message: target.Kind + " " + target.Name + " does not exist"}
 		}
 	}

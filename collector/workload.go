@@ -2,7 +2,6 @@ package collector
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -72,12 +71,7 @@ func (s *survey) identify(w *workload) {
 	if w.meta.Kind == r.Kind {
 		r.Created = w.meta.Created
 	}
-	annotations := overlay(namespace.Annotations, w.meta.Annotations)
-	for _, key := range slices.Sorted(maps.Keys(annotations)) {
-		if object.Published(key) && len(r.Annotations) < maxLabels {
-			r.Annotations = overlay(r.Annotations, map[string]string{key: annotations[key]})
-		}
-	}
+	r.Annotations, r.NamespaceAnnotations = publishAnnotations(w.meta), publishAnnotations(namespace)
 	r.Manager, r.Helm = manager(w), helmRef(w)
 }
 

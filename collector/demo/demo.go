@@ -37,7 +37,7 @@ func Snapshots(now time.Time) ([]*snapshot.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	snap, _, err := repository.LoadFS(checkout, repository.Options{Remote: remote, Now: now})
+	snap, _, err := repository.LoadFS(checkout, repository.Options{Name: "platform", Remote: remote, Now: now})
 	return append(snaps, snap), err
 }
 

@@ -71,7 +71,7 @@ func TestEveryTableHasRows(t *testing.T) {
 		}
 	}
 	for _, snap := range snaps {
-		if len(snap.About.Gaps) > 0 || !snap.About.Static || !snap.ObservedAt.Equal(now) {
+		if snap.Source.Name == "" || len(snap.About.Gaps) > 0 || !snap.About.Static || !snap.ObservedAt.Equal(now) {
 			t.Errorf("%s: observed at %s, about %+v", snap.Source, snap.ObservedAt, snap.About)
 		}
 	}

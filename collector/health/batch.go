@@ -28,12 +28,11 @@ func job(c *object.Controller, all []trouble) snapshot.Verdict {
 			return failedJob(c, conditions.Get(failed), troubles)
 		}
 	}
-	stuck := those(troubles, blocksRun)
 	switch {
 	case c.Spec.Suspend:
 		return since(verdict(snapshot.Suspended, "Suspended", ""), conditions.Get("Suspended").Since)
-	case len(stuck) > 0:
-		return degraded(stuck)
+	case failing(troubles):
+		return degraded(troubles)
 	case !c.Reported():
 		return noStatus
 	case !c.Status.CompletionTime.IsZero():
@@ -42,11 +41,6 @@ func job(c *object.Controller, all []trouble) snapshot.Verdict {
 		return since(verdict(snapshot.Progressing, "Retrying", ""), c.Status.StartTime)
 	}
 	return since(verdict(snapshot.Progressing, "Running", ""), c.Status.StartTime)
-}
-
-// blocksRun leaves out what is normal in a run: it need not be ready, and may take long to start.
-func blocksRun(t trouble) bool {
-	return t.active && !oneOf(object.Word(t.reason), "NotReady", "ReadinessProbeFailed", "StuckInitializing")
 }
 
 func failedJob(c *object.Controller, failure object.Condition, troubles []trouble) snapshot.Verdict {
@@ -99,7 +93,7 @@ func cronJob(w Workload, troubles []trouble) snapshot.Verdict {
 		return since(verdict(snapshot.Degraded, "LastRunFailed", "the last scheduled run has ended and did not succeed"), scheduled)
 	case c.Reported() || last.Status == snapshot.Healthy || last.Status == snapshot.Progressing:
 		return healthy
-	case c.UID == "" && c.Created.IsZero():
+	case !c.HasStatus:
 		return noStatus
 	}
 	return verdict(snapshot.Healthy, "NotYetScheduled", "")

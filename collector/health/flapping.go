@@ -35,7 +35,7 @@ func (e Evidence) markFlapping(t *trouble) {
 	settled := probe == nil && (c.LastRestart().IsZero() || e.older(c.LastRestart(), settleTime))
 	switch {
 	case settled:
-	case !c.Ready && !e.older(c.LastRestart(), unreadyGrace) && probe == nil:
+	case !c.Ready && !e.older(c.LastRestart(), unreadyGrace) && probe == nil && shortLived(c.LastState.Terminated):
 		// Caught in the moment that it runs between two crashes.
 		if t.active = true; t.reason != oomKilled {
 			t.reason = crashLoop
@@ -49,6 +49,12 @@ func (e Evidence) markFlapping(t *trouble) {
 		}
 		t.message = strings.TrimSuffix(fmt.Sprintf("restarted %d times, last with %s", c.RestartCount, t.message), ", last with ")
 	}
+}
+
+// shortLived reports whether a run was too short for the kubelet to have reset its back-off.
+func shortLived(run *object.StateDetail) bool {
+	const backOffReset = 10 * time.Minute
+	return run != nil && run.FinishedAt.Sub(run.StartedAt) < backOffReset
 }
 
 // restartsInWindow counts those that are certain: all of a young pod's, or those seen to happen.

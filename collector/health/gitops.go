@@ -71,3 +71,8 @@ func (e Evidence) Flux(f *object.Flux, source *object.FluxSource) Delivery {
 	}
 	return Delivery{Verdict: since(healthy, ready.Since)}
 }
+
+// ReleaseStuck reports whether Helm was cut off in the middle of a revision, which blocks the next.
+func (e Evidence) ReleaseStuck(r *object.Release) bool {
+	return strings.HasPrefix(string(r.Info.Status), "pending") && e.older(r.Info.LastDeployed, syncGrace)
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/snapshot"
 )
 
 const (
@@ -46,7 +47,7 @@ func (t trouble) containerName() string {
 
 // troubles returns what is wrong with a pod, and what was.
 func (e Evidence) troubles(pod *object.Pod) []trouble {
-	if pod.Odd != "" {
+	if pod.Odd != "" || pod.Status.Phase == "" && len(pod.Status.Containers)+len(pod.Status.Conditions) == 0 {
 		return nil
 	}
 	var found []trouble
@@ -101,14 +102,18 @@ func (e Evidence) whyNotReady(pod *object.Pod) (reason, message string) {
 	return e.whyLate(pod)
 }
 
-// whyLate explains a pod that has had time enough. An init container that runs may need more.
+// whyLate explains a pod that has had time enough. One that runs to completion need never be ready.
 func (e Evidence) whyLate(pod *object.Pod) (reason, message string) {
+	pending := pod.Status.Phase == "Pending"
+	if pod.RestartPolicy != "Always" && (!pending || anyStarted(pod)) {
+		return "", ""
+	}
 	for _, c := range pod.Status.Containers {
-		if c.State.Running != nil && pod.Status.Phase == "Pending" {
+		if pending && c.State.Running != nil && pod.Template.Container(c.Name).Role == snapshot.InitContainer {
 			return "StuckInitializing", "init container " + c.Name + " has not finished"
 		}
 	}
-	if pod.Status.Phase == "Pending" {
+	if pending {
 		return "StuckPending", "the pod has not started"
 	}
 	if event := first(e.probeFailures(pod, "", "Readiness")); event != nil {
@@ -132,7 +137,7 @@ func anyStarted(pod *object.Pod) bool {
 func (e Evidence) containerTrouble(pod *object.Pod, c *object.ContainerStatus) (trouble, bool) {
 	t := trouble{pod: pod, container: c, since: unreadySince(pod)}
 	waiting, ended, last := c.State.Waiting, c.State.Terminated, c.LastState.Terminated
-	oneShot := pod.RestartPolicy != "Always" || pod.Template.Container(c.Name).Role == "init"
+	oneShot := pod.RestartPolicy != "Always" || pod.Template.Container(c.Name).Role == snapshot.InitContainer
 	switch {
 	case waiting != nil && waiting.Reason == crashLoop:
 		t.active, t.state, t.reason, t.message = true, crashLoop, crashLoop, string(waiting.Message)
@@ -159,12 +164,15 @@ func (e Evidence) containerTrouble(pod *object.Pod, c *object.ContainerStatus) (
 	default:
 		return t, false
 	}
+	if probe := first(e.probeFailures(pod, c.Name, "Liveness")); probe != nil && t.reason == crashLoop {
+		t.message += "; " + string(probe.Message)
+	}
 	return t, true
 }
 
 // stoppedSidecar reports whether the kubelet ended a sidecar because the pod's work was done.
 func stoppedSidecar(pod *object.Pod, c *object.ContainerStatus) bool {
-	return pod.Template.Container(c.Name).Role == "sidecar" && pod.Finished() && c.State.Terminated.Reason != oomKilled
+	return pod.Template.Container(c.Name).Role == snapshot.SidecarContainer && pod.Finished() && c.State.Terminated.Reason != oomKilled
 }
 
 // endedAs adds how a container ended. An OOM kill is the cause, where a crash loop is the symptom.

@@ -22,7 +22,7 @@ func (e Evidence) replicated(w Workload, troubles []trouble) snapshot.Verdict {
 	c := w.Controller
 	progress := c.Status.Conditions.Get("Progressing")
 	switch {
-	case c.Kind != "DaemonSet" && c.Wanted() == 0 && (c.Reported() || c.UID != ""):
+	case c.Kind != "DaemonSet" && c.Wanted() == 0 && (c.HasStatus || c.UID != ""):
 		return verdict(snapshot.Suspended, "ScaledToZero", "")
 	case failing(troubles):
 		v := degraded(troubles)

@@ -8,9 +8,11 @@ import (
 
 // Controller is a Deployment, ReplicaSet, StatefulSet, DaemonSet, CronJob, Job or Argo Rollout.
 type Controller struct {
-	Meta   `json:"metadata"`
-	Spec   ControllerSpec
-	Status ControllerStatus
+	Meta `json:"metadata"`
+	Spec ControllerSpec
+	// Status is never nil once the object is decoded. HasStatus tells an empty one from none.
+	Status    *ControllerStatus
+	HasStatus bool `json:"-"`
 	// Template is never nil, but has no containers if the object has none.
 	Template *Template `json:"-"`
 }
@@ -22,7 +24,7 @@ type ControllerSpec struct {
 	Schedule        string
 	Strategy        struct {
 		Type      Word
-		Canary    *struct{ Steps Count }
+		Canary    *struct{}
 		BlueGreen *struct{}
 	}
 	UpdateStrategy struct {
@@ -67,7 +69,6 @@ type ControllerStatus struct {
 	Message                  Message
 	Abort                    bool
 	CurrentPodHash, StableRS string
-	CurrentStepIndex         *int
 	BlueGreen                struct{ ActiveSelector string }
 	PauseConditions          []struct {
 		Reason    Word
@@ -76,6 +77,7 @@ type ControllerStatus struct {
 }
 
 func (c *Controller) reduce(d *Decoder) {
+	c.HasStatus, c.Status = c.Status != nil, cmp.Or(c.Status, &ControllerStatus{})
 	if c.Spec.JobTemplate != nil {
 		c.Spec.Template = c.Spec.JobTemplate.Spec.Template
 	}
@@ -92,7 +94,7 @@ func (c *Controller) reduce(d *Decoder) {
 
 // Reported reports whether the object's controller has ever written a status.
 func (c *Controller) Reported() bool {
-	status := c.Status
+	status := *c.Status
 	if status.AvailableReplicas != nil && *status.AvailableReplicas == 0 {
 		status.AvailableReplicas = nil // the API server writes a StatefulSet's from the start
 	}

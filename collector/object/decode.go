@@ -7,6 +7,9 @@ package object
 
 import (
 	"errors"
+	"reflect"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -43,7 +46,6 @@ func NewDecoder(key redact.Key) *Decoder {
 		json.MatchCaseInsensitiveNames(true),
 		jsontext.AllowDuplicateNames(true),
 		jsontext.AllowInvalidUTF8(true),
-		jsonv1.ReportErrorsWithLegacySemantics(true), // goes on past a field of the wrong type
 		json.WithUnmarshalers(json.JoinUnmarshalers(
 			json.UnmarshalFromFunc(decodeString),
 			json.UnmarshalFromFunc(decodeInt),
@@ -82,14 +84,15 @@ func (d *Decoder) Decode(kind string, raw []byte) (Object, error) {
 // unmarshal notes in meta where the JSON does not fit. It keeps the field's path and never the
 // error's text, which can quote a value.
 func (d *Decoder) unmarshal(raw []byte, into any, meta *Meta) {
-	err := json.Unmarshal(raw, into, d.options)
-	if err == nil {
+	const maxPath = 120
+	// Only the legacy mode goes on past a field of the wrong type, and only the other says where it is.
+	if json.Unmarshal(raw, into, d.options, jsonv1.ReportErrorsWithLegacySemantics(true)) == nil {
 		return
 	}
-	const maxPath = 120
 	meta.Odd = "a field"
-	if mismatch, ok := errors.AsType[*jsonv1.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		meta.Odd = redact.Text(mismatch.Field, maxPath)
+	err := json.Unmarshal(raw, reflect.New(reflect.TypeOf(into).Elem()).Interface(), d.options)
+	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok && mismatch.JSONPointer != "" {
+		meta.Odd = redact.Text(strings.Join(slices.Collect(mismatch.JSONPointer.Tokens()), "."), maxPath)
 	}
 }
 

@@ -5,6 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/rollcall/rollcall/shared/redact"
 )
 
@@ -82,6 +85,7 @@ type Plain struct {
 
 // Ref names another object.
 type Ref struct {
+	APIVersion string
 	Kind       string
 	Namespace  string
 	Name       string
@@ -108,6 +112,18 @@ func (c Condition) False() bool { return strings.EqualFold(c.Status, "False") }
 
 // Conditions is status.conditions.
 type Conditions []Condition
+
+// UnmarshalJSONFrom takes {} for none, which is how Lua and other tools write an empty list.
+func (cs *Conditions) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() != '{' {
+		return json.UnmarshalDecode(dec, (*[]Condition)(cs))
+	}
+	var members map[string]jsontext.Value
+	if err := json.UnmarshalDecode(dec, &members); err != nil || len(members) == 0 {
+		return err
+	}
+	return errShape
+}
 
 // Get returns the condition of a type, or the zero Condition.
 func (cs Conditions) Get(conditionType string) Condition {

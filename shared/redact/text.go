@@ -22,13 +22,13 @@ const (
 	shortestKnownSecret = 6
 )
 
-// shape is one way that a secret looks. Its first group, if it has one, is kept.
+// shape is one way that a secret looks. Its groups, if it has any, are kept.
 type shape struct {
 	// cues are lower-case strings of which a match holds one. They spare most text the pattern.
 	cues    []string
 	pattern *regexp.Regexp
-	// harmless, if set, is given a match's groups and may let it stand.
-	harmless func(groups []string) bool
+	// harmless, if set, is given a match and the text after it, and may let it stand.
+	harmless func(match, rest string) bool
 }
 
 const (
@@ -56,28 +56,34 @@ var shapes = []shape{
 	{cues: []string{"sk-"}, pattern: regexp.MustCompile(`(^|[^\w-])sk-(?:(?:ant|proj)-[\w-]{20,}|[A-Za-z0-9]{20,})`)},
 	// Argo CD quotes its Helm command line, parameters and all, when rendering fails.
 	{cues: []string{"--set"}, pattern: regexp.MustCompile(`(--set(?:-\w+)?[ =][^\s=]+=)(?:` + quotedValue + `|\S+)`)},
+	// The kubelet quotes the command of a probe that timed out, and of a hook that failed.
+	{cues: []string{"command "}, pattern: regexp.MustCompile(`(?s)(\bcommand ["']).*?(["'] (?:timed out|exited with))`)},
+	{cues: []string{"lifecycle hook"}, pattern: regexp.MustCompile(`(?s)(lifecycle hook \(\[).*?(\]\) for |$)`)},
 	// A rejected patch is quoted whole, with its env literals.
 	{cues: []string{`value"`, `value\"`}, pattern: regexp.MustCompile(`(?i)("value\\?":\s*)(?:` + quotedValue + `)`)},
 	{cues: secretCues, pattern: regexp.MustCompile(`(?i)((?:^|\s)--[\w-]*` + secretWord + ` +)(?:` + quotedValue + `|[^\s-]\S*)`)},
 	{
 		cues:     secretCues,
-		pattern:  regexp.MustCompile(`(?i)(` + secretWord + `\\?["']?[ \t]*(?:=>?|:)[ \t]*)(?:` + quotedValue + `|[^\s&]+)( [a-z]+\b[^=:]|)`),
+		pattern:  regexp.MustCompile(`(?i)(` + secretWord + `\\?["']?[ \t]*(?:=>?|:)[ \t]*)(?:` + quotedValue + `|[^\s&]+)`),
 		harmless: isProse,
 	},
 }
 
-// holdsNoCredential passes git's fixed user, and an image digest after a host and port.
-func holdsNoCredential(groups []string) bool {
-	return groups[0] == "://git@" || hostPortAndPath.MatchString(groups[0])
-}
-
 var (
 	hostPortAndPath = regexp.MustCompile(`^://[\w.-]+:\d+/[\w./:-]*@$`)
-	// Go errors read "failed to fetch token: unexpected status", which assigns nothing.
-	wrappedError = regexp.MustCompile(`^(?i:token|secret|credentials?|signature): [A-Za-z][a-z]{1,11} [a-z]`)
+	wrappedError    = regexp.MustCompile(`^(?i:token|secret|credentials?|signature): [A-Za-z][a-z]{1,11}$`)
+	anotherWord     = regexp.MustCompile(`^ [a-z]+(?:[ :]|$)`)
 )
 
-func isProse(groups []string) bool { return wrappedError.MatchString(groups[0]) }
+// holdsNoCredential passes git's fixed user, and an image digest after a host and port.
+func holdsNoCredential(match, _ string) bool {
+	return match == "://git@" || hostPortAndPath.MatchString(match)
+}
+
+// isProse passes Go's "failed to fetch token: unexpected status", which assigns nothing.
+func isProse(match, rest string) bool {
+	return wrappedError.MatchString(match) && anotherWord.MatchString(rest)
+}
 
 // Text returns s as valid UTF-8 of at most limit bytes, with known token shapes masked and no
 // control characters but newline and tab.
@@ -102,13 +108,15 @@ func Text(s string, limit int) string {
 
 // mask replaces each match, keeping the first group before the mask and the second after it.
 func (sh shape) mask(s string) string {
-	return sh.pattern.ReplaceAllStringFunc(s, func(match string) string {
-		groups := append(sh.pattern.FindStringSubmatch(match), "", "", "")
-		if sh.harmless != nil && sh.harmless(groups) {
-			return match
+	var masked []byte
+	done := 0
+	for _, match := range sh.pattern.FindAllStringSubmatchIndex(s, -1) {
+		if sh.harmless == nil || !sh.harmless(s[match[0]:match[1]], s[match[1]:]) {
+			masked = sh.pattern.ExpandString(append(masked, s[done:match[0]]...), "${1}"+Mask+"${2}", s, match)
+			done = match[1]
 		}
-		return groups[1] + Mask + groups[2]
-	})
+	}
+	return string(masked) + s[done:]
 }
 
 // Without masks values that are known to be secret, whatever their shape.

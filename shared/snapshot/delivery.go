@@ -65,6 +65,8 @@ type HelmRelease struct {
 	Revision     int    `json:"revision"`
 	// Status is Helm's own: deployed, failed, pending-upgrade and so on.
 	Status string `json:"status"`
+	// Stuck is true when an install, upgrade or rollback has been pending for too long.
+	Stuck bool `json:"stuck,omitempty"`
 	// DeployedRevision and DeployedChartVersion are of the revision that runs, where that is an older one.
 	DeployedRevision     int           `json:"deployed_revision,omitempty"`
 	DeployedChartVersion string        `json:"deployed_chart_version,omitempty"`

@@ -39,8 +39,9 @@ type Workload struct {
 	Labels  map[string]string `json:"labels,omitempty"`
 	// NamespaceLabels lets a tenant name its own ownership labels without a new push.
 	NamespaceLabels map[string]string `json:"namespace_labels,omitempty"`
-	// Annotations holds only rollcall/* and Backstage's join keys, the workload's over its namespace's.
-	Annotations map[string]string `json:"annotations,omitempty"`
+	// Annotations holds only rollcall/* and Backstage's join keys, and so does NamespaceAnnotations.
+	Annotations          map[string]string `json:"annotations,omitempty"`
+	NamespaceAnnotations map[string]string `json:"namespace_annotations,omitempty"`
 
 	// Replicas is how many pods are wanted. It is nil for Jobs and CronJobs.
 	Replicas *int     `json:"replicas,omitempty"`
