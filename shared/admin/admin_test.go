@@ -222,6 +222,8 @@ func TestOnlyTheOperatorSetsTheProvider(t *testing.T) {
 	f.expect(adminLogin, "PUT /v1/tenant", "policies: permit (principal, action, resource);", 400, "only forbid")
 	f.expect(adminLogin, "PUT /v1/tenant", "tenant: acme", 400, "not default")
 	f.expect(adminLogin, "PUT /v1/tenant", "", 400, "no settings")
+	f.expect(adminLogin, "PATCH /v1/tenant", "{}", 405, `"code"`, "GET, PUT")
+	f.expect(adminLogin, "GET /v1/tenant/other", "", 404, `"code"`)
 	f.expect(narrowAdmin, "PUT /v1/tenant", "{}", 403)
 	f.expect(viewer, "PUT /v1/tenant", "{}", 403)
 	f.expect(viewer, "GET /v1/tenant", "", 403)

@@ -36,6 +36,17 @@ func (a *Service) Handler() http.Handler {
 			return a.RemoveSource(r.Context(), caller, snapshot.Source{Kind: kind, Name: r.PathValue("name")})
 		}))
 	}
+	for path, methods := range map[string]string{
+		"/v1/tokens": "GET, POST, DELETE", "/v1/tokens/{id}": "DELETE", "/v1/tenant": "GET, PUT", "/v1/clusters/": "DELETE", "/v1/repositories/": "DELETE",
+	} {
+		mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Allow", methods)
+			respond.JSON(w, http.StatusMethodNotAllowed, query.ErrorReply{Error: query.Errorf(query.InvalidQuery, "", "this route takes %s", methods)})
+		})
+	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		respond.Error(w, query.Errorf(query.NotFound, "", "there is no such route"))
+	})
 	return mux
 }
 
