@@ -40,6 +40,9 @@ func (v *View) Query(request query.Request) (Listing, error) {
 	if root.hints != nil {
 		setting.Hints = root.hints(f)
 	}
+	if root.caveats != nil {
+		setting.Hints = append(setting.Hints, root.caveats(f, request)...)
+	}
 	if plan.CountsBack() && v.Now.Sub(clock).Abs() > StaleAfter {
 		setting.Hints = append(setting.Hints, query.Hint{
 			Code: "dump_clock", Value: clock.Format(time.RFC3339), Message: "times count back from the newest one in the dumps, not from now",

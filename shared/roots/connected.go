@@ -48,6 +48,8 @@ func init() {
 		maybeFlag("missing", "A workload needs it and it is absent. Null where its kind was not read.", func(c *object) *bool { return c.Missing }).quiet(),
 		list("missing_keys", "The keys that a workload needs and it lacks.", func(c *object) []string { return c.MissingKeys }),
 		ofWorkloads[object]("used_by", "The ids of the workloads that use it.", engine.ID),
+		muted(func(c *object) string { return c.Muted }),
+		text("broken_by", "", func(c *object) string { return c.Cause }).hidden(),
 	}, workloads(func(c *object) []snapshot.WorkloadRef { return c.UsedBy }))...)
 }
 

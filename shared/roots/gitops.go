@@ -91,6 +91,8 @@ func init() {
 		}),
 		moment("deployed_at", "When it was last applied.", func(a *app) time.Time { return a.DeployedAt }),
 		labels(func(a *app) map[string]string { return a.Labels }),
+		muted(func(a *app) string { return a.Muted }),
+		moment("status_since", "", func(a *app) time.Time { return a.Since }).hidden(),
 	}, workloads(func(a *app) []snapshot.WorkloadRef { return a.Workloads }))...)
 }
 

@@ -40,5 +40,7 @@ func init() {
 		quantity(engine.Number, "deployed_revision", "The revision that runs, where that is an older one.", func(r *release) int64 { return int64(r.DeployedRevision) }).optional(),
 		text("deployed_chart_version", "The chart version of that one.", func(r *release) string { return r.DeployedChartVersion }).optional(),
 		moment("updated_at", "When it was last installed or upgraded.", func(r *release) time.Time { return r.UpdatedAt }),
+		muted(func(r *release) string { return r.Muted }),
+		flag("stuck", "", func(r *release) bool { return r.Status == "failed" }).hidden(),
 	}, workloads(func(r *release) []snapshot.WorkloadRef { return r.Workloads }))...)
 }

@@ -45,5 +45,6 @@ func init() {
 		maybeCount("pods", "How many pods it runs.", func(n *node) *int { return n.Pods }),
 		moment("created", "When it joined.", func(n *node) time.Time { return n.Created }),
 		labels(func(n *node) map[string]string { return n.Labels }),
+		muted(func(n *node) string { return n.Muted }),
 	})...)
 }

@@ -36,11 +36,13 @@ func init() {
 		},
 		Scope:   auth.OperationsRead,
 		resolve: resolveWorkload,
-		details: []detail{resourceSummary, resourceSpec, resourceLogs},
+		details: []detail{resourceSummary, resourceHealth, resourceDrift, resourceSpec, resourceLogs},
+		caveats: usageHints,
 		extend:  expandWorkloads,
 	}, snapshot.WorkloadTable, slices.Concat(
 		identityFields(), placed[workload](), healthFields(), templateFields(), networkFields(), deliveryFields(),
-		ownershipFields(), practiceFields(),
+		ownershipFields(),
+		driftFields(), sizingFields(), symptomFields(), practiceFields(),
 	)...)
 }
 

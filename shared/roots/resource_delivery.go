@@ -70,28 +70,32 @@ type applications struct {
 func applicationsOf(v *View) applications {
 	return memo(v, "applications", func() applications {
 		f := v.frame(gitopsRoot)
-		index := applications{byName: make(map[inCluster][]application, f.rows), byWorkload: make(map[inCluster]int32, f.rows)}
-		clusters, names, ids, keys := f.Column("cluster"), f.Column("name"), f.Column(engine.ID), f.Column(workloadKeys)
-		tools, kinds, namespaces, targets := f.Column("tool"), f.Column("kind"), f.Column("namespace"), f.Column("destination_namespace")
-		// Rows come in no fixed order, so a workload that two applications claim goes to the first by name.
-		before := func(a, b int32) bool {
-			return ids.At(int(a))+namespaces.At(int(a)) < ids.At(int(b))+namespaces.At(int(b))
-		}
-		for row := range f.rows {
-			cluster := clusters.At(row).Text()
-			name := inCluster{cluster, names.At(row).Text()}
-			index.byName[name] = append(index.byName[name], application{
-				int32(row), tools.At(row).Text(), kinds.At(row).Text(), namespaces.At(row).Text(), targets.At(row).Text(),
-			})
-			for key := range keys.At(row).Items() {
-				if other, claimed := index.byWorkload[inCluster{cluster, key}]; !claimed || before(int32(row), other) {
-					index.byWorkload[inCluster{cluster, key}] = int32(row)
-				}
+		v.kept.bytes.Add(int64(f.rows) * derivedRowBytes)
+		return indexApplications(f)
+	})
+}
+
+func indexApplications(f Frame) applications {
+	index := applications{byName: make(map[inCluster][]application, f.rows), byWorkload: make(map[inCluster]int32, f.rows)}
+	clusters, names, ids, keys := f.Column("cluster"), f.Column("name"), f.Column(engine.ID), f.Column(workloadKeys)
+	tools, kinds, namespaces, targets := f.Column("tool"), f.Column("kind"), f.Column("namespace"), f.Column("destination_namespace")
+	// Rows come in no fixed order, so a workload that two applications claim goes to the first by name.
+	before := func(a, b int32) bool {
+		return ids.At(int(a))+namespaces.At(int(a)) < ids.At(int(b))+namespaces.At(int(b))
+	}
+	for row := range f.rows {
+		cluster := clusters.At(row).Text()
+		name := inCluster{cluster, names.At(row).Text()}
+		index.byName[name] = append(index.byName[name], application{
+			int32(row), tools.At(row).Text(), kinds.At(row).Text(), namespaces.At(row).Text(), targets.At(row).Text(),
+		})
+		for key := range keys.At(row).Items() {
+			if other, claimed := index.byWorkload[inCluster{cluster, key}]; !claimed || before(int32(row), other) {
+				index.byWorkload[inCluster{cluster, key}] = int32(row)
 			}
 		}
-		v.kept.bytes.Add(int64(f.rows) * derivedRowBytes)
-		return index
-	})
+	}
+	return index
 }
 
 // deployer trusts the workload's own marks first, and then an application's list of what it deploys.
@@ -143,4 +147,47 @@ func gitopsTools(f Frame) *column.Column {
 		}
 		return marked.At(row)
 	})
+}
+
+// deployersOf is deployers for a few instances. It finds applications by the names in the instances'
+// marks and, if thorough, also searches every list of what they deploy, which takes longer.
+func deployersOf(instances Frame, rows []uint32, thorough bool) (apps Frame, deployer func(row uint32) int32) {
+	keyOf := instanceKeys(instances)
+	var clusters []string
+	names, keys := map[column.Cell]bool{}, map[string]bool{}
+	for _, row := range rows {
+		clusters, keys[keyOf(row).name] = append(clusters, keyOf(row).cluster), true
+		names[column.Text(managerOf(instances.at("manager", row)).Name)] = true
+	}
+	slices.Sort(clusters)
+	apps = instances.view.narrowed(gitopsRoot, slices.Compact(clusters), func(block *column.Block) []uint32 {
+		var found []uint32
+		stored := block.Column("name")
+		for name := range names {
+			if code, exists := slices.BinarySearch(stored.Dict, name); exists {
+				found = appendRowsWith(found, stored.Codes, uint32(code))
+			}
+		}
+		if thorough {
+			found = append(found, keepRows(block.Column(workloadKeys), nil, hasAnyItem(keys))...)
+		}
+		slices.Sort(found)
+		return slices.Compact(found)
+	})
+	index := indexApplications(apps)
+	return apps, func(row uint32) int32 {
+		ref := snapshot.WorkloadRef{Namespace: instances.text("namespace", row), Kind: instances.text("kind", row), Name: instances.text("workload", row)}
+		return index.deployer(instances.text("cluster", row), ref, managerOf(instances.at("manager", row)))
+	}
+}
+
+func hasAnyItem(wanted map[string]bool) func(column.Cell) bool {
+	return func(cell column.Cell) bool {
+		for item := range cell.Items() {
+			if wanted[item] {
+				return true
+			}
+		}
+		return false
+	}
 }

@@ -135,14 +135,7 @@ func relativesOf(instances Frame, rows []uint32, root string) relatives {
 		keys[snapshot.WorkloadKey(instances.text("namespace", row), instances.text("kind", row), instances.text("workload", row))] = true
 	}
 	slices.Sort(clusters)
-	f := instances.view.scan(root, slices.Compact(clusters), workloadKeys, func(cell column.Cell) bool {
-		for key := range cell.Items() {
-			if keys[key] {
-				return true
-			}
-		}
-		return false
-	})
+	f := instances.view.scan(root, slices.Compact(clusters), workloadKeys, hasAnyItem(keys))
 	found := relatives{Frame: f, of: map[inCluster][]uint32{}}
 	for _, row := range f.all() {
 		for key := range f.at(workloadKeys, row).Items() {

@@ -30,6 +30,7 @@ type logsView struct {
 	Container string   `json:"container"`
 	Current   *logTail `json:"current,omitempty"`
 	Previous  *logTail `json:"previous,omitempty"`
+	logPointers
 }
 
 type logTail struct {
@@ -38,17 +39,8 @@ type logTail struct {
 	Error string   `json:"error,omitempty"`
 }
 
-// logSubject chooses the instance, pod and container whose log is most likely to say what is wrong.
-func logSubject(t Target) (row uint32, w workload, pod, container string) {
-	row = t.rows[0]
-	if t.pod != nil {
-		if i := slices.IndexFunc(t.rows, func(row uint32) bool {
-			return t.text("cluster", row) == t.pod.Cluster && t.text("namespace", row) == t.pod.Namespace
-		}); i >= 0 {
-			row = t.rows[i]
-		}
-	}
-	w = records[workload](t.Frame, []uint32{row})[0]
+// logSubject chooses the pod and container whose log is most likely to say what is wrong.
+func logSubject(t Target, w *workload) (pod, container string) {
 	listed := func(name string) bool {
 		return slices.ContainsFunc(w.Pods, func(p snapshot.Pod) bool { return p.Name == name })
 	}
@@ -68,17 +60,20 @@ func logSubject(t Target) (row uint32, w workload, pod, container string) {
 	if i := slices.IndexFunc(w.Template.Containers, func(c snapshot.Container) bool { return c.Role == "" }); i >= 0 {
 		container = cmp.Or(container, w.Template.Containers[i].Name)
 	}
-	return row, w, pod, container
+	return pod, container
 }
 
 func showLogs(t Target) (any, error) {
-	row, w, pod, container := logSubject(t)
+	row := t.focus()
+	w := t.workloads(nil)(row)[0]
+	pod, container := logSubject(t, w)
 	cluster, reader := t.text("cluster", row), t.view.Logs
 	logs := logsView{Untrusted: true, Cluster: cluster, Namespace: w.Namespace, Pod: pod, Container: container}
 	var note string
 	switch {
 	case reader == nil:
-		note = "Rollcall stores no logs, and reads them only with --live-logs on a kubeconfig source. Detail health has the links and the kubectl command."
+		logs.logPointers = pointToLogs(t, row, w)
+		note = "Rollcall stores no logs, and reads them only with --live-logs on a kubeconfig source."
 	case pod == "":
 		note = "It has no pod to read."
 	default:

@@ -48,6 +48,8 @@ type Root struct {
 	// hints and gaps are what every answer from the root must admit.
 	hints func(Frame) []query.Hint
 	gaps  func(Frame) []query.Shortfall
+	// caveats are hints that only some queries need.
+	caveats func(Frame, query.Request) []query.Hint
 
 	columns map[string]func(Frame) *column.Column
 	// A stored root has a table and an index, and a derived one has derive.
