@@ -257,6 +257,7 @@ Resources:
   # Roles. A partition key is <tenant id>#<class>#<name>. Only the authorizer's own role reaches the table.
   # Every other function assumes its data role once for each tenant, with a session policy for <tenant id>#*,
   # so the data role says which classes and the session says whose.
+  # One statement must cover all the keys of a batch.
 
   WriteLogs:
     Type: AWS::IAM::ManagedPolicy
@@ -438,7 +439,7 @@ Resources:
                 Resource: !GetAtt Table.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: ["*#catalog#*", "*#tokens#"]
+                    dynamodb:LeadingKeys: ["*#catalog#*", "*#tokens#", "*#limits#"]
               - Effect: Allow
                 Action: ["dynamodb:BatchGetItem", "dynamodb:PutItem"]
                 Resource: !GetAtt Table.Arn
@@ -446,7 +447,7 @@ Resources:
                   ForAllValues:StringLike:
                     dynamodb:LeadingKeys: ["*#settings#"]
               - Effect: Allow
-                Action: ["dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:UpdateItem", "dynamodb:BatchWriteItem"]
+                Action: ["dynamodb:UpdateItem"]
                 Resource: !GetAtt Table.Arn
                 Condition:
                   ForAllValues:StringLike:
@@ -525,7 +526,7 @@ Resources:
           securitySchemes:
             rollcall:
               type: apiKey
-              name: Authorization
+              name: Unused
               in: header
               x-amazon-apigateway-authtype: custom
               x-amazon-apigateway-authorizer:
@@ -700,7 +701,7 @@ Resources:
           securitySchemes:
             rollcall:
               type: apiKey
-              name: Authorization
+              name: Unused
               in: header
               x-amazon-apigateway-authtype: custom
               x-amazon-apigateway-authorizer:
