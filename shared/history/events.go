@@ -21,7 +21,7 @@ type event struct {
 func (a *applier) events(ctx context.Context, edits map[string][]byte) error {
 	added := false
 	err := eachEdit(ctx, a.records, snapshot.EventTable, edits, func(e edit[event]) error {
-		remembers := a.Before != nil && e.before != nil && e.before.Type == "Warning" && e.before.Last.After(a.After.At.Add(-TroubleLife))
+		remembers := a.Before != nil && e.before != nil && e.before.Type == "Warning" && isRecent(e.before.Last, a.After.At)
 		if e.after == nil {
 			if !remembers {
 				a.records.Delete(snapshot.EventTable, e.key)
@@ -88,7 +88,7 @@ func (a *applier) capEvents(ctx context.Context, reported map[string][]byte) err
 
 func expireEvents(ctx context.Context, records Records, now time.Time) error {
 	return eachRecord(ctx, records, snapshot.EventTable, func(key string, e *event) error {
-		if !e.Last.IsZero() && !e.Last.After(now.Add(-TroubleLife)) {
+		if !e.Last.IsZero() && !isRecent(e.Last, now) {
 			records.Delete(snapshot.EventTable, key)
 		}
 		return nil

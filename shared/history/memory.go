@@ -17,53 +17,73 @@ const (
 // remember adds to a reported workload the trouble that the stored one knew of and that it no longer shows.
 func remember(w, stored *snapshot.Workload, now time.Time) {
 	now = now.UTC().Truncate(time.Second)
-	isRecent := func(t time.Time) bool { return t.After(now.Add(-TroubleLife)) }
-	reported := troubleOf(w)
-	gone := gonePods(stored, w)
-
-	for _, pod := range gone {
-		w.Memory.Pods = append(w.Memory.Pods, snapshot.FormerPod{Name: pod.Name, Gone: now})
+	reported, gone := troubleOf(w), gonePods(stored, w)
+	w.Memory.Pods = formerPods(w, stored, gone, now)
+	w.Memory.Restarts = formerRestarts(stored, lostRestarts(stored, w, gone), now)
+	if w.Restarts != nil && len(w.Memory.Restarts) > 0 {
+		total := *w.Restarts
+		for _, r := range w.Memory.Restarts {
+			total += r.Count
+		}
+		w.Restarts = &total
 	}
-	w.Memory.Pods = slices.DeleteFunc(append(w.Memory.Pods, stored.Memory.Pods...), func(former snapshot.FormerPod) bool {
-		return !isRecent(former.Gone) || slices.ContainsFunc(w.Pods, func(pod snapshot.Pod) bool { return pod.Name == former.Name })
-	})
-	w.Memory.Pods = clip(w.Memory.Pods, maxFormerPods)
+	if stored.LastRestartAt.After(w.LastRestartAt) && isRecent(stored.LastRestartAt, now) {
+		w.LastRestartAt = stored.LastRestartAt
+	}
+	if stored.LastOOMAt.After(w.LastOOMAt) && isRecent(stored.LastOOMAt, now) {
+		w.LastOOMAt, w.OOMKilled = stored.LastOOMAt, new(true)
+	}
+	w.Issues = append(w.Issues, formerIssues(w, stored, now)...)
+	if troubleOf(w) != reported {
+		w.Memory.Reported = &reported
+	}
+}
 
-	former := slices.DeleteFunc(slices.Clone(stored.Memory.Restarts), func(r snapshot.FormerRestarts) bool { return !isRecent(r.Gone) })
-	if lost := lostRestarts(stored, w, gone); lost > 0 && (stored.LastRestartAt.IsZero() || isRecent(stored.LastRestartAt)) {
+func isRecent(t, now time.Time) bool { return t.After(now.Add(-TroubleLife)) }
+
+func formerPods(w, stored *snapshot.Workload, gone []snapshot.Pod, now time.Time) []snapshot.FormerPod {
+	listed := make(map[string]bool, len(w.Pods))
+	for _, pod := range w.Pods {
+		listed[pod.Name] = true
+	}
+	var pods []snapshot.FormerPod
+	for _, pod := range gone {
+		pods = append(pods, snapshot.FormerPod{Name: pod.Name, Gone: now})
+	}
+	pods = slices.DeleteFunc(append(pods, stored.Memory.Pods...), func(pod snapshot.FormerPod) bool {
+		return listed[pod.Name] || !isRecent(pod.Gone, now)
+	})
+	return clip(pods, maxFormerPods)
+}
+
+// formerRestarts does not take up lost restarts that are known to be old.
+func formerRestarts(stored *snapshot.Workload, lost int, now time.Time) []snapshot.FormerRestarts {
+	former := slices.DeleteFunc(slices.Clone(stored.Memory.Restarts), func(r snapshot.FormerRestarts) bool { return !isRecent(r.Gone, now) })
+	if lost > 0 && (stored.LastRestartAt.IsZero() || isRecent(stored.LastRestartAt, now)) {
 		if len(former) == 0 || now.Sub(former[len(former)-1].Gone) >= time.Hour {
 			former = append(former, snapshot.FormerRestarts{Gone: now})
 		}
 		former[len(former)-1].Count += lost
 	}
-	w.Memory.Restarts = clip(former, len(former))
-	if w.Restarts != nil && len(former) > 0 {
-		total := *w.Restarts
-		for _, r := range former {
-			total += r.Count
-		}
-		w.Restarts = &total
-	}
+	return clip(former, len(former))
+}
 
-	if stored.LastRestartAt.After(w.LastRestartAt) && isRecent(stored.LastRestartAt) {
-		w.LastRestartAt = stored.LastRestartAt
+// formerIssues keeps crashes only. Trouble such as Unschedulable says nothing once it is over.
+func formerIssues(w, stored *snapshot.Workload, now time.Time) []snapshot.ContainerIssue {
+	type cause struct{ container, reason string }
+	told := map[cause]bool{}
+	for _, issue := range w.Issues {
+		told[cause{issue.Container, issue.Reason}] = true
 	}
-	if stored.LastOOMAt.After(w.LastOOMAt) && isRecent(stored.LastOOMAt) {
-		w.LastOOMAt, w.OOMKilled = stored.LastOOMAt, new(true)
-	}
+	var issues []snapshot.ContainerIssue
 	for _, issue := range stored.Issues {
 		crashed := issue.Reason == "OOMKilled" || issue.Restarts > 0 || issue.ExitCode != nil
-		told := slices.ContainsFunc(w.Issues, func(other snapshot.ContainerIssue) bool {
-			return other.Container == issue.Container && other.Reason == issue.Reason
-		})
-		if crashed && !told && isRecent(issue.At) && len(w.Issues) < reported.Issues+maxFormerIssues {
-			issue.Active, issue.State = false, ""
-			w.Issues = append(w.Issues, issue)
+		if key := (cause{issue.Container, issue.Reason}); crashed && !told[key] && isRecent(issue.At, now) {
+			told[key], issue.Active, issue.State = true, false, ""
+			issues = append(issues, issue)
 		}
 	}
-	if troubleOf(w) != reported {
-		w.Memory.Reported = &reported
-	}
+	return clip(issues, maxFormerIssues)
 }
 
 // clip gives nil for nothing, which keeps an empty Memory out of the record.
