@@ -118,7 +118,7 @@ func (s *survey) addBindings() {
 			for _, bound := range binding.Subjects {
 				namespace := cmp.Or(bound.Namespace, binding.Namespace)
 				account := s.connected[subject("ServiceAccount", namespace, bound.Name)]
-				if bound.Kind != "ServiceAccount" || account == nil || len(account.users) == 0 {
+				if account == nil || len(account.users) == 0 {
 					continue
 				}
 				meta := &object.Meta{Kind: kind, Namespace: namespace, Name: binding.Name}

@@ -94,6 +94,31 @@ func TestRequestsAreCountedAsTheSchedulerDoes(t *testing.T) {
 	}
 }
 
+func TestATemplateNamesItsVolumesAndProbes(t *testing.T) {
+	template := read(t, sample.Deployment("containers: [{name: app, livenessProbe: {httpGet: {path: /up, port: 80}, failureThreshold: 5}}], "+
+		"volumes: [{name: a, hostPath: {path: /x}}, {name: b, secret: {secretName: s}}]")).Workloads[0].Template
+	equal(t, template.Volumes, []snapshot.Volume{{Name: "a", Type: "hostPath"}, {Name: "b", Type: "secret", Source: "Secret/s"}})
+	equal(t, template.Containers[0].Liveness, "httpGet /up:80 every 10s, 5 failures")
+}
+
+func TestLongListsAreCutWithTheTroubleKept(t *testing.T) {
+	documents := []string{web, sample.Pod("z", "ReplicaSet/web-5d9f7", sample.Containers, sample.Running(false, "state: {waiting: {reason: ErrImagePull}}"))}
+	for i := range 30 {
+		documents = append(documents, sample.Pod(fmt.Sprint("p", i), "ReplicaSet/web-5d9f7", sample.Containers, ready))
+	}
+	w := read(t, documents...).Workloads[0]
+	equal(t, []any{w.PodCount, len(w.Pods), w.Pods[0].Reason}, []any{31, 30, "ErrImagePull"})
+}
+
+func TestABindingIsLinkedThroughItsServiceAccount(t *testing.T) {
+	w := read(t, sample.Deployment(sample.Containers+", serviceAccountName: web"), sample.Object("ServiceAccount", "web", ""),
+		sample.Object("ClusterRoleBinding", "bot", "subjects: [{kind: ServiceAccount, namespace: shop, name: web}]"),
+		sample.Object("RoleBinding", "person", "subjects: [{kind: User, name: web}]")).Workloads[0]
+	equal(t, w.Links, []snapshot.Link{
+		{Kind: "ClusterRoleBinding", Name: "bot", Status: snapshot.Healthy}, {Kind: "ServiceAccount", Name: "web", Status: snapshot.Healthy},
+	})
+}
+
 func TestARecoveredKillStillTells(t *testing.T) {
 	status := sample.Running(true, "restartCount: 1, imageID: 'web@sha256:aa', lastState: {terminated: {reason: OOMKilled, finishedAt: <-3h>}}")
 	w := read(t, web, sample.Pod("p", "ReplicaSet/web-5d9f7", sample.Containers, status)).Workloads[0]

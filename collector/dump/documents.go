@@ -58,23 +58,20 @@ func readText(file string, limit int) (text []byte, modified time.Time, err erro
 
 // eachDocument gives each of a file's documents as JSON.
 func (l limits) eachDocument(file string, text []byte, visit func([]byte) error) error {
-	var jsonErr error
-	if start := bytes.TrimSpace(text); bytes.HasPrefix(start, []byte("{")) || bytes.HasPrefix(start, []byte("[")) {
-		var documents [][]byte
-		if documents, jsonErr = splitJSON(text); jsonErr == nil {
-			for _, document := range documents {
-				if err := visit(document); err != nil {
-					return err
-				}
-			}
-			return nil
-		}
+	documents, err := splitJSON(text)
+	if err != nil {
 		// YAML may begin as JSON does, but a file that is named as JSON is held to it.
 		if strings.Contains(strings.ToLower(filepath.Ext(file)), "json") {
-			return jsonErr
+			return err
+		}
+		return l.eachYAML(text, visit)
+	}
+	for _, document := range documents {
+		if err := visit(document); err != nil {
+			return err
 		}
 	}
-	return l.eachYAML(text, visit)
+	return nil
 }
 
 // splitJSON finds the values of a file, of which there are several when outputs were appended.

@@ -89,6 +89,7 @@ func TestABrokenFileIsNamedWithItsPosition(t *testing.T) {
 		"cut.json":      {"{\n \"kind\": \"List\",\n \"items\": [", "line 3"},
 		"comma.json":    {"{\n \"password\": \"hunter2\" \"b\": 2}", "line 2, column 24"},
 		"indent.yaml":   {"kind: Pod\nmetadata:\n  name: a\n   password: hunter2\n", "line 4"},
+		"comment.json":  {"// pods\n{}", "line 1, column 1: not valid JSON"},
 		"first.yaml":    {"a: b: c", "line 1"},
 		"appended.yaml": {asYAML + asYAML, "line 13: apiVersion appears twice"},
 		"items.yaml":    {"kind: List\nitems: {a: b}", "not a list"},

@@ -83,7 +83,7 @@ type volumeSpec struct {
 	Projected             *struct {
 		Sources []struct{ ConfigMap, Secret *keyRef }
 	}
-	Other map[string]jsontext.Value `json:",embed"`
+	Other map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // json/v2's option for the members that no field names
 }
 
 type securityContext struct {

@@ -1,5 +1,7 @@
 package object
 
+import "slices"
+
 // Claim is a PersistentVolumeClaim.
 type Claim struct {
 	Meta `json:"metadata"`
@@ -72,6 +74,11 @@ type Budget struct {
 
 // Binding is a RoleBinding or ClusterRoleBinding. The role's rules are never read.
 type Binding struct {
-	Meta     `json:"metadata"`
+	Meta `json:"metadata"`
+	// Subjects are the service accounts alone, once the object is decoded.
 	Subjects []Ref
+}
+
+func (b *Binding) reduce(*Decoder) {
+	b.Subjects = slices.DeleteFunc(b.Subjects, func(r Ref) bool { return r.Kind != "ServiceAccount" })
 }
