@@ -17,13 +17,17 @@ import (
 
 type tree map[string]string
 
-func load(t *testing.T, files tree) (*snapshot.Snapshot, string) {
-	t.Helper()
+func mapFS(files tree) fstest.MapFS {
 	fsys := fstest.MapFS{}
 	for name, text := range files {
 		fsys[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	snap, notes, err := LoadFS(fsys, Options{Name: "shop"})
+	return fsys
+}
+
+func load(t *testing.T, files tree) (*snapshot.Snapshot, string) {
+	t.Helper()
+	snap, notes, err := LoadFS(mapFS(files), Options{Name: "shop"})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -70,7 +70,8 @@ func (m marks) Lookup(key string) (string, bool) {
 func directoryOf(f Frame) *directory {
 	return frameMemo(f, "directory", func() *directory {
 		read := [...]*column.Column{
-			f.Column("name"), f.Column("namespace"), f.Column(engine.Labels), f.Column("namespace_labels"), f.Column("annotations"),
+			f.Column("name"), f.Column("namespace"), f.Column(engine.Labels), f.Column("annotations"),
+			f.Column("namespace_labels"), f.Column("namespace_annotations"),
 		}
 		d := &directory{alike: make([]uint32, f.rows)}
 		var distinct []services.Workload
@@ -86,7 +87,8 @@ func directoryOf(f Frame) *directory {
 				places[codes], d.rows = place, append(d.rows, nil)
 				distinct = append(distinct, services.Workload{
 					Service: read[0].At(row).Text(), Namespace: read[1].At(row).Text(),
-					Labels: marks(read[2].At(row)), NamespaceLabels: marks(read[3].At(row)), Annotations: marks(read[4].At(row)),
+					Labels: marks(read[2].At(row)), Annotations: marks(read[3].At(row)),
+					NamespaceLabels: marks(read[4].At(row)), NamespaceAnnotations: marks(read[5].At(row)),
 				})
 			}
 			distinct[place].Instances++
@@ -110,6 +112,7 @@ func ownershipFields() []field[workload] {
 	}
 	return []field[workload]{
 		pairs("namespace_labels", func(w *workload) map[string]string { return w.NamespaceLabels }),
+		pairs("namespace_annotations", func(w *workload) map[string]string { return w.NamespaceAnnotations }),
 		pairs("annotations", func(w *workload) map[string]string { return w.Annotations }),
 		ofMember("owner", "Its entity's owner, else the one that its own labels name.",
 			func(m *services.Membership) string { return ownerName(m.Owner) }).asOwner(),

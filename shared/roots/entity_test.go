@@ -159,6 +159,13 @@ func TestEntitiesAreInferredFromLabels(t *testing.T) {
 	replyHas(t, f.Get("entity", "redis", "health"), `"owner":"red"`, `"sources":{"owner":"label squad"}`)
 }
 
+func TestAWorkloadsLabelOutranksItsNamespacesAnnotation(t *testing.T) {
+	w := running("shop/cart", "", "team=orders")
+	w.NamespaceAnnotations = map[string]string{"rollcall/owner": "platform", "rollcall/tier": "2"}
+	replyHas(t, catalogtest.New(t, clusterRunning("eu", "prod", w)).Get("entity", "cart", "health"),
+		`"owner":"orders","tier":"tier-2"`, `"sources":{"owner":"label team","tier":"namespace annotation rollcall/tier"}`)
+}
+
 func TestEachScopeKeepsItsOwnData(t *testing.T) {
 	f := shopFleet(t)
 	everything := func() string {

@@ -16,7 +16,7 @@ import (
 type set = labels.Set
 
 func workload(namespace, service string, own set) Workload {
-	return Workload{Service: service, Namespace: namespace, Labels: own, NamespaceLabels: set{}, Annotations: set{}, Instances: 1}
+	return Workload{Service: service, Namespace: namespace, Labels: own, NamespaceLabels: set{}, Annotations: set{}, NamespaceAnnotations: set{}, Instances: 1}
 }
 
 func described(ref string, e snapshot.Entity) *Descriptor {

@@ -16,8 +16,9 @@ type Marks interface {
 // Workload is what joining reads of an instance. Instances that agree in all of it join alike, so
 // one Workload may stand for many.
 type Workload struct {
-	Service, Namespace                   string
-	Labels, NamespaceLabels, Annotations Marks
+	Service, Namespace                    string
+	Labels, Annotations                   Marks
+	NamespaceLabels, NamespaceAnnotations Marks
 	// Instances is how many it stands for, which is its weight where workloads disagree.
 	Instances int
 }
@@ -38,7 +39,7 @@ func (w Workload) first(keys ...string) snapshot.Fact {
 	for _, place := range []struct {
 		marks Marks
 		name  string
-	}{{w.Annotations, "annotation "}, {w.Labels, "label "}, {w.NamespaceLabels, "namespace label "}} {
+	}{{w.Annotations, "annotation "}, {w.Labels, "label "}, {w.NamespaceAnnotations, "namespace annotation "}, {w.NamespaceLabels, "namespace label "}} {
 		for _, key := range keys {
 			if value, _ := place.marks.Lookup(key); strings.TrimSpace(value) != "" {
 				return snapshot.Fact{Value: strings.TrimSpace(value), From: place.name + key}
