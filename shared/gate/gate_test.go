@@ -253,7 +253,7 @@ func TestStoreRequestsAndOutage(t *testing.T) {
 		if reply := must(fleet.Query(t.Context(), caller, []byte(`{"from":"cluster"}`))); !bytes.Contains(reply, []byte(`"total":20`)) {
 			t.Fatalf("answered %s", reply)
 		}
-		return int(f.meter.Counts().Requests)
+		return f.meter.Counts().Requests
 	}
 	requests(login)
 	if noted, usual, signedIn := requests(secret), requests(secret), requests(login); noted != 6 || usual != 5 || signedIn != 6 {
