@@ -26,7 +26,7 @@ type Finding struct {
 
 // Check tries what a watcher would do, reading one object of each kind, and says what fails.
 func Check(ctx context.Context, options Options) []Finding {
-	s, err := openSession(ctx, newWatcher(options).options)
+	s, err := newWatcher(options).openSession(ctx)
 	var version string
 	if err == nil {
 		version, err = s.version(ctx)
@@ -36,7 +36,7 @@ func Check(ctx context.Context, options Options) []Finding {
 		return []Finding{{Subject: "connection", Detail: d.cause, Fix: d.fix}}
 	}
 	findings := []Finding{{Subject: "connection", OK: true, Detail: fmt.Sprintf("Kubernetes %s at %s", version, s.address())}}
-	if len(s.namespaces) > len(options.Namespaces) {
+	if s.confined() {
 		findings = append(findings, Finding{
 			Subject: "namespaces", Detail: "this login can read only " + s.namespace,
 			Fix: "To see the whole cluster, bind the rules of the collector's Helm chart with a ClusterRoleBinding.",

@@ -44,6 +44,8 @@ type Watcher struct {
 	sampler *usage.Sampler
 	ready   chan struct{}
 	done    chan struct{}
+	// seenReady is true once the server has answered /readyz. Only the running session uses it.
+	seenReady bool
 
 	mu        sync.Mutex
 	inventory *collector.Inventory

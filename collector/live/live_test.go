@@ -150,6 +150,19 @@ func TestStartingServerIsWaitedFor(t *testing.T) {
 	}
 }
 
+func TestConfinedLoginWidensWithItsRights(t *testing.T) {
+	s := newScriptedServer(t)
+	s.on("/api/v1/pods", refuse(http.StatusForbidden))
+	s.on(deployments, refuse(http.StatusForbidden))
+	w := s.watch(t)
+	if gaps := w.Snapshot(time.Now()).About.Gaps; len(gaps) != 1 || fmt.Sprint(gaps[0].Except) != "[shop]" {
+		t.Errorf("got %+v", gaps)
+	}
+	s.on(deployments, items("a"))
+	s.on("/api/v1/pods", nil)
+	await(t, w, "a")
+}
+
 func TestThrottledRequestIsRepeated(t *testing.T) {
 	for refusals, wantErr := range map[int]bool{maxThrottledTries - 1: false, maxThrottledTries: true} {
 		s := newScriptedServer(t)

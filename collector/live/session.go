@@ -16,8 +16,8 @@ import (
 const (
 	// concurrentLists keeps a start, or a restart of the API server, from flooding it.
 	concurrentLists = 4
-	// maxReadyTries is how long a server that is not ready is waited for before it is read anyway.
-	maxReadyTries = 15
+	// readyLimit is how long a server that is not ready is waited for before it is read anyway.
+	readyLimit = 20 * time.Second
 	// minWatchSpan, in units of Options.Pace, bounds how long a permission outlives its removal:
 	// Kubernetes authorizes a watch only when it starts.
 	minWatchSpan = 30
@@ -49,7 +49,7 @@ func (w *Watcher) session(ctx context.Context, follow bool) error {
 	defer running.Wait()
 	defer end(nil)
 
-	s, err := openSession(ctx, w.options)
+	s, err := w.openSession(ctx)
 	if err != nil {
 		return err
 	}
@@ -89,6 +89,9 @@ func (w *Watcher) session(ctx context.Context, follow bool) error {
 		if err := nothingReadable(feeds); err != nil {
 			return err
 		}
+		if s.confined() && s.mayList(ctx, "/api/v1/pods") == nil {
+			return errors.New("the login has gained rights, so the cluster is being read again")
+		}
 	}
 	return context.Cause(ctx)
 }
@@ -106,12 +109,13 @@ func nothingReadable(feeds []*feed) error {
 	return errors.New(cause + ": no kind of workload can be listed")
 }
 
-func openSession(ctx context.Context, options Options) (*session, error) {
+func (w *Watcher) openSession(ctx context.Context) (*session, error) {
+	options := w.options
 	c, err := connect(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.awaitReady(ctx, options.Pace); err != nil {
+	if err := w.awaitReady(ctx, c); err != nil {
 		return nil, err
 	}
 	s := &session{
@@ -126,25 +130,31 @@ func openSession(ctx context.Context, options Options) (*session, error) {
 
 // awaitReady waits out a start-up, when a server forbids what it will allow and lacks custom
 // resources that it will have.
-func (c *client) awaitReady(ctx context.Context, pause time.Duration) error {
-	for range maxReadyTries {
+func (w *Watcher) awaitReady(ctx context.Context, c *client) error {
+	for deadline := time.Now().Add(readyLimit); ; {
 		err := c.get(ctx, "/readyz", nil, nil)
-		if statusOf(err) == 0 {
+		status := statusOf(err)
+		if status == 0 {
+			w.seenReady = w.seenReady || err == nil
 			return err
 		}
-		if statusOf(err) != http.StatusInternalServerError || !sleep(ctx, pause) {
-			break
+		// A server that has yet to load its roles forbids even this question. So do some for good.
+		starting := status == http.StatusInternalServerError || status == http.StatusForbidden && w.seenReady
+		if !starting || time.Now().After(deadline) || !sleep(ctx, w.options.Pace) {
+			return nil
 		}
 	}
-	return nil
 }
 
 // confinedToNamespace recognises a developer's login, which reads its context's namespace and no other.
 func (c *client) confinedToNamespace(ctx context.Context) bool {
-	return statusOf(c.mayList(ctx, "/api/v1/pods")) == http.StatusForbidden &&
-		statusOf(c.mayList(ctx, "/apis/apps/v1/deployments")) == http.StatusForbidden &&
-		c.mayList(ctx, "/api/v1/namespaces/"+c.namespace+"/pods") == nil
+	return c.mayList(ctx, "/api/v1/namespaces/"+c.namespace+"/pods") == nil &&
+		statusOf(c.mayList(ctx, "/api/v1/pods")) == http.StatusForbidden &&
+		statusOf(c.mayList(ctx, "/apis/apps/v1/deployments")) == http.StatusForbidden
 }
+
+// confined is true when it is the login that limits the namespaces, and not the options.
+func (s *session) confined() bool { return len(s.namespaces) > len(s.options.Namespaces) }
 
 // attach gives a session the inventory and feeds of the one before, unless it reads other namespaces.
 func (w *Watcher) attach(s *session) []*feed {
@@ -208,7 +218,13 @@ func (s *session) probe(ctx context.Context) error {
 // checkServer ends the session if the server or the login is gone, which tells the whole cluster's
 // trouble from one kind's.
 func (s *session) checkServer(ctx context.Context) {
-	if err := s.probe(ctx); err != nil {
+	err := s.probe(ctx)
+	if err != nil {
+		// Asked twice, since a new session lists everything, which a busy server can least afford.
+		// The second try also has a new token, if a plugin's was refused.
+		err = s.probe(ctx)
+	}
+	if err != nil {
 		s.end(err)
 	}
 }
