@@ -191,7 +191,7 @@ func TestDuplicatesDanglingReferencesAndCyclesAreReported(t *testing.T) {
 		"a/catalog-info.yaml": component("A", "owner: late"),
 	})
 	wantNames(t, snap, "a", "b")
-	wantText(t, notes, "a/catalog-info.yaml:1: duplicate name: component:default/a is already described in catalog-info.yaml",
+	wantText(t, notes, "a/catalog-info.yaml:1: duplicate_name: component:default/a is already described in catalog-info.yaml",
 		"dependency cycle: component:default/a, component:default/b", "has them: component:default/ghost")
 }
 

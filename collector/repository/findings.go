@@ -44,11 +44,7 @@ func notesOn(snap *snapshot.Snapshot) []string {
 	var notes []string
 	repository := snap.Repositories[0]
 	for _, finding := range repository.Findings {
-		place := finding.File
-		if finding.Line > 0 {
-			place = fmt.Sprintf("%s:%d", place, finding.Line)
-		}
-		notes = append(notes, fmt.Sprintf("%s: %s: %s", place, strings.ReplaceAll(string(finding.Code), "_", " "), finding.Reason))
+		notes = append(notes, finding.String())
 	}
 	if more := repository.FindingCount - len(repository.Findings); more > 0 {
 		notes = append(notes, fmt.Sprintf("%d more findings are not listed", more))

@@ -45,5 +45,5 @@ func TestAnAliasBombIsRefused(t *testing.T) {
 	}
 	snap, notes := load(t, tree{"catalog-info.yaml": text + component("cart", "dependsOn: *a40")})
 	wantNames(t, snap)
-	wantText(t, notes, "invalid descriptor")
+	wantText(t, notes, "invalid_descriptor")
 }

@@ -73,7 +73,7 @@ func TestServices(t *testing.T) {
 		t.Errorf("one repository's token pushed another: %+v", other)
 	}
 	pushed := rig.Try(t, rollcall("push", "--repo", repository, "--server", server, "--token", ci))
-	if pushed.Code != 0 || !strings.Contains(pushed.Stderr, `broken/catalog-info.yaml:1: invalid descriptor: metadata.name "two words"`) {
+	if pushed.Code != 0 || !strings.Contains(pushed.Stderr, `broken/catalog-info.yaml:1: invalid_descriptor: metadata.name "two words"`) {
 		t.Fatalf("%+v", pushed)
 	}
 

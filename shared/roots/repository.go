@@ -2,7 +2,6 @@ package roots
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -25,7 +24,7 @@ func init() {
 		return func(r *repository) (lines []string) {
 			for _, finding := range r.Findings {
 				if keep(finding.Code) {
-					lines = append(lines, findingLine(finding))
+					lines = append(lines, finding.String())
 				}
 			}
 			return lines
@@ -94,14 +93,6 @@ func repositoriesAt(v *View, remote string) Frame {
 	return v.scan(repositoryRoot, nil, "remote_key", func(key column.Cell) bool { return key != column.Null && key == wanted })
 }
 
-func findingLine(finding snapshot.Finding) string {
-	place := finding.File
-	if finding.Line > 0 {
-		place = fmt.Sprintf("%s:%d", place, finding.Line)
-	}
-	return fmt.Sprintf("%s: %s: %s", place, finding.Code, finding.Reason)
-}
-
 // visibleEntities is empty for a caller with no right to entity.
 func visibleEntities(v *View) []*entity {
 	if !v.may(entityRoot) {
@@ -112,18 +103,20 @@ func visibleEntities(v *View) []*entity {
 }
 
 func repositoryProblems(f Frame) *column.Column {
-	judged := map[string][]string{}
+	judged, seen := map[string][]string{}, map[services.Problem]bool{}
 	for _, e := range visibleEntities(f.view) {
 		for _, problem := range e.Problems {
-			if problem.Code != snapshot.ConflictingLabels {
-				judged[problem.Source] = append(judged[problem.Source], findingLine(problem.Finding))
+			// Each member of a cycle reports it.
+			if problem.Code != snapshot.ConflictingLabels && !seen[problem] {
+				seen[problem] = true
+				judged[problem.Source] = append(judged[problem.Source], problem.String())
 			}
 		}
 	}
 	return column.Build(f.rows, func(i int) column.Cell {
 		row := uint32(i)
 		lines := slices.Collect(f.at("invalid", row).Items())
-		lines = append(lines, slices.Compact(judged[f.reporter(row).Name])...)
+		lines = append(lines, judged[f.reporter(row).Name]...)
 		return column.List(slices.AppendSeq(lines, f.at("skipped", row).Items())...)
 	})
 }

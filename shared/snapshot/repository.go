@@ -1,6 +1,9 @@
 package snapshot
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Repository is a source's one record of itself.
 type Repository struct {
@@ -55,6 +58,13 @@ type Finding struct {
 	File   string      `json:"file,omitempty"`
 	Line   int         `json:"line,omitempty"`
 	Reason string      `json:"reason"`
+}
+
+func (f Finding) String() string {
+	if f.Line > 0 {
+		return fmt.Sprintf("%s:%d: %s: %s", f.File, f.Line, f.Code, f.Reason)
+	}
+	return fmt.Sprintf("%s: %s: %s", f.File, f.Code, f.Reason)
 }
 
 // Entity is a Backstage descriptor. Every reference in it is spelled as Ref is.
