@@ -153,7 +153,7 @@ func (d *Directory) join(j *joins, index int, w Workload, own Facts) {
 		}
 		member.Entity = d.infer(ref)
 	}
-	member.Facts = member.Entity.Facts.or(own)
+	member.Facts = member.Entity.or(own)
 	d.Members[index] = member
 
 	for _, entity := range slices.Concat(byID, selected, []*Entity{member.Entity}) {
