@@ -26,6 +26,9 @@ type tableLine struct {
 	cells  value
 }
 
+// neverColumns are prose. They go under their row at any width, so that a listing keeps one look.
+var neverColumns = []string{"where", "evidence", "reach"}
+
 func newTable(rows []value, numbered bool) table {
 	var t table
 	for i, row := range rows {
@@ -38,7 +41,7 @@ func newTable(rows []value, numbered bool) table {
 		}
 	}
 	t.columns = slices.DeleteFunc(t.columns, func(c column) bool {
-		return slices.ContainsFunc(t.lines, func(line tableLine) bool {
+		return slices.Contains(neverColumns, c.key) || slices.ContainsFunc(t.lines, func(line tableLine) bool {
 			cell := line.cells.get(c.key)
 			return cell.nestsRows() || cell.isCode() || strings.Contains(cell.text, "\n")
 		})
@@ -79,7 +82,7 @@ func (t *table) narrowTo(room int) {
 
 // cost is a column's width, with a discount for those that the eye runs down.
 func (c column) cost() int {
-	if slices.Contains([]string{"name", "cluster", "status", "reason"}, c.key) {
+	if slices.Contains([]string{"name", "cluster", "status", "reason", "cause", "subject"}, c.key) {
 		return c.width / 3
 	}
 	return c.width
@@ -101,7 +104,7 @@ func linesOf(row value) []value {
 	}
 	lines[0].parts = slices.Concat(own.parts, lines[0].parts)
 	if omitted := row.get("instances_omitted").text; omitted != "" {
-		more := value{key: "cluster", text: "(" + omitted + " more)"}
+		more := scalar("cluster", "("+omitted+" more)")
 		lines = append(lines, value{shape: objectShape, parts: []value{more}})
 	}
 	return lines

@@ -71,6 +71,8 @@ func (p *page) members(object value, indent int) {
 	for _, member := range object.parts {
 		label := runewidth.FillRight(printable(member.key)+":", widest+2)
 		switch {
+		case member.key == itemsKey && member.holdsRows():
+			p.block(member, indent)
 		case !p.fitsLine(member, indent):
 			p.line(indent, member.key+":")
 			p.block(member, indent+2)
@@ -88,8 +90,10 @@ func (p *page) fitsLine(v value, indent int) bool {
 	switch {
 	case v.nestsRows() || strings.Contains(inline, "\n"):
 		return false
-	case len(v.parts) == 0 || v.isCode():
+	case len(v.parts) == 0 || v.isCode() || v.shape == listShape && len(v.parts) == 1:
 		return true
+	case v.key == "where":
+		return false
 	case v.shape == listShape && strings.Count(inline, " ") < len(v.parts):
 		return true
 	default:

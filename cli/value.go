@@ -32,7 +32,8 @@ type value struct {
 func parseValue(raw json.RawMessage) (value, error) {
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
-	return readValue(decoder, raw)
+	v, err := readValue(decoder, raw)
+	return readable(v), err
 }
 
 func readValue(decoder *json.Decoder, raw json.RawMessage) (value, error) {
@@ -77,6 +78,16 @@ func (v value) get(key string) value {
 		return v.parts[i]
 	}
 	return value{}
+}
+
+func scalar(key, text string) value { return value{key: key, text: text} }
+
+func (v value) has(keys ...string) bool {
+	return v.shape == objectShape && len(v.only(keys...)) == len(keys)
+}
+
+func (v value) only(keys ...string) []value {
+	return slices.DeleteFunc(slices.Clone(v.parts), func(part value) bool { return !slices.Contains(keys, part.key) })
 }
 
 func (v value) keys() []string {
@@ -131,3 +142,6 @@ func (v value) inline() string {
 
 // untrustedKey warns a model. A person needs no such mark, since all text is printed as text.
 const untrustedKey = "untrusted_content"
+
+// itemsKey holds a section's list, and says nothing that the section's name does not.
+const itemsKey = "items"
