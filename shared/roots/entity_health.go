@@ -116,6 +116,7 @@ type entityBundle struct {
 	state                              state
 	dependencies, dependents, contents []neighbour
 	section                            *sectionPointer
+	trouble                            *shortHealth
 	score                              *scoreSummary
 	coverage                           *query.Coverage
 }
@@ -134,6 +135,9 @@ func showEntityHealth(t Target) (any, error) {
 	}
 	if section, found := runbookSection(t.view, s.entity, b.facts.Runbook, reasons); found {
 		b.section = &section
+	}
+	if len(s.instances) > 0 {
+		b.trouble = troubleInShort(s.resources, s.instances[0])
 	}
 	var data json.RawMessage
 	for most := entityHealthItems; most >= 0; most-- {
@@ -172,6 +176,9 @@ func (b entityBundle) write(most int) query.Object {
 	}
 	reply.Set("sources", originsOf(b.entity, b.facts))
 	b.setInstances(&reply, most)
+	if b.trouble != nil && most > 0 {
+		reply.Set("trouble", b.trouble)
+	}
 
 	if failing := failingAmong(b.dependencies); len(failing) > 0 {
 		setList(&reply, "failing_dependencies", failing, most)

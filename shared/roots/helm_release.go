@@ -41,6 +41,6 @@ func init() {
 		text("deployed_chart_version", "The chart version of that one.", func(r *release) string { return r.DeployedChartVersion }).optional(),
 		moment("updated_at", "When it was last installed or upgraded.", func(r *release) time.Time { return r.UpdatedAt }),
 		muted(func(r *release) string { return r.Muted }),
-		flag("stuck", "", func(r *release) bool { return r.Status == "failed" }).hidden(),
+		flag("stuck", "", func(r *release) bool { return r.Status == "failed" || r.Stuck }).hidden(),
 	}, workloads(func(r *release) []snapshot.WorkloadRef { return r.Workloads }))...)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/rollcall/rollcall/shared/engine"
 	"github.com/rollcall/rollcall/shared/problem"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/redact"
 	"github.com/rollcall/rollcall/shared/services"
 	"github.com/rollcall/rollcall/shared/snapshot"
 )
@@ -80,7 +79,7 @@ func problemRows(v *View) []problemRow {
 	var rows []problemRow
 	for _, p := range findings(v).Problems {
 		shown := *p
-		shown.Evidence = redact.Text(p.Evidence, maxEvidenceBytes)
+		shown.Evidence = shorten(p.Evidence, maxEvidenceBytes)
 		for i := range p.Affected {
 			rows = append(rows, problemRow{&shown, &p.Affected[i]})
 		}

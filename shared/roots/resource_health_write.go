@@ -8,7 +8,6 @@ import (
 	"github.com/rollcall/rollcall/shared/column"
 	"github.com/rollcall/rollcall/shared/engine"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/redact"
 	"github.com/rollcall/rollcall/shared/snapshot"
 )
 
@@ -76,7 +75,12 @@ func (b *bundle) write(r room) query.Object {
 	if b.pod != nil {
 		d.reply.Set("pod", b.pod)
 	}
-	d.reply.Set("focus", b.root.Project("cluster", "namespace", "workload").Object(b.Frame, focus.row, 1))
+	facets := []string{"cluster", "namespace", "workload"}
+	if b.spread.baseline[0] == focus.row {
+		// It will not be among the deviating, which say these.
+		facets = append(facets, "environment", "status_since", "ready")
+	}
+	d.reply.Set("focus", b.root.Project(facets...).Object(b.Frame, focus.row, 1))
 	d.writeClusters()
 	d.writeIssues()
 	d.writeEvents()
@@ -181,8 +185,6 @@ func (f Frame) countReasons(rows []uint32) []reasonCount {
 	return all
 }
 
-func (d *draft) clip(message string) string { return redact.Text(message, d.messageBytes) }
-
 func (d *draft) writeIssues() {
 	var restarts *int
 	for _, row := range d.rows {
@@ -195,7 +197,7 @@ func (d *draft) writeIssues() {
 	section.Set("oom_killed", d.anyTrue("oom_killed"))
 	issues := slices.Clone(d.bundle.issues)
 	for i := range issues[:min(len(issues), d.room.issues)] {
-		issues[i].Message = d.clip(issues[i].Message)
+		issues[i].Message = shorten(issues[i].Message, d.messageBytes)
 	}
 	if len(issues) > 0 {
 		section.Set("untrusted_content", true)
@@ -212,7 +214,7 @@ func (d *draft) writeEvents() {
 	}
 	events := slices.Clone(d.bundle.events)
 	for i := range events[:min(len(events), d.room.events)] {
-		events[i].Message = d.clip(events[i].Message)
+		events[i].Message = shorten(events[i].Message, d.messageBytes)
 	}
 	var section query.Object
 	section.Set("untrusted_content", true)

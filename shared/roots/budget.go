@@ -39,3 +39,11 @@ func tokensAtMost(text []byte) int {
 	}
 	return (sum + other - 1) / other
 }
+
+// shorten cuts a message, which its collector has masked already, to about so many bytes.
+func shorten(message string, bytes int) string {
+	if len(message) <= bytes {
+		return message
+	}
+	return strings.ToValidUTF8(message[:bytes], "") + "…"
+}
