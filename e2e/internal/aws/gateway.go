@@ -67,9 +67,10 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (g *gateway) locate(path string) (api *restAPI, routePath, eventPath string) {
 	first, rest, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
 	for _, mapping := range g.mappings {
-		if mapping.BasePath == "" {
+		switch mapping.BasePath {
+		case "":
 			api = g.apis[mapping.RestAPIID]
-		} else if mapping.BasePath == first {
+		case first:
 			return g.apis[mapping.RestAPIID], "/" + rest, path
 		}
 	}

@@ -25,7 +25,7 @@ const (
 )
 
 // API Gateway answers 401 for exactly this text, and 5xx for any other error.
-var errUnauthorized = errors.New("Unauthorized") //nolint:staticcheck // The capital is part of the protocol.
+var errUnauthorized = errors.New("Unauthorized")
 
 type (
 	// Proxy is a function behind the gateway.
