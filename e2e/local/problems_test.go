@@ -1,0 +1,51 @@
+package local
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rollcall/rollcall/e2e/internal/fleet"
+	"github.com/rollcall/rollcall/e2e/node"
+)
+
+// causes maps each planted failure to the cause that its problem must name.
+var causes = map[string]string{
+	"oom_crashloop":     "OOMKilled",
+	"crashloop":         "CrashLoopBackOff",
+	"image_pull":        "ImagePullBackOff",
+	"unschedulable":     "Unschedulable",
+	"deadline":          "ReadinessProbeFailed",
+	"missing_configmap": "MissingConfigMap",
+	"job_failed":        "BackoffLimitExceeded",
+	"helm_failed":       "HelmReleaseFailed",
+}
+
+func checkProblems(t *testing.T, target node.Target, truth fleet.Truth) {
+	reply := answers(t, target, queryCall(`{"from":"problem"}`))[0]
+	type problem struct {
+		Cause     string
+		Instances []struct{ Cluster, Namespace, Workload string }
+	}
+	var got, want []string
+	for _, row := range decode[listing[problem]](t, reply).Rows {
+		if len(row.Instances) == 0 {
+			t.Errorf("a %s problem says not where it is", row.Cause)
+		}
+		for _, i := range row.Instances {
+			got = append(got, strings.Join([]string{i.Cluster, i.Namespace, i.Workload, row.Cause}, "/"))
+		}
+	}
+	for _, planted := range truth.Planted {
+		if i := slices.IndexFunc(planted.What, func(plant string) bool { return causes[plant] != "" }); i >= 0 {
+			want = append(want, strings.Join([]string{planted.Cluster, planted.Namespace, planted.Name, causes[planted.What[i]]}, "/"))
+		}
+	}
+	sameSet(t, "problems", got, want)
+
+	cost := node.Tokens(t, reply)[0]
+	t.Logf("the problems cost %d tokens", cost)
+	if cost > 1500 {
+		t.Errorf("the problems cost %d tokens, want at most 1500", cost)
+	}
+}
