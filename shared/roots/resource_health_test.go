@@ -30,9 +30,9 @@ func TestTheBundleHasEverySectionThatItsCallerMayRead(t *testing.T) {
 	for section, part := range map[string]string{
 		"summary":  "checkout is Degraded in prod-eu (OOMKilled: container app, limit 256Mi); Healthy in prod-us, staging",
 		"identity": `"heading":"OOMKilled"`, "clusters": `"baseline":{"status":"Healthy","count":2`, "container_issues": `"restarts":27`,
-		"events": `{"untrusted_content":true,"items":[{"reason":"BackOff"`, "rollout": `"available":0`, "right_sizing": `"verdict":"under_provisioned"`,
+		"events": `{"untrusted_content":true,"items":[{"reason":"BackOff"`, "rollout": `"state":"updated_but_unavailable"`, "right_sizing": `"verdict":"under_provisioned"`,
 		"no_network_policy": "true", "gitops": `"sync_status":"OutOfSync"`, "helm": "null", "drift": `"subject":"app/memory_limit","baseline":"512Mi"`,
-		"connected_risk": "[]", "changes": `checkout:3.9.0","before_trouble":"3m"`, "logs": "-n shop -c app --previous", "coverage": `"clusters":3`,
+		"connected_risk": "[]", "changes": `checkout:3.9.0","before_trouble":"3m"`, "logs": "--context prod-eu -n shop -c app --previous", "coverage": `"clusters":3`,
 	} {
 		replyHas(t, string(sections[section]), part)
 	}
@@ -94,7 +94,7 @@ func TestNamesStayTextInLogLinksAndCommands(t *testing.T) {
 	}
 	f := catalogtest.New(t, s)
 	for _, detail := range []string{"health", "logs"} {
-		replyHas(t, f.Get("resource", "web", detail), "!javascript", `kubectl logs 'p'\\''; reboot #{to}' -n 'a b&c' -c '$(id)'`,
+		replyHas(t, f.Get("resource", "web", detail), "!javascript", `kubectl logs 'p'\\''; reboot #{to}' --context eu -n 'a b&c' -c '$(id)'`,
 			"/a%20b%26c?q=p%27%3B%20reboot%20%23%7Bto%7D&from=2026-03-01T11%3A00%3A00Z&to=1772366400000")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/rollcall/rollcall/shared/column"
 	"github.com/rollcall/rollcall/shared/engine"
@@ -237,14 +238,30 @@ func (d *draft) writeChanges() {
 	}
 }
 
-func viewRollout(r *snapshot.Rollout) any {
+type rolloutView struct {
+	State     string    `json:"state"`
+	Revision  string    `json:"revision,omitempty"`
+	Strategy  string    `json:"strategy,omitempty"`
+	Updated   int       `json:"updated"`
+	Available int       `json:"available"`
+	StartedAt time.Time `json:"started_at,omitzero"`
+}
+
+// viewRollout does not call a rollout complete while its pods are down, although its controller does.
+func viewRollout(r *snapshot.Rollout) *rolloutView {
 	if r == nil {
 		return nil
 	}
-	return struct {
-		*snapshot.Rollout
-		Complete bool `json:"complete"`
-	}{r, r.Complete}
+	state := "in_progress"
+	switch {
+	case r.Stuck:
+		state = "stuck"
+	case r.Complete && r.Available < r.Updated:
+		state = "updated_but_unavailable"
+	case r.Complete:
+		state = "complete"
+	}
+	return &rolloutView{state, r.Revision, r.Strategy, r.Updated, r.Available, r.StartedAt}
 }
 
 // writeNetwork gives the focus's answer and, unless all instances agree, those that have no policy.

@@ -28,7 +28,7 @@ type logLink struct {
 func pointToLogs(t Target, row uint32, w *workload) logPointers {
 	pod, container := logSubject(t, w)
 	cluster := t.reporter(row)
-	pointers := logPointers{Command: logsCommand(w, pod, container)}
+	pointers := logPointers{Command: logsCommand(cluster.Name, w, pod, container)}
 	// A log store still has what kubectl cannot reach.
 	if t.pod != nil && t.pod.Gone {
 		pod = t.pod.Name
@@ -59,9 +59,9 @@ func pointToLogs(t Target, row uint32, w *workload) logPointers {
 	return pointers
 }
 
-// logsCommand names no context, since what a reader's kubeconfig calls the cluster is not known.
+// logsCommand gives the cluster's name as the context: failing is better than reading a namesake's log.
 // With no pod on record it leaves the choice to kubectl, where kubectl can make one.
-func logsCommand(w *workload, pod, container string) string {
+func logsCommand(cluster string, w *workload, pod, container string) string {
 	subject := pod
 	if pod == "" && w.Restarts == nil && slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "Job"}, w.Kind) {
 		subject = workloadID(w.Kind, w.Name)
@@ -71,7 +71,7 @@ func logsCommand(w *workload, pod, container string) string {
 		return ""
 	}
 	words := []string{"kubectl", "logs", subject}
-	for _, flag := range [][2]string{{"-n", w.Namespace}, {"-c", container}} {
+	for _, flag := range [][2]string{{"--context", cluster}, {"-n", w.Namespace}, {"-c", container}} {
 		if flag[1] != "" {
 			words = append(words, flag[:]...)
 		}

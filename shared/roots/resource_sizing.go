@@ -18,21 +18,22 @@ const usageTable = "usage"
 
 func init() {
 	type usage = snapshot.Usage
-	latest := func(kind engine.Type, name string, series func(snapshot.ContainerUsage) snapshot.Series) field[usage] {
+	// latest rounds up to a unit, as kubectl top shows them.
+	latest := func(kind engine.Type, name string, unit int64, series func(snapshot.ContainerUsage) snapshot.Series) field[usage] {
 		return typed(kind, name, "", func(u *usage) column.Cell {
 			var total int64
 			for _, c := range u.Containers {
 				total += series(c).Latest
 			}
-			return column.Number(total)
+			return column.Number((total + unit - 1) / unit * unit)
 		})
 	}
 	stored(Root{Schema: engine.Schema{Name: usageTable}, under: resourceRoot}, snapshot.UsageTable, slices.Concat(
 		placed[usage]("namespace", "environment", "team", "stale"), []field[usage]{
 			text(workloadKeys, "", func(u *usage) string { return u.Key() }),
 			text("used", "", func(u *usage) string { return string(sizing.UsedBy(u)) }),
-			latest(engine.CPU, "cpu_usage", func(c snapshot.ContainerUsage) snapshot.Series { return c.CPU }),
-			latest(engine.Memory, "memory_usage", func(c snapshot.ContainerUsage) snapshot.Series { return c.Memory }),
+			latest(engine.CPU, "cpu_usage", 1, func(c snapshot.ContainerUsage) snapshot.Series { return c.CPU }),
+			latest(engine.Memory, "memory_usage", 1<<20, func(c snapshot.ContainerUsage) snapshot.Series { return c.Memory }),
 		})...)
 }
 

@@ -49,6 +49,7 @@ func TestUsageSortsAndAnAutoscalerKeepsItsRequest(t *testing.T) {
 	s := measured(map[string]int64{"idle": 50, "scaled": 60, "busy": 400}, 0)
 	f := catalogtest.New(t, s)
 	replyHas(t, f.Ask(`{"from":"resource","order_by":"cpu_usage desc","limit":1}`), `"name":"busy"`, `"cpu_usage":"400m"`, "!no_metrics")
+	replyHas(t, f.Ask(`{"from":"resource","select":["memory_usage"]}`), `"memory_usage":"300Mi"`)
 	replyHas(t, f.Ask(`{"from":"resource","where":{"right_sizing":"over_provisioned"}}`), `"total":1`, `"name":"idle"`)
 	replyHas(t, f.Get("resource", "idle", "health"), `"suggested":60`)
 	replyHas(t, f.Get("resource", "scaled", "health"), `"verdict":"right_sized"`, "an autoscaler scales on CPU", "!suggested")
