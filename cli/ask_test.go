@@ -130,6 +130,8 @@ func TestTheCommandLineOverrulesVariablesThatNameAnotherPlace(t *testing.T) {
 	t.Setenv("ROLLCALL_TOKEN", "of-that-server")
 	u.run("query cluster"+shop, 0).says("From 1 cluster,")
 	u.run("push --data ~/d"+shop, 0)
+	t.Setenv("ROLLCALL_DEMO", "false")
+	u.run("query cluster --kubeconfig ~/absent", exitFailure).says("reading the kubeconfig")
 }
 
 func TestALocalTokenNarrowsAndAWrongOneIsRefused(t *testing.T) {

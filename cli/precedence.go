@@ -34,7 +34,7 @@ func preferTypedFlags(parsed *kong.Context) {
 	if parsed.Selected().Name != "push" {
 		if anyTyped("server") {
 			overruled = append(overruled, sourceFlagNames...)
-		} else if anyTyped(sourceFlagNames...) {
+		} else if anyTyped(sourceFlagNames...) || anyTyped("kubeconfig") {
 			overruled = append(overruled, "server", "token")
 		}
 	}

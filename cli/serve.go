@@ -93,7 +93,7 @@ func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
 	if !address.IP.IsLoopback() && !strings.HasPrefix(c.PublicURL, "https://") {
 		h.logger.Warn("listening beyond this machine without TLS; put a proxy with TLS in front, and give --public-url", "address", address)
 	}
-	if err := term.printPage(howToConnect(cmp.Or(strings.TrimRight(c.PublicURL, "/"), urlOf(address)), tokenFile)); err != nil {
+	if err := term.printPage(howToConnect(cmp.Or(strings.TrimRight(c.PublicURL, "/"), urlOf(address)), tokenFile, h.holding())); err != nil {
 		return err
 	}
 	return serveUntilDone(ctx, listener, handler, h.logger)
@@ -152,6 +152,19 @@ func (h *host) keepToken(ctx context.Context) (string, error) {
 	return path, placeSecret(path, minted.Secret, os.Rename)
 }
 
+func (h *host) holding() string {
+	switch {
+	case h.sources.demo:
+		return "the demo fleet"
+	case h.inMemory:
+		return "the named sources, from memory"
+	case h.sources.empty():
+		return "what its store holds; for your own clusters, add --all-contexts"
+	default:
+		return "its store, with the named sources added"
+	}
+}
+
 func urlOf(address *net.TCPAddr) string {
 	if address.IP.IsUnspecified() {
 		return "http://localhost:" + strconv.Itoa(address.Port)
@@ -160,9 +173,9 @@ func urlOf(address *net.TCPAddr) string {
 }
 
 // howToConnect names the token's file and not the token, since this output often ends in a log.
-func howToConnect(url, tokenFile string) *page {
+func howToConnect(url, tokenFile, holding string) *page {
 	p := &page{}
-	p.line(0, "Rollcall is serving.")
+	p.line(0, "Rollcall is serving "+holding+".")
 	p.gap()
 	p.line(2, "MCP      "+url+"/mcp")
 	p.line(2, "Console  "+url+"/")

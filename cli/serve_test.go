@@ -71,6 +71,20 @@ func TestAnEndpointTakesPushesAndAnswersEveryReadCommand(t *testing.T) {
 	u.run("query resource", 0).says(`"total":0`)
 }
 
+func TestAClusterThatNeverAnswersIsMissingAndHoldsUpNothing(t *testing.T) {
+	u := newUser(t)
+	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	t.Cleanup(silent.Close)
+	u.write("kubeconfig", "contexts: [{name: silent, context: {cluster: a}}]\nclusters: [{name: a, cluster: {server: '"+silent.URL+"'}}]")
+	const sources = " --all-contexts --wait 200ms" + shop
+	const missing = `"missing":[{"cluster":"silent"`
+
+	u.run("query resource"+sources, 0).says("deployment/cart", missing)
+	u.pipe(callTool("query", `{"from":"resource"}`), "mcp"+sources, 0).says("deployment/cart", strings.ReplaceAll(missing, `"`, `\"`))
+	url, _ := u.serve(sources)
+	u.run("query resource --server "+url+" --token "+u.servedToken(), 0).says("deployment/cart", missing)
+}
+
 func TestDoctorFindsWhatBreaksSignIn(t *testing.T) {
 	u := newUser(t)
 	for want, tc := range map[string]struct {
