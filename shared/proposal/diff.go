@@ -1,6 +1,7 @@
 package proposal
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"regexp"
@@ -27,7 +28,7 @@ type Change struct {
 var (
 	containerPath = regexp.MustCompile(`^(?:initC|c)ontainers\[([^\]]*)\]\.(.*)$`)
 	resourcePath  = regexp.MustCompile(`\.resources\.(requests|limits)\.(cpu|memory)$`)
-	envPath       = regexp.MustCompile(`^env\[([^\]]*)\]\.value$`)
+	envPath       = regexp.MustCompile(`^env\[([^\]]*)\]\.(name|value|valueFrom)(?:\..*)?$`)
 	// unchangeable are the paths that the API server refuses to patch, or ignores.
 	unchangeable = regexp.MustCompile(`^(status|spec\.(selector|serviceName|volumeClaimTemplates|podManagementPolicy))(\.|$)|^(spec|metadata)$|\.(template|spec|containers)$`)
 )
@@ -50,7 +51,7 @@ func (p Patch) Check(cluster string, w *snapshot.Workload) (Instance, error) {
 			continue
 		}
 		to, err := l.checked(cluster, w)
-		if err != nil {
+		if err = cmp.Or(err, p.keepsOneSource(cluster, w, l)); err != nil {
 			return instance, err
 		}
 		from, known := valueAt(w, l.path)
@@ -141,13 +142,18 @@ func valueAt(w *snapshot.Workload, path string) (value string, known bool) {
 	}
 	field := containerPath.FindStringSubmatch(within)[2]
 	if match := envPath.FindStringSubmatch(field); match != nil {
-		i := slices.IndexFunc(c.Env, func(s snapshot.Setting) bool { return s.Name == match[1] })
-		if i < 0 {
-			return "", true
+		switch variable := variableOf(c, match[1]); {
+		case variable == nil:
+			return "", match[2] != "valueFrom"
+		case match[2] == "name":
+			return variable.Name, true
+		case match[2] == "value":
+			return variable.Value, variable.Value != ""
 		}
-		return c.Env[i].Value, c.Env[i].Value != ""
+		return "", false
 	}
 	value, known = map[string]string{
+		"name":                      c.Name,
 		"image":                     c.Image,
 		"resources.requests.cpu":    formatAmount("cpu", c.Resources.CPURequest),
 		"resources.limits.cpu":      formatAmount("cpu", c.Resources.CPULimit),
@@ -155,6 +161,38 @@ func valueAt(w *snapshot.Workload, path string) (value string, known bool) {
 		"resources.limits.memory":   formatAmount("memory", c.Resources.MemoryLimit),
 	}[field]
 	return value, known
+}
+
+func variableOf(c *snapshot.Container, name string) *snapshot.Setting {
+	if i := slices.IndexFunc(c.Env, func(s snapshot.Setting) bool { return s.Name == name }); i >= 0 {
+		return &c.Env[i]
+	}
+	return nil
+}
+
+// keepsOneSource refuses to give a variable both a value and a valueFrom, as a merge does unless the old one is nulled.
+func (p Patch) keepsOneSource(cluster string, w *snapshot.Workload, l leaf) error {
+	c := containerAt(w, l.path)
+	if c == nil || l.null {
+		return nil
+	}
+	field := containerPath.FindStringSubmatch(strings.TrimPrefix(l.path, podSpecPath(w.Kind)))[2]
+	match := envPath.FindStringSubmatch(field)
+	if match == nil || match[2] == "name" {
+		return nil
+	}
+	variable, old := variableOf(c, match[1]), "valueFrom"
+	if variable == nil {
+		return nil
+	}
+	if variable.From == "" {
+		old = "value"
+	}
+	removal := leaf{path: strings.TrimSuffix(l.path, field) + "env[" + match[1] + "]." + old, null: true}
+	if old != match[2] && !slices.Contains(p.leaves, removal) {
+		return invalid(`in %s %s has a %s, and cannot have both: add "%[3]s":null`, cluster, query.Quote(match[1]), old)
+	}
+	return nil
 }
 
 func requestsFitLimits(cluster string, w *snapshot.Workload, changes []Change) error {

@@ -2,6 +2,7 @@ package proposal
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -82,7 +83,12 @@ func ParsePatch(kind string, raw json.RawMessage) (Patch, error) {
 	if len(p.leaves) > MaxChanges {
 		return Patch{}, query.Errorf(query.LimitExceeded, "patch", "a patch sets at most %d values", MaxChanges)
 	}
-	return p, p.refuseSecrets()
+	for _, l := range p.leaves {
+		if err := cmp.Or(l.refuseSecret(), l.checkValue(kind)); err != nil {
+			return Patch{}, err
+		}
+	}
+	return p, nil
 }
 
 // hugeExponent is a quantity whose digits Kubernetes' parser would take minutes to work out.
@@ -95,6 +101,8 @@ func errPatchTooLarge() error {
 // mergedByName are the lists whose items a strategic merge matches by name. Any other is shown whole.
 var mergedByName = []string{"containers", "initContainers", "env", "volumes", "imagePullSecrets"}
 
+var volumeSource = regexp.MustCompile(`\.volumes\[[^\]]*\]\.\w+$`)
+
 func (p *Patch) flatten(path string, value json.RawMessage) error {
 	var members map[string]json.RawMessage
 	var items []map[string]json.RawMessage
@@ -102,7 +110,8 @@ func (p *Patch) flatten(path string, value json.RawMessage) error {
 	switch {
 	case string(value) == "null":
 		p.leaves = append(p.leaves, leaf{path: path, null: true})
-	case json.Unmarshal(value, &members) == nil:
+	// Elsewhere an empty object merges to nothing, but as a volume's source, such as emptyDir, it makes the volume.
+	case json.Unmarshal(value, &members) == nil && (len(members) > 0 || !volumeSource.MatchString(path)):
 		return p.flattenMembers(path, members)
 	case slices.Contains(mergedByName, last) && json.Unmarshal(value, &items) == nil:
 		seen := map[string]bool{}
@@ -113,8 +122,13 @@ func (p *Patch) flatten(path string, value json.RawMessage) error {
 			}
 			seen[name] = true
 			delete(item, "name")
-			if err := p.flattenMembers(fmt.Sprintf("%s[%s]", path, name), item); err != nil {
+			itemPath, before := fmt.Sprintf("%s[%s]", path, name), len(p.leaves)
+			if err := p.flattenMembers(itemPath, item); err != nil {
 				return err
+			}
+			// A name alone still adds its item, and is all that an image pull secret has.
+			if len(p.leaves) == before {
+				p.leaves = append(p.leaves, leaf{path: itemPath + ".name", value: name})
 			}
 		}
 	default:
@@ -129,19 +143,6 @@ func (p *Patch) flattenMembers(path string, members map[string]json.RawMessage) 
 	for _, key := range slices.Sorted(maps.Keys(members)) {
 		if err := p.flatten(strings.TrimPrefix(path+"."+key, "."), members[key]); err != nil {
 			return err
-		}
-	}
-	return nil
-}
-
-// refuseSecrets keeps out of the store what a collector would not have let in.
-func (p Patch) refuseSecrets() error {
-	for _, l := range p.leaves {
-		_, variable, isEnv := strings.Cut(l.path, ".env[")
-		name, isLiteral := strings.CutSuffix(variable, "].value")
-		if isEnv && isLiteral && l.value != "" && redact.SecretName(name) ||
-			strings.Contains(redact.Text(l.value, 2*MaxPatchBytes), redact.Mask) {
-			return invalid("%s looks like a secret, and proposals are stored: refer to a Secret with valueFrom", query.Clip(l.path))
 		}
 	}
 	return nil
