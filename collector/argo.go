@@ -121,7 +121,10 @@ func (s *survey) manifests(apps []snapshot.GitOps) []snapshot.Manifest {
 		status.Health.Message, status.OperationState.Message = "", ""
 		status.History, status.Resources = app.Status.History[max(0, len(app.Status.History)-maxOwners):], atMost(maxRefs, app.Status.Resources)
 		if encoded, err := json.Marshal(manifest); err == nil {
-			records = append(records, snapshot.Manifest{Place: g.Place, Group: "argoproj.io", Kind: g.Kind, Name: g.Name, Object: encoded})
+			records = append(records, snapshot.Manifest{
+				Place: g.Place, Group: "argoproj.io", Kind: g.Kind, Name: g.Name, Object: encoded,
+				Destination: g.Destination, DestinationNamespace: g.DestinationNamespace,
+			})
 		}
 	}
 	return records

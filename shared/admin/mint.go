@@ -100,6 +100,9 @@ func (r TokenRequest) spec(caller auth.Caller, now time.Time) (token.Spec, error
 	}
 	if len(spec.Scopes) == 0 {
 		spec.Scopes = slices.DeleteFunc(slices.Clone(auth.ReadScopes), func(scope auth.Scope) bool { return !caller.Has(scope) })
+		if len(spec.Scopes) == 0 {
+			return token.Spec{}, query.Errorf(query.InvalidValue, "scopes", "you hold no read scope to pass on; name the token's scopes, from %v", caller.Scopes)
+		}
 	}
 	for _, root := range r.Roots {
 		scope, exists := roots.ScopeOf(root)

@@ -105,6 +105,9 @@ func FromContext(ctx context.Context) (Caller, bool) {
 // Tools are the names that a token can be narrowed to.
 var Tools = []string{"describe_schema", "query", "fetch", "mark", "propose"}
 
+// WritingTools are the tools that store something, each with the scope that it needs.
+var WritingTools = map[string]Scope{"mark": MarksWrite, "propose": ProposalsWrite}
+
 // Narrowing limits a token. An empty list sets no limit.
 type Narrowing struct {
 	Roots      []string `json:"roots,omitempty"`

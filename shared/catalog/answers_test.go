@@ -18,6 +18,7 @@ import (
 	"github.com/rollcall/rollcall/shared/snapshot"
 	"github.com/rollcall/rollcall/shared/store"
 	"github.com/rollcall/rollcall/shared/store/storetest"
+	"github.com/rollcall/rollcall/shared/tenant"
 )
 
 func has(t *testing.T, got string, parts ...string) {
@@ -76,6 +77,15 @@ func TestAFilterSaysWhichClustersItCouldNotJudge(t *testing.T) {
 
 func TestARegistrysPortIsNotATag(t *testing.T) {
 	has(t, hubAndSpokes(t).Ask(`{"from":"resource","aggregate":{"group_by":"image_tag"}}`), `"rows":[{"image_tag":"latest","count":3}]`)
+}
+
+func TestAHubsManifestIsHiddenWithTheClusterItDeploysTo(t *testing.T) {
+	f := hubAndSpokes(t)
+	const all = `{"from":"manifest","filter":"group=argoproj.io,kind=Application","expand":"object"}`
+	has(t, f.Ask(all), `"cluster":"eu","managed_from":"hub"`, "EU.example.com")
+	f.Configure(tenant.Settings{Policies: `forbid (principal, action, resource) when { resource.cluster == "eu" };`})
+	has(t, f.Ask(all), `"total":1,`, `"name":"cart"`, "!EU.example.com")
+	has(t, f.Get("manifest", "web", ""), "not_found")
 }
 
 func TestManifestsNeedOneGroupAndKind(t *testing.T) {
@@ -214,6 +224,21 @@ func TestAStoreThatFailsAtAnyReadGivesUnavailableAndLeavesNoTrace(t *testing.T) 
 			}
 		}
 	}
+}
+
+func TestTheAuditLogNamesWhateverDoesNotExist(t *testing.T) {
+	f := catalogtest.New(t, twoClusters()...)
+	f.Restart(catalog.Options{Audit: true})
+	f.Get("resource", "web", "metrics")
+	f.Ask(`{"from":"resource","expand":"pods,traces"}`)
+	f.Ask(`{"from":"resource","since":"1h"}`)
+	f.Ask(`{"from":"resource","where":{"name":{"like":"w"}}}`)
+	_, cause := query.DecodeFetch([]byte(`{"pod":"web"}`))
+	gone, hangUp := context.WithCancel(t.Context())
+	has(t, catalogtest.Wire(nil, f.Refuse(gone, f.Caller, catalog.FetchTool, nil, cause)), "invalid_query")
+	hangUp()
+	_, _ = f.Describe(gone, f.Caller, "node")
+	has(t, f.Ask(`{"from":"audit"}`), `"total":6`, "detail:metrics", "expand:traces", "argument:since", "operator:like", "argument:pod")
 }
 
 func TestCallsAreLimitedAndAudited(t *testing.T) {

@@ -93,7 +93,7 @@ func New(options Options) *Catalog {
 
 // Allows reports whether a caller is offered a tool.
 func (c *Catalog) Allows(_ context.Context, caller auth.Caller, tool string) bool {
-	needs := map[string]auth.Scope{MarkTool: auth.MarksWrite, ProposeTool: auth.ProposalsWrite}[tool]
+	needs := auth.WritingTools[tool]
 	return auth.Admits(caller.Narrow.Tools, tool) && (needs == "" || caller.Has(needs))
 }
 
@@ -121,7 +121,7 @@ func (c *Catalog) serve(ctx context.Context, caller auth.Caller, tool string, re
 	}
 	// A refusal for the rate is not recorded, or a runaway agent would write without limit.
 	if c.options.Audit && (failure == nil || failure.Code != query.RateLimited) {
-		if err := c.log.Write(ctx, caller, one.entry); err != nil {
+		if err := one.record(); err != nil {
 			c.options.Logger.ErrorContext(ctx, "a call was not audited", "tool", tool, "tenant", caller.Tenant, "error", err)
 		}
 	}
@@ -129,6 +129,17 @@ func (c *Catalog) serve(ctx context.Context, caller auth.Caller, tool string, re
 		return nil, failure
 	}
 	return reply, nil
+}
+
+// record outlasts a client that hangs up, whose mark or proposal may be stored, but not a Lambda's deadline.
+func (c *call) record() error {
+	ctx := context.WithoutCancel(c.ctx)
+	if deadline, bounded := c.ctx.Deadline(); bounded {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline)
+		defer cancel()
+	}
+	return c.log.Write(ctx, c.caller, c.entry)
 }
 
 // begin makes the three reads that every call needs, all at once.
@@ -180,6 +191,9 @@ func (c *Catalog) forCaller(ctx context.Context, tool string, err error) *query.
 // noteFailure keeps what was asked for and does not exist, which shows what agents expect of the schema.
 func (c *call) noteFailure(failure *query.Error) {
 	c.entry.Outcome = string(failure.Code)
+	if failure.Unknown != "" {
+		c.entry.Unknown = append(c.entry.Unknown, failure.Unknown)
+	}
 	if failure.Code == query.UnknownField {
 		c.entry.Unknown = append(c.entry.Unknown, "field:"+failure.Field)
 	}

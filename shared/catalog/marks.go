@@ -66,7 +66,7 @@ func (c *Catalog) Mark(ctx context.Context, caller auth.Caller, request query.Ma
 		if err != nil {
 			return nil, err
 		}
-		fetch.Root = cmp.Or(fetch.Root, "resource")
+		fetch.Root = cmp.Or(fetch.Root, resourceRoot)
 		c.entry.Root = query.Clip(fetch.Root)
 		target, err := c.view.Find(fetch)
 		if err != nil {

@@ -19,6 +19,11 @@ type reference struct {
 	Listing string `json:"listing,omitempty"`
 }
 
+const (
+	resourceRoot = "resource"
+	entityRoot   = "entity"
+)
+
 func isReference(id string) bool { return strings.HasPrefix(id, "#") || strings.HasPrefix(id, "@") }
 
 // dereference puts the real id in the place of #3 or @culprit.
@@ -46,6 +51,10 @@ func (c *call) dereference(request query.Fetch) (query.Fetch, reference, error) 
 	} else if !visible {
 		return request, via, query.Errorf(query.NotFound, "id", "what %s stood for is no longer there", query.Quote(via.From))
 	}
+	// A workload's id also names its service, and a mark stands for that id.
+	if strings.HasPrefix(via.From, "@") && address.Root == resourceRoot && strings.EqualFold(request.Root, entityRoot) {
+		address.Root = entityRoot
+	}
 	if request.Root != "" && !strings.EqualFold(request.Root, address.Root) {
 		return request, via, query.Errorf(query.InvalidValue, "root", "%s stands for a row of %s", query.Quote(via.From), address.Root).
 			Suggesting([]string{address.Root})
@@ -67,26 +76,51 @@ func (c *call) resolves(address query.Fetch) (bool, error) {
 	return err == nil, err
 }
 
-// dereferenceTerms lets a query say {"id":"@culprit"}.
+// dereferenceTerms lets a query say {"id":"@culprit"} or, of a workload's events, {"workload":"@culprit"}.
 func (c *call) dereferenceTerms(request query.Request) error {
 	const mostReferences = 20
 	seen := 0
 	for _, term := range request.Where.AllTerms() {
+		root, facet := referredBy(strings.ToLower(request.From), term.Field)
 		for i, value := range term.Values {
-			if term.Field != engine.ID || !isReference(value) || !slices.Contains([]query.Op{query.Eq, query.Ne, query.In, query.NotIn}, term.Op) {
+			if facet == "" || !isReference(value) || !slices.Contains([]query.Op{query.Eq, query.Ne, query.In, query.NotIn}, term.Op) {
 				continue
 			}
 			if seen++; seen > mostReferences {
-				return query.Errorf(query.LimitExceeded, engine.ID, "a query holds at most %d marks and row numbers", mostReferences)
+				return query.Errorf(query.LimitExceeded, term.Field, "a query holds at most %d marks and row numbers", mostReferences)
 			}
-			address, _, err := c.dereference(query.Fetch{Root: request.From, ID: value})
+			address, _, err := c.dereference(query.Fetch{Root: root, ID: value})
 			if err != nil {
 				return err
 			}
-			term.Values[i] = address.ID
+			target, err := c.view.Find(address)
+			if err != nil {
+				return err
+			}
+			names := target.Values(facet)
+			if len(names) != 1 {
+				return query.Errorf(query.InvalidValue, term.Field, "%s stands for workloads of several names: filter on service", query.Quote(value)).
+					Suggesting([]string{"service"})
+			}
+			term.Values[i] = names[0]
 		}
 	}
 	return nil
+}
+
+// referredBy gives the root and facet that a reference in a term is read from, or nothing for a term that takes none.
+func referredBy(from, field string) (root, facet string) {
+	switch {
+	case field == engine.ID:
+		return from, engine.ID
+	case field == "workload" && from == "proposal":
+		return resourceRoot, engine.ID
+	case field == "workload":
+		return resourceRoot, "workload"
+	case field == "service", field == "name" && from == resourceRoot:
+		return resourceRoot, "name"
+	}
+	return "", ""
 }
 
 // prepend makes a reply say what the reference stood for.

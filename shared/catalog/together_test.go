@@ -61,6 +61,11 @@ func TestMarksAreAddedButNeverReplaced(t *testing.T) {
 	has(t, catalogtest.Wire(f.Marks(ctx, f.Caller)), `"total":1`)
 	has(t, f.Get("resource", "@culprit", ""), `"name":"cart"`)
 	has(t, f.Ask(`{"from":"resource","filter":"id=@culprit"}`), `"name":"cart"`, `"total":1`)
+	for _, facet := range []string{"name", "workload"} {
+		has(t, f.Ask(`{"from":"resource","filter":"`+facet+`=@culprit"}`), `"name":"cart"`, `"total":1`)
+	}
+	has(t, f.Ask(`{"from":"image","filter":"service=@culprit"}`), `"workload":"cart"`, `!"workload":"web"`)
+	has(t, f.Get("entity", "@culprit", ""), `"resolved":{"from":"@culprit"`, `"name":"cart"`)
 	has(t, f.Get("resource", "@culprt", ""), `"did_you_mean":["@culprit"]`)
 
 	person := f.Caller
@@ -154,6 +159,29 @@ func TestTheCommandOfAProposalKeepsThePatchAsText(t *testing.T) {
 	}
 }
 
+func TestTheDiffShowsItemsThatHoldNoValue(t *testing.T) {
+	has(t, propose(catalogtest.New(t, twoClusters()...), "cart",
+		`{"spec":{"template":{"spec":{"imagePullSecrets":[{"name":"pull"}],"volumes":[{"name":"tmp","emptyDir":{}}],`+
+			`"containers":[{"name":"app","args":["--tls-key","/tls/key"],"env":[{"name":"EMPTY"}],"securityContext":{}}]}}}}`),
+		`imagePullSecrets[pull].name","to":"pull"`, `volumes[tmp].emptyDir","to":"{}"`, `env[EMPTY].name","to":"EMPTY"`, "!].securityContext")
+}
+
+func TestAVariableCannotGetBothAValueAndASource(t *testing.T) {
+	fleet := twoClusters()
+	fleet[0].Workloads[1].Template.Containers[0].Env = []snapshot.Setting{{Name: "A", Value: "1"}, {Name: "B", From: "ConfigMap/c/b"}}
+	f := catalogtest.New(t, fleet...)
+	const source = `"valueFrom":{"secretKeyRef":{"name":"s","key":"a"}}`
+	for variable, want := range map[string]string{
+		`"name":"A",` + source:                    `add \"value\":null`,
+		`"name":"B","value":"2"`:                  `add \"valueFrom\":null`,
+		`"name":"A","value":null,` + source:       `"status":"open"`,
+		`"name":"B","value":"2","valueFrom":null`: `"status":"open"`,
+		`"name":"B",` + source:                    `"status":"open"`,
+	} {
+		has(t, propose(f, "cart", containerPatch(`{"name":"app","env":[{`+variable+`}]}`)), want)
+	}
+}
+
 func TestABadPatchStoresNothing(t *testing.T) {
 	f := catalogtest.New(t, twoClusters()...)
 	note := func(bytes int) string {
@@ -185,6 +213,13 @@ func TestABadPatchStoresNothing(t *testing.T) {
 		containerPatch(`{"name":"app","resources":{"limits":{"memory":"1e999999999"}}}`): "too large",
 		containerPatch(`{"name":"app","resources":{"limits":{"memory":"32Mi"}}}`):        "above its limit",
 		containerPatch(`{"name":"app","env":[{"name":"DB_PASSWORD","value":"x"}]}`):      "looks like a secret",
+		containerPatch(`{"name":"app","args":["--password","hunter2"]}`):                 "looks like a secret",
+		`{"metadata":{"annotations":{"db-password":"hunter2"}}}`:                         "looks like a secret",
+		containerPatch(`{"name":"other","resources":{}}`):                                "no such container",
+		containerPatch(`{"name":"app"}`):                                                 "change nothing",
+		containerPatch(`{"name":"app","imagePullPolicy":"always"}`):                      `"did_you_mean":["Always"]`,
+		`{"spec":{"template":{"metadata":{"labels":null}}}}`:                             "cannot be removed",
+		`{"apiVersion":"v1","spec":{"replicas":3}}`:                                      "apps/v1",
 		note(proposal.MaxPatchBytes + 1):                                                 "limit_exceeded",
 		labels(proposal.MaxChanges + 1):                                                  "limit_exceeded",
 	} {

@@ -67,6 +67,13 @@ func (c *Catalog) Fetch(ctx context.Context, caller auth.Caller, request query.F
 	})
 }
 
+// Refuse limits and audits a call that its transport could not pass on, such as one to a tool that does
+// not exist. It returns the cause, unless the call is refused for another reason first.
+func (c *Catalog) Refuse(ctx context.Context, caller auth.Caller, tool string, arguments json.RawMessage, cause error) error {
+	_, err := c.serve(ctx, caller, tool, arguments, func(*call) (json.RawMessage, error) { return nil, cause })
+	return err
+}
+
 // Propose records a patch for a person to review. Nothing in Rollcall applies one.
 func (c *Catalog) Propose(ctx context.Context, caller auth.Caller, arguments json.RawMessage) (json.RawMessage, error) {
 	// The patch stays out of the audit log: one that is refused may hold a secret.

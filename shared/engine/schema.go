@@ -142,10 +142,10 @@ func (s *Schema) CheckOption(field, name string, options []Option) error {
 	case slices.Contains(names, name):
 		return nil
 	case len(names) == 0:
-		return query.Errorf(query.InvalidValue, field, "%s takes no %s", s.Name, field)
+		return query.Errorf(query.InvalidValue, field, "%s takes no %s", s.Name, field).Lacking(field, name)
 	}
 	return query.Errorf(query.InvalidValue, field, "%s of %s is one of %s", field, s.Name, query.Join(names)).
-		Suggesting(query.Nearest(name, names))
+		Suggesting(query.Nearest(name, names)).Lacking(field, name)
 }
 
 // table reads each column of a query once, and makes the columns of labels.

@@ -79,7 +79,7 @@ func (o OAuth) resolve() (signIn, error) {
 	}
 	urlProblem := tenant.CheckBaseURL(o.PublicURL)
 	if urlProblem == nil {
-		resolved.publicURL = strings.TrimSuffix(strings.TrimRight(o.PublicURL, "/"), "/mcp")
+		resolved.publicURL = tenant.BaseOf(o.PublicURL)
 	}
 	provider, providerProblem := o.provider()
 	switch {

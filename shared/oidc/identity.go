@@ -58,7 +58,7 @@ func identify(provider tenant.Provider, all claims, expires time.Time) (Identity
 		}
 		identity.Groups = append(identity.Groups, all.list(name)...)
 	}
-	identity.Groups = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(identity.Groups))), func(g string) bool { return g == "" })
+	identity.Groups = slices.Compact(slices.Sorted(slices.Values(identity.Groups)))
 	identity.Scopes = scopesOf(provider, all)
 	return identity, nil
 }
@@ -104,12 +104,21 @@ func (c claims) text(path string) string {
 	return text
 }
 
-// list reads a string, or the strings of an array.
+// list reads a string or a number, or those of an array. Some providers number their groups and tenants.
 func (c claims) list(path string) []string {
-	if text := c.text(path); text != "" {
-		return []string{text}
+	var items []json.RawMessage
+	if json.Unmarshal(c.find(path), &items) != nil {
+		items = []json.RawMessage{c.find(path)}
 	}
 	var list []string
-	_ = json.Unmarshal(c.find(path), &list)
+	for _, item := range items {
+		var text string
+		if json.Unmarshal(item, &text) != nil && json.Unmarshal(item, new(json.Number)) == nil {
+			text = string(item)
+		}
+		if text != "" {
+			list = append(list, text)
+		}
+	}
 	return list
 }

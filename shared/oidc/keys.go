@@ -35,8 +35,9 @@ type keyCache struct {
 	current atomic.Pointer[keySet]
 
 	fetching sync.Mutex
-	tried    time.Time
-	failure  error
+	// missed is when a fetch last failed, or did not bring the key that it was made for.
+	missed  time.Time
+	failure error
 }
 
 // get returns the issuer's keys, fetched anew if they are old or lack the key id.
@@ -53,10 +54,12 @@ func (c *keyCache) get(ctx context.Context, keyID string, now func() time.Time) 
 	}
 	defer c.fetching.Unlock()
 
-	if now().Sub(c.tried) >= fetchPause {
+	if !c.current.Load().holds(keyID, now(), keysFresh) && now().Sub(c.missed) >= fetchPause {
 		// Other requests rely on the result, so this one's client cannot cancel it.
 		c.failure = c.fetch(context.WithoutCancel(ctx), now())
-		c.tried = now()
+		if !c.current.Load().holds(keyID, now(), keysFresh) {
+			c.missed = now()
+		}
 		if c.failure != nil {
 			c.logger.WarnContext(ctx, "cannot fetch the identity provider's keys", "issuer", c.issuer, "cause", c.failure)
 		}

@@ -160,13 +160,12 @@ func TestKeysFollowRotationAndOutlastAnOutage(t *testing.T) {
 
 	issuer.Rotate()
 	second := sign()
-	expect("an unknown key right after a fetch", second, "refused", 1)
-	now = now.Add(fetchPause)
-	expect("a new key", second, "accepted", 2)
+	expect("a new key right after a fetch", second, "accepted", 2)
 
 	issuer.Rotate()
 	now = now.Add(keysFresh)
 	expect("a withdrawn key", second, "refused", 3)
+	expect("an unknown key again", second, "refused", 3)
 
 	third := sign()
 	issuer.Down.Store(true)
@@ -183,5 +182,14 @@ func TestDiscoveryMustNameTheConfiguredIssuer(t *testing.T) {
 	issuer := oidctest.New(t, "/realms/a")
 	if _, err := Discover(t.Context(), strings.TrimSuffix(issuer.URL, "a")+"b"); err == nil || !strings.Contains(err.Error(), "another issuer") {
 		t.Fatalf("got %v", err)
+	}
+}
+
+func TestNumberedGroupsAreNotDropped(t *testing.T) {
+	issuer, now := oidctest.New(t, ""), start
+	token := issuer.Sign(`{"aud":"r","sub":"a","groups":[12,"sre",null,""],"org":7}`)
+	identity, err := verifierAt(&now).Verify(t.Context(), tenant.Provider{Issuer: issuer.URL, Audience: "r"}, token)
+	if got := strings.Join(append(identity.Groups, identity.Claim("org")...), " "); err != nil || got != "12 sre 7" {
+		t.Errorf("groups and org = %q, %v", got, err)
 	}
 }

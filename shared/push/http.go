@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/rollcall/rollcall/shared/tenant"
 )
 
 const (
@@ -27,9 +29,9 @@ type httpTransport struct {
 	client http.Client
 }
 
-// HTTP pushes to the server at a base URL, which may have a path. A nil client is the default one.
+// HTTP pushes to the server at a base URL, which may have a path, or at its MCP URL. A nil client is the default one.
 func HTTP(serverURL, token string, client *http.Client) Transport {
-	t := &httpTransport{url: strings.TrimRight(serverURL, "/") + Path, token: strings.TrimSpace(token)}
+	t := &httpTransport{url: tenant.BaseOf(serverURL) + Path, token: strings.TrimSpace(token)}
 	if client != nil {
 		t.client = *client
 	}
@@ -71,7 +73,8 @@ func (t *httpTransport) Push(ctx context.Context, piece []byte) (Reply, error) {
 // refusalOf also names the refusals of a gateway, which has its own shape of body.
 func refusalOf(response *http.Response, body []byte) *Error {
 	var reply ErrorReply
-	if json.Unmarshal(body, &reply) == nil && reply.Error != nil && reply.Error.Code != "" {
+	// No 401 says why, so its body has less to offer than the advice below.
+	if response.StatusCode != http.StatusUnauthorized && json.Unmarshal(body, &reply) == nil && reply.Error != nil && reply.Error.Code != "" {
 		reply.Error.Status = response.StatusCode
 		return reply.Error
 	}

@@ -205,6 +205,7 @@ func TestHTTPNamesAnswersThatAreNotRollcalls(t *testing.T) {
 		temporary  bool
 	}{
 		{401, `{"message":"Unauthorized"}`, "revoked", false},
+		{401, `{"error":{"code":"unauthorized","message":"this route needs a valid bearer token"}}`, "revoked", false},
 		{403, `{"error":{"code":"wrong_source","message":"no"}}`, "wrong_source", false},
 		{413, "<html>", "proxy", false},
 		{307, "", "check the address", false},

@@ -126,7 +126,7 @@ func Arguments(raw json.RawMessage, known ...string) (map[string]json.RawMessage
 		case m.value.isAbsent():
 		case !slices.Contains(known, m.name):
 			return nil, Errorf(InvalidQuery, m.name, "%s is not an argument; these are: %s", Quote(m.name), strings.Join(known, ", ")).
-				Suggesting(Nearest(m.name, known))
+				Suggesting(Nearest(m.name, known)).Lacking("argument", m.name)
 		case found[m.name] != nil:
 			return nil, Errorf(InvalidQuery, m.name, "%s is given twice", m.name)
 		default:

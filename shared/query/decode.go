@@ -94,7 +94,7 @@ func decodeAggregate(value argument) (*Aggregate, error) {
 	}
 	aggregate.Op = Fold(strings.ToLower(op))
 	if !slices.Contains(Folds, aggregate.Op) {
-		return nil, Errorf(InvalidOperator, "aggregate", "op is one of %s; %s", Join(Folds), shape).Suggesting(Nearest(op, Folds))
+		return nil, Errorf(InvalidOperator, "aggregate", "op is one of %s; %s", Join(Folds), shape).Suggesting(Nearest(op, Folds)).Lacking("aggregate", op)
 	}
 	if aggregate.Op != Count && aggregate.Field == "" {
 		return nil, Errorf(InvalidQuery, "aggregate", "%s needs a field", aggregate.Op)

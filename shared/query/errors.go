@@ -32,6 +32,8 @@ type Error struct {
 	RetryAfter int `json:"retry_after_seconds,omitempty"`
 	// Coverage says, with NotFound, where the thing could not be looked for.
 	Coverage *Coverage `json:"coverage,omitempty"`
+	// Unknown is what was asked for and does not exist, as "detail:metrics". Only the audit log gets it.
+	Unknown string `json:"-"`
 }
 
 // Candidate is one of the things that an ambiguous id could mean.
@@ -52,6 +54,12 @@ func Errorf(code Code, field, format string, args ...any) *Error {
 // Suggesting adds the names that the caller may have meant.
 func (e *Error) Suggesting(names []string) *Error {
 	e.DidYouMean = names
+	return e
+}
+
+// Lacking records that there is no such thing of a kind.
+func (e *Error) Lacking(kind, name string) *Error {
+	e.Unknown = kind + ":" + Clip(name)
 	return e
 }
 

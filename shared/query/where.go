@@ -84,7 +84,7 @@ func decodeTerms(field string, value argument) ([]Term, error) {
 		op := Op(strings.ToLower(comparison.name))
 		if !slices.Contains(Ops, op) {
 			return nil, Errorf(InvalidOperator, field, "%s is not an operator; these are: %s", Quote(comparison.name), Join(Ops)).
-				Suggesting(nearestOps(comparison.name))
+				Suggesting(nearestOps(comparison.name)).Lacking("operator", comparison.name)
 		}
 		if comparison.value.isList() {
 			switch op {

@@ -38,6 +38,16 @@ func (t Target) Address() query.Fetch {
 	return address
 }
 
+// Values lists the distinct values of a text facet in the target's rows.
+func (t Target) Values(facet string) []string {
+	values := make([]string, len(t.rows))
+	for i, row := range t.rows {
+		values[i] = t.text(facet, row)
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
 func (t Target) coverage() *query.Coverage { return t.view.coverage(t.root) }
 
 // Find resolves the id of a fetch.

@@ -53,7 +53,7 @@ func init() {
 		enum("kind", "Application, Kustomization or HelmRelease.", func(a *app) string { return a.Kind }),
 		enum("tool", "The tool that it belongs to.", func(a *app) string { return a.Tool }, snapshot.ArgoCD, snapshot.Flux),
 	}, placed[app](), []field[app]{
-		joined[app](engine.String, "managed_from", "The hub that it lives in, where that is not the cluster it deploys to.", located(hubOf)).optional().tried("hub"),
+		managedFrom[app](gitopsRoot),
 		joined[app](engine.String, "destination", "Where it deploys to, if that matches no cluster.", located(func(_ *View, at location) column.Cell {
 			if at.cluster != "" {
 				return column.Null
@@ -96,12 +96,15 @@ func init() {
 	}, workloads(func(a *app) []snapshot.WorkloadRef { return a.Workloads }))...)
 }
 
-// hubOf names a hub only to a caller who may know of it.
-func hubOf(v *View, at location) column.Cell {
-	if at.cluster == at.reporter.Name || !v.grant.Reach(gitopsRoot, at.reporter.Name, at.reporter.About.Environment) {
-		return column.Null
-	}
-	return column.Text(at.reporter.Name)
+// managedFrom names a hub only to a caller who may know of it.
+func managedFrom[R any](root string) field[R] {
+	hub := located(func(v *View, at location) column.Cell {
+		if at.cluster == at.reporter.Name || !v.grant.Reach(root, at.reporter.Name, at.reporter.About.Environment) {
+			return column.Null
+		}
+		return column.Text(at.reporter.Name)
+	})
+	return joined[R](engine.String, "managed_from", "The hub that it lives in, where that is not the cluster it deploys to.", hub).optional().tried("hub")
 }
 
 func gitopsIDs(f Frame) *column.Column {

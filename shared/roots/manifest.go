@@ -16,8 +16,8 @@ func init() {
 	stored(Root{
 		Schema: engine.Schema{
 			Name:     "manifest",
-			Purpose:  "Cleaned objects: Argo CD Applications. Give group and kind.",
-			Default:  []string{"cluster", "namespace", "name", "stale"},
+			Purpose:  "Cleaned objects: Argo CD Applications. Give group and kind. cluster is the destination.",
+			Default:  []string{"cluster", "managed_from", "namespace", "name", "stale"},
 			Required: []string{"group", "kind"},
 			Expands:  []engine.Option{{Name: "object", Doc: "The cleaned object."}},
 			Examples: []string{
@@ -50,5 +50,5 @@ func init() {
 		enum("kind", "Its kind. Required, with equality only.", func(m *manifest) string { return m.Kind }),
 		text("name", "Its name.", func(m *manifest) string { return m.Name }),
 		text("group_kind", "", func(m *manifest) string { return m.Group + "/" + m.Kind }).hidden(),
-	}, placed[manifest]())...)
+	}, placed[manifest](), []field[manifest]{managedFrom[manifest]("manifest")})...)
 }

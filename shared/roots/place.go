@@ -20,6 +20,8 @@ func placeCell(record snapshot.Record) column.Cell {
 	switch record := record.(type) {
 	case snapshot.GitOps:
 		destination, destinationNamespace = record.Destination, record.DestinationNamespace
+	case snapshot.Manifest:
+		destination, destinationNamespace = record.Destination, record.DestinationNamespace
 	case snapshot.Change:
 		destination, destinationNamespace = record.Destination, record.Namespace
 	}

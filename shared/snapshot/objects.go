@@ -98,6 +98,9 @@ type Manifest struct {
 	Kind   string          `json:"kind"`
 	Name   string          `json:"name"`
 	Object json.RawMessage `json:"object"`
+	// Destination and DestinationNamespace are those of its GitOps record, so that one policy hides both.
+	Destination          string `json:"destination,omitempty"`
+	DestinationNamespace string `json:"destination_namespace,omitempty"`
 }
 
 // Key implements Record.

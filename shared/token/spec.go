@@ -93,6 +93,16 @@ func (s Spec) validate(now time.Time) error {
 			return invalid("%.40q is not a tool; they are %s", tool, strings.Join(auth.Tools, ", "))
 		}
 	}
+	for tool, scope := range auth.WritingTools {
+		if slices.Contains(s.Narrow.Tools, tool) && !slices.Contains(s.Scopes, scope) {
+			return invalid("the tool %s needs the scope %s, which the token would lack", tool, scope)
+		}
+	}
+	for _, name := range slices.Concat(s.Narrow.Clusters, s.Narrow.Namespaces) {
+		if strings.Contains(name, "*") {
+			return invalid("%.40q would match nothing: name each cluster and namespace, since there are no wildcards", name)
+		}
+	}
 	for _, list := range [][]string{{s.Name, s.Person, s.Owner()}, s.Groups, s.Narrow.Roots, s.Narrow.Tools, s.Narrow.Clusters, s.Narrow.Namespaces} {
 		if len(list) > maxListItems {
 			return invalid("a list has more than %d items", maxListItems)

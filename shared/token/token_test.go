@@ -114,3 +114,16 @@ func TestStoredFormat(t *testing.T) {
 		t.Errorf("a newer format: %v", err)
 	}
 }
+
+func TestANarrowingThatCouldNeverMatchIsRefused(t *testing.T) {
+	for want, narrow := range map[string]auth.Narrowing{
+		"needs the scope marks:write": {Tools: []string{"query", "mark"}},
+		"no wildcards":                {Namespaces: []string{"team-*"}},
+	} {
+		now := time.Now()
+		err := Spec{Scopes: auth.ReadScopes, Narrow: narrow}.withDefaults("id", now).validate(now)
+		if !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%+v: %v, want %q", narrow, err, want)
+		}
+	}
+}
