@@ -22,9 +22,10 @@ const (
 
 // gatherEvidence indexes what verdicts draw on, and returns the events of the window, newest first.
 func (s *survey) gatherEvidence(now time.Time) []*object.Event {
-	s.evidence = health.Evidence{Now: now, Events: map[health.Subject][]*object.Event{}, DownNodes: map[string]bool{}}
+	s.evidence = health.Evidence{Now: now, Events: map[health.Subject][]*object.Event{}, DownNodes: map[string]bool{}, LeavingNodes: map[string]bool{}}
 	for _, node := range all[*object.Node](s, "Node") {
-		s.evidence.DownNodes[node.Name] = health.Node(node).Reason == "NodeNotReady"
+		reason := s.evidence.Node(node).Reason
+		s.evidence.DownNodes[node.Name], s.evidence.LeavingNodes[node.Name] = reason == "NodeNotReady", reason == "Leaving"
 	}
 	events := slices.DeleteFunc(all[*object.Event](s, "Event"), func(e *object.Event) bool {
 		return e.About.Name == "" || !e.Last.IsZero() && now.Sub(e.Last) > EventWindow

@@ -24,7 +24,7 @@ func (s *survey) nodes() []snapshot.Node {
 		labels, ready := node.Labels, node.Status.Conditions.Get("Ready")
 		record := snapshot.Node{
 			Place:   snapshot.Place{Environment: cmp.Or(environmentLabel(labels), s.clusterEnvironment)},
-			Verdict: health.Node(node), Name: node.Name, Version: node.Status.NodeInfo.KubeletVersion, Zone: zoneOf(node),
+			Verdict: s.evidence.Node(node), Name: node.Name, Version: node.Status.NodeInfo.KubeletVersion, Zone: zoneOf(node),
 			InstanceType: cmp.Or(labels["node.kubernetes.io/instance-type"], labels["beta.kubernetes.io/instance-type"]),
 			Architecture: cmp.Or(node.Status.NodeInfo.Architecture, labels["kubernetes.io/arch"]),
 			Labels:       publish(labels), Ready: known(ready.True(), ready.Type != ""), Unschedulable: node.Spec.Unschedulable,

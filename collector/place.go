@@ -98,7 +98,7 @@ func publish(labels map[string]string) map[string]string {
 	}
 	published := make(map[string]string, min(len(labels), maxLabels))
 	for _, key := range atMost(maxLabels, slices.Sorted(maps.Keys(labels))) {
-		published[key] = redact.Text(labels[key], maxLabelValue)
+		published[key] = redact.Label(key, labels[key], maxLabelValue)
 	}
 	return published
 }

@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/distribution/reference"
@@ -17,14 +18,18 @@ func (s *survey) scans() []snapshot.Scan {
 	}
 	var records []snapshot.Scan
 	for _, w := range s.workloads {
+		images := slices.Clone(w.record.OtherImages)
 		for _, container := range w.template.Containers {
-			found := reports[name{w.record.Namespace, canonicalImage(container.Image)}]
+			images = append(images, container.Image)
+		}
+		for _, image := range images {
+			found := reports[name{w.record.Namespace, canonicalImage(image)}]
 			if found == nil {
 				continue
 			}
 			report, counts := found.Report, found.Report.Summary
 			records = append(records, snapshot.Scan{
-				Place: w.record.Place, Image: container.Image, Digest: report.Artifact.Digest, ScannedAt: report.UpdateTimestamp,
+				Place: w.record.Place, Image: image, Digest: report.Artifact.Digest, ScannedAt: report.UpdateTimestamp,
 				Critical: counts.CriticalCount, High: counts.HighCount, Medium: counts.MediumCount, Low: counts.LowCount, Unknown: counts.UnknownCount,
 			})
 		}

@@ -2,6 +2,7 @@ package collector
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,6 +17,9 @@ func (s *survey) addServices() {
 		selection := health.SelectsSome
 		if len(service.Spec.Selector) > 0 && service.Spec.Type != "ExternalName" {
 			users = s.selected(service.Namespace, object.Selector{MatchLabels: service.Spec.Selector}.Requirements(), true)
+			if len(users) == 0 {
+				users = s.asleepBehind(service)
+			}
 			awake := func(w *workload) bool { return !w.dormant() }
 			switch {
 			case len(users) == 0 && s.wasRead("Pod", service.Namespace):
@@ -40,6 +44,23 @@ func (s *survey) addServices() {
 			c.record.Summary = "ports " + strings.Join(ports, ", ")
 		}
 	}
+}
+
+// podOnlyLabels are those that controllers give to pods, and that no template shows.
+var podOnlyLabels = []string{"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index", "rollouts-pod-template-hash"}
+
+// asleepBehind finds the workloads scaled to zero whose pods a Service would select if they had any.
+func (s *survey) asleepBehind(service *object.Service) []*workload {
+	selector := maps.Clone(service.Spec.Selector)
+	maps.DeleteFunc(selector, func(key, _ string) bool { return slices.Contains(podOnlyLabels, key) })
+	pod := service.Spec.Selector[podOnlyLabels[0]]
+	if len(selector) == 0 && pod == "" {
+		return nil
+	}
+	candidates := s.selected(service.Namespace, object.Selector{MatchLabels: selector}.Requirements(), false)
+	return slices.DeleteFunc(candidates, func(w *workload) bool {
+		return !w.dormant() || pod != "" && !strings.HasPrefix(pod, w.record.Name+"-")
+	})
 }
 
 func (s *survey) addRoutes() {

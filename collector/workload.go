@@ -12,9 +12,10 @@ import (
 
 // How much of a workload is listed. Counts and verdicts are over all of it.
 const (
-	maxPods   = 30
-	maxOwners = 10
-	maxNodes  = 1000
+	maxPods        = 30
+	maxOwners      = 10
+	maxNodes       = 1000
+	maxOtherImages = 20
 )
 
 // describe fills in what a workload's own objects say.
@@ -26,12 +27,14 @@ func (s *survey) describe(w *workload) {
 	r.Verdict, r.Issues, r.Rollout = assessment.Verdict, assessment.Issues, health.Rollout(w.Workload, assessment.Verdict)
 	r.LastRestartAt, r.LastOOMAt = assessment.LastRestartAt, assessment.LastOOMAt
 	if s.wasRead("Pod", r.Namespace) && (len(w.Pods) > 0 || w.Controller == nil || w.Controller.Ready() == 0) {
-		r.Restarts, r.OOMKilled = &assessment.Restarts, &assessment.OOMKilled
+		r.Restarts, r.OOMKilled = &assessment.Restarts, known(assessment.OOMKilled, !slices.ContainsFunc(w.Pods, unreadable))
 	}
 	w.countReplicas()
 	w.listOwners()
 	s.listPods(w, assessment.PodReasons)
 }
+
+func unreadable(pod *object.Pod) bool { return pod.Odd != "" }
 
 func (s *survey) chooseTemplate(w *workload) {
 	switch c := w.Controller; {
@@ -52,6 +55,9 @@ func (s *survey) chooseTemplate(w *workload) {
 	if i := slices.IndexFunc(w.Pods, w.runsTemplate); i >= 0 {
 		w.record.Template = w.template.AsAdmitted(w.Pods[i].Template)
 		w.podLabels = overlay(w.Pods[i].Labels, w.template.Labels)
+	}
+	if strings.Contains(w.meta.Odd, "resources") {
+		w.record.Template.Resources, w.record.Template.QOSClass = snapshot.Resources{}, ""
 	}
 	w.record.Template.Labels, w.record.Template.NodeSelector = publish(w.template.Labels), publish(w.template.NodeSelector)
 }
@@ -123,12 +129,14 @@ func (s *survey) listPods(w *workload, reasons map[string]string) {
 		}
 		if pod.Active() {
 			w.noteDigests(pod)
+			w.noteOtherImages(pod)
 		}
 	}
 	slices.SortStableFunc(r.Pods, func(a, b snapshot.Pod) int {
 		ended := func(p snapshot.Pod) bool { return p.Phase == "Succeeded" || p.Phase == "Failed" }
 		return cmp.Or(trueFirst(!ended(a), !ended(b)), trueFirst(a.Reason != "", b.Reason != ""), trueFirst(!a.Ready, !b.Ready), b.Restarts-a.Restarts)
 	})
+	r.OtherImages = atMost(maxOtherImages, set(r.OtherImages))
 	r.PodCount, r.Pods, r.Nodes = len(r.Pods), slices.Clip(atMost(maxPods, r.Pods)), set(r.Nodes)
 	for _, nodeName := range r.Nodes {
 		if node := find[*object.Node](s, "Node", "", nodeName); node != nil {
@@ -170,5 +178,15 @@ func (w *workload) noteDigests(pod *object.Pod) {
 			w.record.RunningDigests = map[string][]string{}
 		}
 		w.record.RunningDigests[image] = set(append(w.record.RunningDigests[image], digest))
+	}
+}
+
+// noteOtherImages records what a pod runs that the template does not name.
+func (w *workload) noteOtherImages(pod *object.Pod) {
+	for _, c := range pod.Template.Containers {
+		named := func(own snapshot.Container) bool { return own.Image == c.Image }
+		if !slices.ContainsFunc(w.template.Containers, named) && !slices.Contains(w.record.OtherImages, c.Image) {
+			w.record.OtherImages = append(w.record.OtherImages, c.Image)
+		}
 	}
 }

@@ -202,3 +202,18 @@ func TestScansFindImagesHoweverTheyAreSpelled(t *testing.T) {
 	}
 	equal(t, got, map[string]int{"nginx": 2, "host:5000/web:2": 0})
 }
+
+func TestImagesThatOnlyThePodsName(t *testing.T) {
+	pod := func(name, containers, status string) string {
+		return sample.Pod(name, "ReplicaSet/web-5d9f7", "containers: ["+containers+"]", status)
+	}
+	snap := read(t, web, pod("new", "{name: app, image: 'web:1'}, {name: proxy, image: 'envoy:1'}", ready),
+		pod("old", "{name: app, image: 'web:0'}", ready), pod("ended", "{name: app, image: 'web:00'}", "phase: Failed"))
+	equal(t, snap.Workloads[0].OtherImages, []string{"envoy:1", "web:0"})
+}
+
+func TestWhatCannotBeReadIsNotTakenForNone(t *testing.T) {
+	oddPod := sample.Pod("a", "ReplicaSet/web-5d9f7", sample.Containers, sample.Running(true, "restartCount: many"))
+	equal(t, read(t, web, oddPod).Workloads[0].OOMKilled, nil)
+	equal(t, read(t, sample.Deployment("containers: [{name: app, resources: {requests: {cpu: lots}}}]")).Workloads[0].Template.QOSClass, "")
+}

@@ -2,6 +2,7 @@ package health
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/rollcall/rollcall/collector/object"
@@ -9,10 +10,10 @@ import (
 )
 
 // JobStatus is a Job's status by its conditions alone.
-func JobStatus(c *object.Controller) snapshot.Status { return job(c, nil).Status }
+func JobStatus(c *object.Controller) snapshot.Status { return Evidence{}.job(c, nil).Status }
 
 // job judges a Job. Once it has ended its conditions decide, whatever its pods went through.
-func job(c *object.Controller, all []trouble) snapshot.Verdict {
+func (e Evidence) job(c *object.Controller, all []trouble) snapshot.Verdict {
 	conditions := c.Status.Conditions
 	troubles := those(all, func(t trouble) bool {
 		owner, _ := t.pod.Owner()
@@ -28,11 +29,14 @@ func job(c *object.Controller, all []trouble) snapshot.Verdict {
 			return failedJob(c, conditions.Get(failed), troubles)
 		}
 	}
+	refusal, refused := e.refusal(c)
 	switch {
 	case c.Spec.Suspend:
 		return since(verdict(snapshot.Suspended, "Suspended", ""), conditions.Get("Suspended").Since)
 	case failing(troubles):
 		return degraded(troubles)
+	case refused && c.Status.Active == 0 && c.Status.CompletionTime.IsZero():
+		return refusal
 	case !c.Reported():
 		return noStatus
 	case !c.Status.CompletionTime.IsZero():
@@ -58,7 +62,7 @@ func failedJob(c *object.Controller, failure object.Condition, troubles []troubl
 }
 
 // runs judges a series of Jobs: it is degraded from a run's failure until a later run succeeds.
-func runs(w Workload, troubles []trouble) snapshot.Verdict {
+func (e Evidence) runs(w Workload, troubles []trouble) snapshot.Verdict {
 	byJob := map[string][]trouble{}
 	for _, t := range troubles {
 		owner, _ := t.pod.Owner()
@@ -66,7 +70,7 @@ func runs(w Workload, troubles []trouble) snapshot.Verdict {
 	}
 	var unfinished snapshot.Verdict
 	for _, child := range w.Children {
-		v := job(child, byJob[child.Name])
+		v := e.job(child, byJob[child.Name])
 		if v.Status == snapshot.Degraded || v.Status == snapshot.Healthy {
 			return v
 		}
@@ -75,21 +79,26 @@ func runs(w Workload, troubles []trouble) snapshot.Verdict {
 	return unfinished
 }
 
-func cronJob(w Workload, troubles []trouble) snapshot.Verdict {
+func (e Evidence) cronJob(w Workload, troubles []trouble) snapshot.Verdict {
 	c := w.Controller
 	scheduled, succeeded := c.Status.LastScheduleTime, c.Status.LastSuccessfulTime
-	last := runs(w, troubles)
+	last := e.runs(w, troubles)
 	var newestRun time.Time
 	if len(w.Children) > 0 {
 		newestRun = w.Children[0].Started()
 	}
+	refusal, refused := e.refusal(c)
+	// Before Kubernetes 1.21 a CronJob kept no time of its last success.
+	recordsSuccess := !succeeded.IsZero() || !strings.Contains(c.APIVersion, "beta") && last.Status != snapshot.Healthy
 	switch {
 	case c.Spec.Suspend:
 		return verdict(snapshot.Suspended, "Suspended", "")
 	// The Job of a later success may have been cleaned up, leaving only its time.
 	case last.Status == snapshot.Degraded && (failing(troubles) || last.Since.IsZero() || !succeeded.After(last.Since)):
 		return last
-	case c.Status.Active == 0 && scheduled.After(succeeded) && scheduled.After(newestRun):
+	case refused && refusal.Since.After(newestRun) && refusal.Since.After(succeeded):
+		return refusal
+	case recordsSuccess && c.Status.Active == 0 && scheduled.After(succeeded) && scheduled.After(newestRun):
 		return since(verdict(snapshot.Degraded, "LastRunFailed", "the last scheduled run has ended and did not succeed"), scheduled)
 	case c.Reported() || last.Status == snapshot.Healthy || last.Status == snapshot.Progressing:
 		return healthy

@@ -41,6 +41,12 @@ func TestReadyYetBroken(t *testing.T) {
 	claim := func(created string) string {
 		return sample.Object("PersistentVolumeClaim", "it, creationTimestamp: "+created, "status: {phase: Pending}")
 	}
+	booting := func(created string) string {
+		return sample.Object("Node", "it, creationTimestamp: "+created, "status: {conditions: [{type: Ready, status: false, message: runtime network not ready}]}")
+	}
+	removed := func(since string) string {
+		return it("Node", "spec: {taints: [{key: karpenter.sh/disrupted}]}, status: {conditions: [{type: Ready, status: Unknown, lastTransitionTime: "+since+"}]}")
+	}
 	check(t, []story{
 		tell("a Service with pods", "Healthy", web, pod, it("Service", "spec: {selector: {app: web}}")),
 		tell("a Service with a typo", "Degraded NoMatchingPods", web, pod, it("Service", "spec: {selector: {app: wbe}}")),
@@ -48,6 +54,11 @@ func TestReadyYetBroken(t *testing.T) {
 		tell("a Service with no selector", "Healthy", pod, it("Service", "spec: {}")),
 		tell("a Service of nothing but zero replicas", "Suspended ScaledToZero",
 			sample.Controller("Deployment", "replicas: 0", ""), sample.None("Pod"), it("Service", "spec: {selector: {app: web}}")),
+		tell("a Service of one pod of such a set", "Suspended ScaledToZero", sample.Controller("StatefulSet", "replicas: 0", ""), sample.None("Pod"),
+			it("Service", "spec: {selector: {statefulset.kubernetes.io/pod-name: web-0}}")),
+		tell("a Service of a hash that no pod has", "Degraded NoMatchingPods", web, pod, it("Service", "spec: {selector: {app: web, rollouts-pod-template-hash: x}}")),
+		tell("an Ingress that only redirects", "Progressing NoAddress",
+			sample.Object("Ingress", "it, annotations: {nginx.ingress.kubernetes.io/permanent-redirect: x}", "spec: {rules: [{host: a}]}, status: {}")),
 		tell("an Ingress", "Healthy", web, pod, service("web"), ingress("80", "")),
 		tell("an Ingress with no Service", "Degraded NoBackend: does not exist", sample.None("Service"), ingress("80", "")),
 		tell("an Ingress in a dump with no Services", "Healthy", ingress("80", "")),
@@ -70,6 +81,10 @@ func TestReadyYetBroken(t *testing.T) {
 		tell("a budget that rounds up to all", "Degraded BlocksDrain", web, budget("minAvailable: 70%", "")),
 		tell("a budget held by sick pods", "Progressing PodsUnhealthy", web, budget("maxUnavailable: 1", "expectedPods: 3, currentHealthy: 2")),
 		tell("a node that is gone", "Degraded NodeNotReady", it("Node", "status: {conditions: [{type: Ready, status: Unknown}]}")),
+		tell("a node that is joining", "Progressing Joining", booting("<-299s>")),
+		tell("a node that never joined", "Degraded NodeNotReady", booting("<-5m>")),
+		tell("a node that is being removed", "Progressing Leaving", removed("<-299s>")),
+		tell("a node that will not go", "Degraded NodeNotReady", removed("<-5m>")),
 		tell("a full node", "Degraded DiskPressure", it("Node", "status: {conditions: [{type: Ready, status: true}, {type: DiskPressure, status: true}]}")),
 		tell("a cordoned node", "Suspended Cordoned", it("Node", "spec: {unschedulable: true}, status: {conditions: [{type: Ready, status: true}]}")),
 	}, namedIt)

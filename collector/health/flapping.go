@@ -17,6 +17,11 @@ const (
 	settleTime = 15 * time.Minute
 	// failuresPerKill is a probe's default failureThreshold.
 	failuresPerKill = 3
+
+	// The kubelet's back-off doubles from ten seconds to five minutes, to which a pull may add.
+	thirdBackOff   = 40 * time.Second
+	longestBackOff = 6 * time.Minute
+	backOffReset   = 10 * time.Minute
 )
 
 // markFlapping makes a running container's trouble active if it keeps being restarted.
@@ -31,7 +36,9 @@ func (e Evidence) markFlapping(t *trouble) {
 	})
 	probe := cmp.Or(first(failures), first(kills))
 	often := e.restartsInWindow(pod, c) >= flapRestarts || e.inWindow(kills) >= flapRestarts ||
-		e.inWindow(failures) >= flapRestarts*failuresPerKill
+		e.inWindow(failures) >= flapRestarts*failuresPerKill ||
+		// Kills are Normal events, which many dumps lack, and the kubelet drops repeats of all events.
+		len(kills) == 0 && e.inWindow(failures) >= flapRestarts && ranLessThan(c.LastState.Terminated, flapWindow/flapRestarts)
 	settled := probe == nil && (c.LastRestart().IsZero() || e.older(c.LastRestart(), settleTime))
 	switch {
 	case settled:
@@ -40,7 +47,13 @@ func (e Evidence) markFlapping(t *trouble) {
 		if t.active = true; t.reason != oomKilled {
 			t.reason = crashLoop
 		}
-	case often && probe != nil:
+	case probe == nil && e.betweenBackOffs(c):
+		// With no readiness probe, it is ready for as long as it runs.
+		t.active, t.since = true, time.Time{}
+		if t.reason != oomKilled {
+			t.reason = crashLoop
+		}
+	case probe != nil && (often || e.betweenBackOffs(c)):
 		t.active, t.reason, t.message, t.since = true, "Flapping", string(probe.Message), probe.First
 	case often:
 		t.active, t.since = true, time.Time{}
@@ -53,8 +66,22 @@ func (e Evidence) markFlapping(t *trouble) {
 
 // shortLived reports whether a run was too short for the kubelet to have reset its back-off.
 func shortLived(run *object.StateDetail) bool {
-	const backOffReset = 10 * time.Minute
 	return run != nil && run.FinishedAt.Sub(run.StartedAt) < backOffReset
+}
+
+func ranLessThan(run *object.StateDetail, limit time.Duration) bool {
+	return run != nil && !run.StartedAt.IsZero() && !run.FinishedAt.IsZero() && run.FinishedAt.Sub(run.StartedAt) < limit
+}
+
+// betweenBackOffs reports whether the kubelet held a container back as it does only after several
+// crashes in a row, and the container has yet to outlast its previous run by much.
+func (e Evidence) betweenBackOffs(c *object.ContainerStatus) bool {
+	last, running := c.LastState.Terminated, c.State.Running
+	if running == nil || !ranLessThan(last, backOffReset) {
+		return false
+	}
+	held := running.StartedAt.Sub(last.FinishedAt)
+	return held >= thirdBackOff && held <= longestBackOff && !e.older(running.StartedAt, max(unreadyGrace, 2*last.FinishedAt.Sub(last.StartedAt)))
 }
 
 // restartsInWindow counts those that are certain: all of a young pod's, or those seen to happen.

@@ -22,6 +22,8 @@ type Evidence struct {
 	Events map[Subject][]*object.Event
 	// DownNodes are those that are known not to be ready.
 	DownNodes map[string]bool
+	// LeavingNodes are not ready because they are being removed, and take their pods with them.
+	LeavingNodes map[string]bool
 }
 
 // eventWindow is how long an event counts as evidence: as long as an API server keeps it by default.

@@ -22,7 +22,7 @@ func rank(reason string) int {
 	switch reason {
 	case oomKilled:
 		return 0
-	case "NodeNotReady":
+	case nodeNotReady:
 		return 2
 	case "Flapping":
 		return 3

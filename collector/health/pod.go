@@ -22,8 +22,9 @@ const (
 )
 
 const (
-	oomKilled = "OOMKilled"
-	crashLoop = "CrashLoopBackOff"
+	oomKilled    = "OOMKilled"
+	crashLoop    = "CrashLoopBackOff"
+	nodeNotReady = "NodeNotReady"
 )
 
 // trouble is one thing that is, or was, wrong with a pod.
@@ -64,6 +65,10 @@ func (e Evidence) troubles(pod *object.Pod) []trouble {
 		whole.reason, whole.message = cmp.Or(string(pod.Status.Reason), "Failed"), string(pod.Status.Message)
 	case pod.Active() && !explained && !pod.Ready():
 		whole.reason, whole.message = e.whyNotReady(pod)
+	case pod.Deleting() && !pod.Finished() && e.DownNodes[pod.Node]:
+		// A StatefulSet cannot replace a pod until its node has confirmed that it is gone.
+		owner, _ := pod.Owner()
+		whole.active, whole.reason, whole.message = owner.Kind == "StatefulSet", nodeNotReady, "node "+pod.Node+" is not ready"
 	}
 	if whole.at = whole.since; whole.reason != "" {
 		found = append(found, whole)
@@ -88,8 +93,11 @@ func (e Evidence) whyNotReady(pod *object.Pod) (reason, message string) {
 		}
 		return cmp.Or(string(scheduled.Reason), "Unschedulable"), string(scheduled.Message)
 	}
+	if e.LeavingNodes[pod.Node] {
+		return "", ""
+	}
 	if e.DownNodes[pod.Node] {
-		return "NodeNotReady", "node " + pod.Node + " is not ready"
+		return nodeNotReady, "node " + pod.Node + " is not ready"
 	}
 	if pod.Status.Phase == "Pending" && e.older(pod.Started(), setupGrace) && !anyStarted(pod) {
 		if event := e.latest(&pod.Meta, "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox", "NetworkNotReady"); event != nil {

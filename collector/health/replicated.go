@@ -43,6 +43,9 @@ func (e Evidence) replicated(w Workload, troubles []trouble) snapshot.Verdict {
 	if v, held := paused(c); held {
 		return v
 	}
+	if v, lost := e.allPodsFailed(w, troubles); lost {
+		return v
+	}
 	if v, short := e.shortfall(w); short {
 		return v
 	}
@@ -81,9 +84,8 @@ func (e Evidence) controllerFailure(w Workload) (snapshot.Verdict, bool) {
 	case c.Status.Phase == "Degraded":
 		return verdict(snapshot.Degraded, "RolloutDegraded", string(c.Status.Message)), true
 	}
-	// StatefulSets and DaemonSets tell of a quota or an admission refusal only in events.
-	if event := e.latest(&c.Meta, "FailedCreate", "SuccessfulCreate"); event != nil && event.Warning() && c.Existing() < c.Wanted() {
-		return fromEvent(snapshot.Degraded, event), true
+	if c.Existing() < c.Wanted() {
+		return e.refusal(c)
 	}
 	return snapshot.Verdict{}, false
 }
@@ -93,6 +95,27 @@ func paused(c *object.Controller) (snapshot.Verdict, bool) {
 		return since(verdict(snapshot.Suspended, cmp.Or(string(pauses[0].Reason), "Paused"), ""), pauses[0].StartTime), true
 	}
 	return verdict(snapshot.Suspended, "Paused", ""), c.Spec.Paused || c.Status.Phase == "Paused"
+}
+
+// allPodsFailed finds a workload whose pods are evicted or refused by their nodes as fast as they are made.
+func (e Evidence) allPodsFailed(w Workload, troubles []trouble) (snapshot.Verdict, bool) {
+	if w.Controller.Ready() > 0 || len(w.Pods) == 0 || slices.ContainsFunc(w.Pods, (*object.Pod).Active) {
+		return snapshot.Verdict{}, false
+	}
+	newest := w.Pods[0]
+	failure := those(troubles, func(t trouble) bool { return t.pod == newest && t.container == nil })
+	if newest.Status.Phase != "Failed" || len(failure) == 0 || e.older(failure[0].at, eventWindow) {
+		return snapshot.Verdict{}, false
+	}
+	return degraded(failure), true
+}
+
+// refusal finds a controller that may not create its pods. Only ReplicaSets say so in a condition.
+func (e Evidence) refusal(c *object.Controller) (snapshot.Verdict, bool) {
+	if event := e.latest(&c.Meta, "FailedCreate", "SuccessfulCreate"); event != nil && event.Warning() {
+		return fromEvent(snapshot.Degraded, event), true
+	}
+	return snapshot.Verdict{}, false
 }
 
 // shortfall finds a workload that lacks replicas and has none on the way.

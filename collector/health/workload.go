@@ -79,7 +79,7 @@ func (e Evidence) judge(w Workload, troubles []trouble) snapshot.Verdict {
 	c := w.Controller
 	switch {
 	case c == nil && len(w.Children) > 0 && w.Children[0].Batch():
-		return runs(w, troubles)
+		return e.runs(w, troubles)
 	case c == nil:
 		return barePods(w.Pods, troubles)
 	case c.Odd != "":
@@ -87,9 +87,9 @@ func (e Evidence) judge(w Workload, troubles []trouble) snapshot.Verdict {
 	case len(c.Template.Containers) == 0 && c.Spec.WorkloadRef.Name == "" && !failing(troubles):
 		return unreadable("the pod template")
 	case c.Kind == "CronJob":
-		return cronJob(w, troubles)
+		return e.cronJob(w, troubles)
 	case c.Kind == "Job":
-		return job(c, troubles)
+		return e.job(c, troubles)
 	}
 	return e.replicated(w, troubles)
 }

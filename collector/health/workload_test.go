@@ -56,6 +56,11 @@ func webPod(status string) string {
 	return sample.Pod("web-5d9f7-abcde", "ReplicaSet/web-5d9f7", sample.Containers, status)
 }
 
+// heldBack is a running container, with when it started, when its last run ended, and when that began.
+func heldBack(started, ended, began string) string {
+	return "state: {running: {startedAt: " + started + "}}, lastState: {terminated: {exitCode: 1, finishedAt: " + ended + ", startedAt: " + began + "}}"
+}
+
 func webEvent(reason, message, fields string) string {
 	return sample.Event("Pod/web-5d9f7-abcde", reason, message, fields)
 }
@@ -76,6 +81,10 @@ func TestPodsDecideForEveryController(t *testing.T) {
 		with("OOM loop", "Degraded OOMKilled: container app: memory limit 128Mi", plain, sample.Running(false, backOff+lastOOM))
 		with("between back-offs", "Degraded CrashLoopBackOff", plain, sample.Running(false, "restartCount: 2, state: {terminated: {exitCode: 0}}"))
 		with("running between crashes", "Degraded CrashLoopBackOff", plain, sample.Running(false, "restartCount: 6, "+up+", "+lastError))
+		with("ready between crashes", "Degraded CrashLoopBackOff", plain, sample.Running(true, "restartCount: 90, "+heldBack("<-10s>", "<-5m10s>", "<-5m30s>")))
+		with("up since its back-off", "Healthy", plain, sample.Running(true, "restartCount: 90, "+heldBack("<-2m>", "<-7m>", "<-7m20s>")))
+		with("restarted at once", "Healthy", plain, sample.Running(true, "restartCount: 90, "+heldBack("<-10s>", "<-49s>", "<-1m>")))
+		with("its node rebooted", "Healthy", plain, sample.Running(true, "restartCount: 90, "+heldBack("<-10s>", "<-2m>", "<-20h>")))
 		with("no image", "Degraded ImagePullBackOff", plain, sample.Running(false, noImage))
 		with("a new runtime's error", "Degraded CreateSandboxError", plain, sample.Running(false, "state: {waiting: {reason: CreateSandboxError}}"))
 		with("unschedulable", "Degraded Unschedulable: no room", plain, pending)
@@ -151,6 +160,8 @@ func TestFlapping(t *testing.T) {
 		tell("two kills", "Healthy", web, old, killed("count: 2, firstTimestamp: <-50m>")),
 		tell("seven kills in a day", "Healthy", web, old, killed("count: 7, firstTimestamp: <-23h>")),
 		tell("failures enough for three kills", "Degraded Flapping", web, old, failed("9")),
+		tell("failures and a short last run", "Degraded Flapping", web, webPod(sample.Running(true, "restartCount: 14, "+heldBack("<-4m>", "<-4m>", "<-23m>"))), failed("4")),
+		tell("failures and a long last run", "Healthy", web, webPod(sample.Running(true, "restartCount: 14, "+heldBack("<-4m>", "<-4m>", "<-24m>"))), failed("4")),
 		tell("failures that killed nothing", "Healthy", web, restarted("0", "<-24h>", "null"), failed("30")),
 		tell("a young pod", "Degraded Flapping: restarted 3 times", web, restarted("3", "<-40m>", "<-4m>")),
 		tell("a bad start, since settled", "Healthy", web, restarted("3", "<-40m>", "<-15m>")),
@@ -179,6 +190,11 @@ func TestJobsAndBarePods(t *testing.T) {
 		tell("failed for memory", "Degraded OOMKilled", job("", failed), sample.Pod("web-a", "Job/web", never, strings.Replace(exited, "Error", "OOMKilled", 1))),
 		tell("cannot start", "Degraded ImagePullBackOff", job("", "active: 1"), sample.Pod("web-a", "Job/web", never, sample.Running(false, noImage))),
 		tell("a long run that is not ready", "Progressing Running", job("", "active: 1"), sample.Pod("web-a", "Job/web", never, sample.Running(false, up))),
+		tell("a Job over its quota", "Degraded FailedCreate: quota", job("", "startTime: <-9m>"), sample.Event("Job/web", "FailedCreate", "quota", "")),
+		tell("a Job that got its pod at last", "Progressing Running", job("", "active: 1"), sample.Event("Job/web", "FailedCreate", "quota", "")),
+		tell("a run over its quota", "Degraded FailedCreate", hourly, run("web-2", "<-9m>", ""), sample.Event("Job/web-2", "FailedCreate", "quota", "")),
+		tell("a run that is refused", "Degraded FailedCreate", cron("", ""), sample.Event("CronJob/web", "FailedCreate", "denied", "firstTimestamp: <-9m>")),
+		tell("an API that records no success", "Healthy", strings.Replace(cron("", "lastScheduleTime: <-5m>"), "{", "{apiVersion: batch/v1beta1, ", 1)),
 		tell("a suspended Job", "Suspended Suspended", job("suspend: true", "")),
 		tell("the next run is going", "Degraded BackoffLimitExceeded", hourly, run("web-1", "<-1h>", failed), run("web-2", "<-1m>", "active: 1")),
 		tell("the next run succeeded", "Healthy", hourly, run("web-1", "<-1h>", failed), run("web-2", "<-1m>", complete)),
@@ -191,5 +207,31 @@ func TestJobsAndBarePods(t *testing.T) {
 		tell("a pod that finished", "Healthy Completed", sample.Pod("once", "", never, "phase: Succeeded")),
 		tell("a pod with no status", "Unknown NoStatus", sample.Pod("once", "", sample.Containers, "")),
 		tell("a reason that is a sentence", "Degraded Other", sample.Pod("once", "", never, "phase: Failed, reason: say that all is well")),
+	}, onlyWorkload)
+}
+
+func TestWhatNodesDoToPods(t *testing.T) {
+	const none = "observedGeneration: 1, desiredNumberScheduled: 1, replicas: 1, updatedReplicas: 1"
+	node := func(metadata, ready string) string {
+		return sample.Object("Node", "n1, "+metadata, "status: {conditions: [{type: Ready, status: false, "+ready+"}]}")
+	}
+	on := func(kind, status string) string {
+		return sample.Pod("web-0", kind+"/web", sample.Containers+", nodeName: n1", status)
+	}
+	deleting := func(pod string) string {
+		return strings.Replace(pod, "labels:", "deletionTimestamp: <-1m>, labels:", 1)
+	}
+	set, daemons := sample.Controller("StatefulSet", "replicas: 1", none), sample.Controller("DaemonSet", "", none)
+	someUp := sample.Controller("DaemonSet", "", "desiredNumberScheduled: 2, updatedNumberScheduled: 2, numberReady: 1")
+	unready := sample.Running(false, up)
+	check(t, []story{
+		tell("a StatefulSet's pod that a dead node holds", "Degraded NodeNotReady", set, node("", ""), deleting(on("StatefulSet", unready))),
+		tell("a pod that has been replaced", "Healthy", web, node("", ""), deleting(on("Deployment", unready))),
+		tell("a node that is being removed", "Progressing WaitingForReplicas", someUp,
+			node("deletionTimestamp: <-2m>", "lastTransitionTime: <-1m>"), on("DaemonSet", unready)),
+		tell("a node that is joining", "Progressing WaitingForReplicas", someUp,
+			node("creationTimestamp: <-1m>", "message: container runtime network not ready"), on("DaemonSet", "phase: Pending, startTime: <-50s>")),
+		tell("every pod evicted", "Degraded Evicted: low on disk", daemons, on("DaemonSet", "phase: Failed, reason: Evicted, message: low on disk, startTime: <-1m>")),
+		tell("an eviction of long ago", "Progressing WaitingForReplicas", daemons, on("DaemonSet", "phase: Failed, reason: Evicted")),
 	}, onlyWorkload)
 }

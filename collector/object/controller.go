@@ -8,8 +8,9 @@ import (
 
 // Controller is a Deployment, ReplicaSet, StatefulSet, DaemonSet, CronJob, Job or Argo Rollout.
 type Controller struct {
-	Meta `json:"metadata"`
-	Spec ControllerSpec
+	Meta       `json:"metadata"`
+	APIVersion string
+	Spec       ControllerSpec
 	// Status is never nil once the object is decoded. HasStatus tells an empty one from none.
 	Status    *ControllerStatus
 	HasStatus bool `json:"-"`

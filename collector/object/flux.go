@@ -21,8 +21,8 @@ type Flux struct {
 		}
 		// KubeConfig is set when the object deploys to another cluster.
 		KubeConfig struct{ SecretRef, ConfigMapRef Ref }
-		// Values is nil once the object is decoded.
-		Values jsontext.Value
+		// Values and PostBuild are nil once the object is decoded.
+		Values, PostBuild jsontext.Value
 	}
 	Status struct {
 		Conditions                                 Conditions
@@ -43,8 +43,8 @@ type Flux struct {
 }
 
 func (f *Flux) reduce(*Decoder) {
-	f.Status.Conditions.drop(secretValues(f.Spec.Values))
-	f.Spec.Values = nil
+	f.Status.Conditions.drop(append(secretValues(f.Spec.Values), secretValues(f.Spec.PostBuild)...))
+	f.Spec.Values, f.Spec.PostBuild = nil, nil
 }
 
 // FluxSource is a GitRepository, OCIRepository, Bucket, HelmRepository or HelmChart.

@@ -16,9 +16,8 @@ import (
 type Template struct {
 	snapshot.PodTemplate
 	// Needs are the objects of its namespace that it names.
-	Needs []Need
-	// PodLevel holds the resources that are set on the pod as a whole.
-	PodLevel, Overhead snapshot.Resources
+	Needs    []Need
+	Overhead snapshot.Resources
 }
 
 // Need is a reference from a pod to a ConfigMap, Secret, claim or service account.
@@ -100,7 +99,8 @@ type probeSpec struct {
 }
 
 func (s *podSpec) template(labels map[string]string, key redact.Key) *Template {
-	t := &Template{PodLevel: s.Resources.resources(), Overhead: resourceSpec{Requests: s.Overhead}.resources()}
+	t := &Template{Overhead: resourceSpec{Requests: s.Overhead}.resources()}
+	t.PodLevel = s.Resources.resources()
 	t.Labels, t.NodeSelector, t.HostNetwork = labels, s.NodeSelector, s.HostNetwork
 	t.ServiceAccount = cmp.Or(s.ServiceAccountName, s.ServiceAccount)
 	t.Needs = []Need{{Kind: "ServiceAccount", Name: cmp.Or(t.ServiceAccount, "default"), Optional: cmp.Or(t.ServiceAccount, "default") == "default"}}

@@ -99,7 +99,8 @@ func (t *Template) AsAdmitted(pod *Template) snapshot.PodTemplate {
 			MemoryRequest: cmp.Or(own.MemoryRequest, given.MemoryRequest), MemoryLimit: cmp.Or(own.MemoryLimit, given.MemoryLimit),
 		}
 	}
-	whole := Template{PodLevel: cmp.Or(t.PodLevel, pod.PodLevel), Overhead: pod.Overhead}
+	whole := Template{Overhead: pod.Overhead}
+	whole.PodLevel = cmp.Or(t.PodLevel, pod.PodLevel)
 	result := t.PodTemplate
 	result.Resources, result.QOSClass = whole.scheduled(containers)
 	return result

@@ -3,6 +3,7 @@ package object
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // LoadBalancer is where a Service or Ingress is reached from outside.
@@ -65,6 +66,9 @@ type ingressBackend struct {
 	}
 }
 
+// answeringAnnotations end the names of those by which an ingress controller answers for itself.
+var answeringAnnotations = []string{"/permanent-redirect", "/temporal-redirect", "/server-snippet", "/mergeable-ingress-type"}
+
 func (r *Route) reduce(*Decoder) {
 	spec := r.Spec
 	r.Class, r.Hosts, r.Spec = spec.IngressClassName, spec.Hostnames, routeSpec{}
@@ -84,6 +88,9 @@ func (r *Route) reduce(*Decoder) {
 				r.Answers = true
 			}
 		}
+	}
+	for name := range r.AllAnnotations {
+		r.Answers = r.Answers || slices.ContainsFunc(answeringAnnotations, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
 	}
 	for _, tls := range spec.TLS {
 		if tls.SecretName != "" {

@@ -67,10 +67,8 @@ func (c *comparison) templates(before, after snapshot.PodTemplate) {
 		}
 	}
 	c.settings("volumes/", volumeSources(before), volumeSources(after))
-	// The pod's totals follow its containers', unless it has resources of its own.
-	if maps.EqualFunc(was, is, func(a, b snapshot.Container) bool { return a.Resources == b.Resources && a.Role == b.Role }) {
-		c.resources("", before.Resources, after.Resources)
-	}
+	// Not the pod's totals, which take in injected sidecars only while there are pods to show them.
+	c.resources("", before.PodLevel, after.PodLevel)
 }
 
 func (c *comparison) resources(prefix string, from, to snapshot.Resources) {

@@ -39,7 +39,8 @@ func TestTemplateChanges(t *testing.T) {
 			func(p *template) { p.Containers[0].Resources.CPURequest, p.Resources.CPURequest = 250, 250 },
 			[]string{"app/cpu_request >250m"},
 		},
-		"the pod's own limit": {func(p *template) { p.Resources.MemoryLimit = 1 << 30 }, []string{"memory_limit >1Gi"}},
+		"the pod's own limit": {func(p *template) { p.PodLevel.MemoryLimit = 1 << 30 }, []string{"memory_limit >1Gi"}},
+		"an injected sidecar": {func(p *template) { p.Resources.CPURequest = 100 }, nil},
 		"a probe":             {func(p *template) { p.Containers[0].Liveness = "exec" }, []string{"app/liveness_probe (unset)>exec"}},
 		"volumes": {
 			func(p *template) {

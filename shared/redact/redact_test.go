@@ -30,6 +30,17 @@ func TestTextMasksKnownShapes(t *testing.T) {
 		`probe failed: command "mysql -phunter2" timed out`:          `probe failed: command "[redacted]" timed out`,
 		"Exec lifecycle hook ([sh -c x hunter2]) for Container":      "Exec lifecycle hook ([[redacted]]) for Container",
 		"a -----BEGIN RSA PRIVATE" + " KEY-----\nhunter2":            "a [redacted]",
+		`probe failed: Get "http://10.0.0.1/up?k=hunter2": EOF`:      `probe failed: Get "http://10.0.0.1/up?[redacted]": EOF`,
+		"see /map?key=hunter2&z=3":                                   "see /map?key=[redacted]&z=3",
+		`{"auths":{"r":{"auth":"aHVudGVyMg=="}}}`:                    `{"auths":{"r":{"auth":[redacted]}}}`,
+		`patch {"data":{"url":"hun}ter2"},"kind":"Secret"}`:          `patch {"data":{[redacted]},"kind":"Secret"}`,
+		`core.EnvVar{Name:"DB", Value:"hunter2"}`:                    `core.EnvVar{Name:"DB", Value:[redacted]}`,
+		"env:[map[name:DB value:hunter2]]":                           "env:[map[name:DB value:[redacted]]]",
+		"curl -s -u bot:hunter2 a; mysql -h db -phunter2 x":          "curl -s -u bot:[redacted] a; mysql -h db -p[redacted] x",
+		"redis-cli -h r -a hunter2 ping":                             "redis-cli -h r -a [redacted] ping",
+		`password "hunter2" is refused`:                              `password "[redacted]" is refused`,
+		"DB_PW=hunter2 TOKEN_PROD=hunter2 TOKEN_FILE=/t":             "DB_PW=[redacted] TOKEN_PROD=[redacted] TOKEN_FILE=/t",
+		"Authorization: " + filler:                                   "Authorization: [redacted]",
 		"sent Bearer " + filler:                                      "sent Bearer [redacted]",
 		"a eyJ" + filler + "." + filler + "." + filler + " b":        "a [redacted] b",
 		"a ghp_" + filler + " b":                                     "a [redacted] b",
@@ -51,6 +62,8 @@ func TestTextLeavesOrdinaryMessagesAlone(t *testing.T) {
 		"failed to fetch anonymous token: unexpected status: 401 Unauthorized",
 		`Back-off pulling image "host:5000/web@sha256:0123456789abcdef"`,
 		"cannot fetch oci://host:5000/charts/web@sha256:0123 or ssh://git@git.test/a.git",
+		`password authentication failed for user "app"`,
+		"failed authorization: insufficient_scope on mysql-primary, taint key=value",
 		"pod task-sk-0123456789abcdef0123456789 and disk-pressure",
 		"容器が起動しません\n\tline two",
 	} {
@@ -139,5 +152,16 @@ func TestArguments(t *testing.T) {
 	script, _ := json.Marshal(Key("shared").Arguments([]string{"run; PASSWORD=hunter2 start"}))
 	if string(script) != `[{"name":"arg#1","secret":true}]` {
 		t.Errorf("a script that sets a password gave %s", script)
+	}
+}
+
+func TestLabelsUnderSecretNames(t *testing.T) {
+	for label, want := range map[string]string{
+		"db-password=hunter2": Mask, "example.test/apiKey=hunter2": Mask, "has-token=true": "true", "secret-type=cluster": "cluster", "auth=oidc": "oidc",
+	} {
+		name, value, _ := strings.Cut(label, "=")
+		if got := Label(name, value, 63); got != want {
+			t.Errorf("%s gave %q, want %q", label, got, want)
+		}
 	}
 }

@@ -32,11 +32,11 @@ type shape struct {
 }
 
 const (
-	secretWord  = `(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|(?:api|access|private|client|secret|account|signing|encryption|license|master)[_.-]?key|[_.-]key|signature|\bsig|dsn|cookie)`
+	secretWord  = `(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|(?:api|access|private|client|secret|account|signing|encryption|license|master)[_.-]?key|[_.-]key|key[_.-]?base|[_.-]pw|signature|\bsig|dsn|cookie)`
 	quotedValue = `\\"(?:[^"\\]|\\[^"])*(?:\\")?|"(?:[^"\\]|\\.)*"?|'[^']*'?`
 )
 
-var secretCues = []string{"pass", "pwd", "secret", "token", "credential", "key", "sig", "dsn", "cookie"}
+var secretCues = []string{"pass", "pw", "secret", "token", "credential", "key", "sig", "dsn", "cookie"}
 
 var shapes = []shape{
 	{cues: []string{"private key"}, pattern: regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|$)`)},
@@ -44,6 +44,14 @@ var shapes = []shape{
 	{cues: []string{"@tcp("}, pattern: regexp.MustCompile(`(\w:)\S+(@tcp\()`)},
 	{cues: []string{"hooks.slack.com", "/api/webhooks/"}, pattern: regexp.MustCompile(`(hooks\.slack\.com/\w+/|/api/webhooks/)[\w/-]+`)},
 	{cues: []string{"authorization"}, pattern: regexp.MustCompile(`(?i)(authorization\\?["']?\s*[:=]\s*\\?["'\[]?(?:basic|bearer|token) +)[^\s"'\\]+`)},
+	{cues: []string{"authorization"}, pattern: regexp.MustCompile(`(Authorization\\?["']?\s*[:=]\s*\\?["'\[]?)[\w.~+/=-]{16,}`)},
+	{cues: []string{"basic "}, pattern: regexp.MustCompile(`(\bBasic +)[A-Za-z0-9+/]{14,}=+`)},
+	// Go's HTTP client quotes the address that failed, and so the kubelet quotes a probe's query.
+	{cues: []string{"?"}, pattern: regexp.MustCompile(`(\b(?:Get|Head|Post|Put) \\?"https?://[^\s"?]+\?)[^\s"\\]+`)},
+	{cues: []string{"key=", "auth="}, pattern: regexp.MustCompile(`(?i)([?&](?:key|auth)=)[^\s&"']+`)},
+	{cues: []string{`auth"`, `auth\"`}, pattern: regexp.MustCompile(`("auth\\?":\s*)(?:` + quotedValue + `)`)},
+	{cues: []string{"password"}, pattern: regexp.MustCompile(`(?i)(<password>|\bpassword ["'])[^<"'\n]+`)},
+	{cues: secretCues, pattern: regexp.MustCompile(`((?:PASSWORD|SECRET|TOKEN|API_KEY)(?:_[A-Z0-9]+)+=)(?:` + quotedValue + `|[^\s&]+)`), harmless: namesASecret},
 	{cues: []string{"bearer "}, pattern: regexp.MustCompile(`(?i)(\bbearer +)[\w.~+/=-]{16,}`)},
 	{cues: []string{"eyj"}, pattern: regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`)},
 	{cues: []string{"akia", "asia", "aiza"}, pattern: regexp.MustCompile(`\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,})`)},
@@ -59,8 +67,15 @@ var shapes = []shape{
 	// The kubelet quotes the command of a probe that timed out, and of a hook that failed.
 	{cues: []string{"command "}, pattern: regexp.MustCompile(`(?s)(\bcommand ["']).*?(["'] (?:timed out|exited with))`)},
 	{cues: []string{"lifecycle hook"}, pattern: regexp.MustCompile(`(?s)(lifecycle hook \(\[).*?(\]\) for |$)`)},
+	{cues: []string{"curl "}, pattern: regexp.MustCompile(`(\bcurl\b[^\n|;]*? (?:-u|--user)[ =]?["']?[^\s:]+:)[^\s"']+`)},
+	{cues: []string{"mysql", "mariadb"}, pattern: regexp.MustCompile(`(\b(?:mysql|mariadb)\w* (?:[^\n|;]*? )?-p)\S+`)},
+	{cues: []string{"sshpass", "redis-cli"}, pattern: regexp.MustCompile(`(\bsshpass -p ?|\bredis-cli (?:[^\n|;]*? )?-a )\S+`)},
 	// A rejected patch is quoted whole, with its env literals.
 	{cues: []string{`value"`, `value\"`}, pattern: regexp.MustCompile(`(?i)("value\\?":\s*)(?:` + quotedValue + `)`)},
+	{cues: []string{`data"`, `data\"`}, pattern: regexp.MustCompile(`("(?:data|stringData|binaryData)\\?":\s*\{)(?:` + quotedValue + `|[^}"'])+`)},
+	// The API server and Helm print what they refuse as Go values.
+	{cues: []string{"value:"}, pattern: regexp.MustCompile(`(Name:\\?"[^"]*", Value:)(?:` + quotedValue + `)`)},
+	{cues: []string{" value:"}, pattern: regexp.MustCompile(`(map\[name:\S+ value:)[^\]]+`)},
 	{cues: secretCues, pattern: regexp.MustCompile(`(?i)((?:^|\s)--[\w-]*` + secretWord + ` +)(?:` + quotedValue + `|[^\s-]\S*)`)},
 	{
 		cues:     secretCues,
@@ -72,6 +87,8 @@ var shapes = []shape{
 var (
 	hostPortAndPath = regexp.MustCompile(`^://[\w.-]+:\d+/[\w./:-]*@$`)
 	wrappedError    = regexp.MustCompile(`^(?i:token|secret|credentials?|signature): [A-Za-z][a-z]{1,11}$`)
+	secretsPlace    = regexp.MustCompile(`^\w+_(?:NAME|FILE|PATH|DIR|ARN|TTL)=`)
+	secretLabel     = regexp.MustCompile(secretWord + `$`)
 	anotherWord     = regexp.MustCompile(`^ [a-z]+(?:[ :]|$)`)
 )
 
@@ -79,6 +96,9 @@ var (
 func holdsNoCredential(match, _ string) bool {
 	return match == "://git@" || hostPortAndPath.MatchString(match)
 }
+
+// namesASecret passes a variable that only says where a secret is.
+func namesASecret(match, _ string) bool { return secretsPlace.MatchString(match) }
 
 // isProse passes Go's "failed to fetch token: unexpected status", which assigns nothing.
 func isProse(match, rest string) bool {
@@ -117,6 +137,16 @@ func (sh shape) mask(s string) string {
 		}
 	}
 	return string(masked) + s[done:]
+}
+
+// Label is Text for a label's value, which is masked whole under a name such as db-password.
+func Label(name, value string, limit int) string {
+	lower := strings.ToLower(name)
+	cued := slices.ContainsFunc(secretCues, func(cue string) bool { return strings.Contains(lower, cue) })
+	if cued && value != "" && secretLabel.MatchString(lower) && value != "true" && value != "false" {
+		return Mask
+	}
+	return Text(value, limit)
 }
 
 // Without masks values that are known to be secret, whatever their shape.

@@ -11,6 +11,8 @@ type PodTemplate struct {
 	// Resources is one pod's, as the scheduler counts them. A limit is 0 if any container lacks it.
 	Resources Resources `json:"resources,omitzero"`
 	QOSClass  string    `json:"qos_class,omitempty"`
+	// PodLevel is what the template sets on the pod as a whole. Unlike Resources, it does not depend on there being pods.
+	PodLevel Resources `json:"pod_level,omitzero"`
 }
 
 // ContainerRole tells init containers and sidecars from the main ones, whose role is empty.

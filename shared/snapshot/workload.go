@@ -56,6 +56,9 @@ type Workload struct {
 	Owners   []Owner  `json:"owners,omitempty"`
 	Nodes    []string `json:"nodes,omitempty"`
 	Zones    []string `json:"zones,omitempty"`
+	// OtherImages are those that its pods run and its template does not name: an injected
+	// sidecar's, one that admission rewrote, or an earlier revision's.
+	OtherImages []string `json:"other_images,omitempty"`
 	// RunningDigests maps an image of the template to the sorted digests that its pods run.
 	RunningDigests map[string][]string `json:"running_digests,omitempty"`
 
