@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/tenant"
 	"github.com/rollcall/rollcall/shared/version"
 )
 
@@ -56,11 +57,7 @@ func BaseURL(address string) (string, error) {
 	if parsed.User != nil || parsed.RawQuery != "" || parsed.Fragment != "" {
 		return "", errors.New("the address must have no user, query or fragment")
 	}
-	path := strings.TrimRight(parsed.EscapedPath(), "/")
-	if !strings.HasSuffix(path, "/t/mcp") {
-		path = strings.TrimSuffix(path, "/mcp")
-	}
-	return parsed.Scheme + "://" + strings.ToLower(parsed.Host) + path, nil
+	return tenant.BaseOf(parsed.Scheme + "://" + strings.ToLower(parsed.Host) + parsed.EscapedPath()), nil
 }
 
 // Do sends body as JSON, unless it is nil, and decodes the answer into reply, unless that is nil.

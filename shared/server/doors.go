@@ -22,6 +22,7 @@ type Catalog interface {
 	Unmark(ctx context.Context, caller auth.Caller, name string) (json.RawMessage, error)
 	Marks(ctx context.Context, caller auth.Caller) (json.RawMessage, error)
 	Propose(ctx context.Context, caller auth.Caller, arguments json.RawMessage) (json.RawMessage, error)
+	Refuse(ctx context.Context, caller auth.Caller, tool string, arguments json.RawMessage, cause error) error
 }
 
 // operation is one call of the catalog. A tool and its REST route share it, so they cannot differ.
@@ -29,22 +30,23 @@ type operation func(catalog Catalog, ctx context.Context, caller auth.Caller, ar
 
 // decoding makes an operation of a catalog method that takes its arguments decoded.
 func decoding[Request any](
+	tool string,
 	decode func(json.RawMessage) (Request, error),
 	method func(Catalog, context.Context, auth.Caller, Request) (json.RawMessage, error),
 ) operation {
 	return func(catalog Catalog, ctx context.Context, caller auth.Caller, arguments json.RawMessage) (json.RawMessage, error) {
 		request, err := decode(arguments)
 		if err != nil {
-			return nil, err
+			return nil, catalog.Refuse(ctx, caller, tool, arguments, err)
 		}
 		return method(catalog, ctx, caller, request)
 	}
 }
 
 var (
-	describe = decoding(query.DecodeDescribe, Catalog.Describe)
-	fetch    = decoding(query.DecodeFetch, Catalog.Fetch)
-	mark     = decoding(query.DecodeMark, Catalog.Mark)
+	describe = decoding("describe_schema", query.DecodeDescribe, Catalog.Describe)
+	fetch    = decoding("fetch", query.DecodeFetch, Catalog.Fetch)
+	mark     = decoding("mark", query.DecodeMark, Catalog.Mark)
 )
 
 // doors is what MCP and REST have in common.

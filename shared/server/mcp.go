@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 
@@ -18,10 +19,13 @@ import (
 const MaxMessageBytes = 4 << 20
 
 func (d *doors) mcpServer() *mcpserver.MCPServer {
+	hooks := &mcpserver.Hooks{}
+	hooks.AddOnError(d.auditMissingTool)
 	server := mcpserver.NewMCPServer("rollcall", version.String(),
 		mcpserver.WithInstructions(instructions),
 		mcpserver.WithToolCapabilities(false),
 		mcpserver.WithToolFilter(offeredTools),
+		mcpserver.WithHooks(hooks),
 		// The list of tools depends on the credential.
 		mcpserver.WithCacheHints(0, mcp.CacheScopePrivate),
 	)
@@ -29,6 +33,21 @@ func (d *doors) mcpServer() *mcpserver.MCPServer {
 		server.AddTool(t.definition(), d.toolHandler(t))
 	}
 	return server
+}
+
+// auditMissingTool records a call that the library answers by itself. Its arguments could be anything, and are left out.
+func (d *doors) auditMissingTool(ctx context.Context, _ any, _ mcp.MCPMethod, message any, err error) {
+	request, isCall := message.(*mcp.CallToolRequest)
+	if !isCall || !errors.Is(err, mcpserver.ErrToolNotFound) {
+		return
+	}
+	caller, _ := auth.FromContext(ctx)
+	caller.Agent = true
+	name, cause := request.Params.Name, query.Errorf(query.NotFound, "", "there is no such tool")
+	if !slices.Contains(auth.Tools, name) {
+		name, cause = "unknown_tool", cause.Lacking("tool", name)
+	}
+	_ = d.catalog.Refuse(ctx, caller, name, nil, cause) // The client gets the library's error.
 }
 
 func offeredTools(ctx context.Context, all []mcp.Tool) []mcp.Tool {

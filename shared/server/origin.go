@@ -9,7 +9,7 @@ import (
 	"github.com/rollcall/rollcall/shared/query"
 )
 
-// originCheck keeps other sites' pages away, as MCP's transport requires. It covers every route.
+// originCheck keeps other sites' pages away, as MCP's transport requires.
 type originCheck struct {
 	public url.URL
 }

@@ -30,7 +30,7 @@ var restRoutes = []restRoute{
 	{http.MethodGet, "/v1/fetch/{root}", fetch},
 	{http.MethodGet, "/v1/marks", listMarks},
 	{http.MethodPost, "/v1/marks", mark},
-	{http.MethodDelete, "/v1/marks/{name}", decoding(markName, Catalog.Unmark)},
+	{http.MethodDelete, "/v1/marks/{name}", decoding("mark", markName, Catalog.Unmark)},
 	{http.MethodPost, "/v1/proposals", Catalog.Propose},
 	{http.MethodGet, "/v1/whoami", whoAmI},
 }

@@ -56,7 +56,7 @@ func TestInternalsGoToTheLogAndNotToTheCaller(t *testing.T) {
 	} {
 		for path, body := range map[string]string{"/v1/query": "{}", "/mcp": toolCall(1, "query", "{}")} {
 			var log bytes.Buffer
-			options := Options{Catalog: echo{fail}, Gate: admit(reader), Logger: slog.New(slog.NewTextHandler(&log, nil))}
+			options := Options{Catalog: echo{fail: fail}, Gate: admit(reader), Logger: slog.New(slog.NewTextHandler(&log, nil))}
 			reply := send(options, http.MethodPost, path, body).Body.String()
 			if !strings.Contains(reply, "unavailable") || strings.Contains(reply, "inner detail") || !strings.Contains(log.String(), "inner detail") {
 				t.Errorf("%s at %s: reply %s, log %s", name, path, reply, &log)

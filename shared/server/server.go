@@ -47,7 +47,9 @@ func New(options Options) http.Handler {
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		if err := origins.check(r); err != nil {
+		// Discovery is public, and a client in a browser, such as the MCP Inspector, reads it from its own origin.
+		discovers := strings.HasPrefix(routeOf(r.URL.Path), "/.well-known/")
+		if err := origins.check(r); err != nil && !discovers {
 			respond.Error(w, err)
 			return
 		}
@@ -58,7 +60,7 @@ func New(options Options) http.Handler {
 		case route == "":
 			// The console's links are relative, so its address must end in a slash.
 			http.Redirect(w, r, r.URL.EscapedPath()+"/", http.StatusMovedPermanently)
-		case !strings.HasPrefix(route, "/.well-known/"):
+		case !discovers:
 			open.ServeHTTP(w, r)
 		case options.Discovery != nil:
 			options.Discovery.ServeHTTP(w, r)

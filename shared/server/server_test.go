@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -15,7 +16,11 @@ import (
 )
 
 // echo is a catalog that replies with the call it got, or fails as it is told to.
-type echo struct{ fail func() error }
+type echo struct {
+	fail func() error
+	// refused, if set, collects the calls that were only audited.
+	refused *[]string
+}
 
 func (e echo) reply(ctx context.Context, caller auth.Caller, method string, argument any) (json.RawMessage, error) {
 	if e.fail != nil {
@@ -50,6 +55,13 @@ func (e echo) Marks(ctx context.Context, c auth.Caller) (json.RawMessage, error)
 
 func (e echo) Propose(ctx context.Context, c auth.Caller, arguments json.RawMessage) (json.RawMessage, error) {
 	return e.reply(ctx, c, "propose", arguments)
+}
+
+func (e echo) Refuse(_ context.Context, _ auth.Caller, tool string, _ json.RawMessage, cause error) error {
+	if typed, ok := errors.AsType[*query.Error](cause); ok && e.refused != nil {
+		*e.refused = append(*e.refused, tool+" "+typed.Unknown)
+	}
+	return cause
 }
 
 var reader = auth.Caller{Tenant: "t1", Subject: "reader", Person: "reader", Scopes: []auth.Scope{auth.OperationsRead}}
@@ -162,5 +174,25 @@ func TestHealthAndAnswersWaitUntilReady(t *testing.T) {
 	send(options, http.MethodPost, "/mcp", initialize)
 	if waited != 3 {
 		t.Errorf("%d requests waited, want all but the handshake", waited)
+	}
+}
+
+func TestCallsThatReachNoToolAreStillAudited(t *testing.T) {
+	var refused []string
+	options := Options{Catalog: echo{refused: &refused}, Gate: admit(reader)}
+	for _, params := range []string{`"name":"get_logs"`, `"name":"propose"`, `"name":"fetch","arguments":{"pod":"web"}`, `"name":"query"`} {
+		send(options, http.MethodPost, "/mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{`+params+`}}`, "Content-Type", "application/json")
+	}
+	send(options, http.MethodGet, "/v1/schema?kind=pod", "")
+	const want = "unknown_tool tool:get_logs, propose , fetch argument:pod, describe_schema argument:kind"
+	if got := strings.Join(refused, ", "); got != want {
+		t.Errorf("audited %s\n   want %s", got, want)
+	}
+}
+
+func TestAnyOriginMayReadDiscovery(t *testing.T) {
+	reply := send(Options{Discovery: part("discovery")}, http.MethodGet, "/.well-known/oauth-protected-resource/mcp", "", "Origin", "http://localhost:6274")
+	if reply.Code != http.StatusOK {
+		t.Errorf("got %d %s", reply.Code, reply.Body)
 	}
 }
