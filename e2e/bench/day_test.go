@@ -1,0 +1,141 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/rollcall/rollcall/e2e/internal/aws"
+	"github.com/rollcall/rollcall/e2e/internal/figures"
+	"github.com/rollcall/rollcall/e2e/internal/synthetic"
+	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/gate"
+	"github.com/rollcall/rollcall/shared/ledger"
+	"github.com/rollcall/rollcall/shared/push"
+	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/store"
+	"github.com/rollcall/rollcall/shared/store/memory"
+	"github.com/rollcall/rollcall/shared/store/storetest"
+	"github.com/rollcall/rollcall/shared/tenant"
+	"github.com/rollcall/rollcall/shared/token"
+)
+
+const (
+	minutesPerDay = 24 * 60
+	daysPerMonth  = 30
+)
+
+// List prices in dollars, for us-east-1 and arm64.
+const (
+	perWriteUnit     = 0.625e-6
+	perReadUnit      = 0.125e-6
+	perAPIRequest    = 3.50e-6
+	perInvocation    = 0.20e-6
+	perGBSecond      = 0.0000133
+	perStoredGBMonth = 0.25
+)
+
+// hosted is the way of a push on AWS, with the time that each function is billed for.
+type hosted struct {
+	authorize          func()
+	ingest             push.Transport
+	meter              *storetest.Meter
+	pieces             int
+	authorizer, intake time.Duration
+}
+
+func (h *hosted) Push(ctx context.Context, piece []byte) (reply push.Reply, err error) {
+	// Counting every request in full overstates it, since some go out together.
+	billed := func(call func()) time.Duration {
+		before := h.meter.Counts().Requests
+		return timed(call) + time.Duration(h.meter.Counts().Requests-before)*requestTime
+	}
+	h.pieces++
+	h.authorizer += billed(h.authorize)
+	h.intake += billed(func() { reply, err = h.ingest.Push(ctx, piece) })
+	return reply, err
+}
+
+// BenchmarkADay measures one cluster's second day, when old parts are being replaced.
+func BenchmarkADay(b *testing.B) {
+	ctx, now := b.Context(), time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
+	clock := func() time.Time { return now }
+	table := memory.NewWithClock(clock)
+	meter := storetest.NewMeter(table)
+	open, unmetered := store.Shared(meter), must(store.Bind(table, tenant.DefaultID))
+	cluster := synthetic.NewCluster(0, large.Workloads, now)
+	spec := token.Spec{Scopes: []auth.Scope{auth.IngestWrite}, Source: cluster.Snapshot().Source.String()}
+	header := http.Header{"Authorization": {"Bearer " + must(token.Mint(ctx, unmetered, spec, now)).Secret}}
+	authorizer := must(gate.New(gate.Options{Open: open, Now: clock}))
+	host := &hosted{
+		authorize: func() { must(authorizer.Check(ctx, http.MethodPost, "/v1/ingest/push", header)) },
+		ingest:    newIngest(open, clock).Local(tenant.DefaultID), meter: meter,
+	}
+	feed := synthetic.Feed{Cluster: cluster, Transport: host, WithUsage: true}
+	check(feed.Start(ctx))
+	for minute := range 2 * minutesPerDay {
+		if minute == minutesPerDay {
+			meter.Reset()
+			host.pieces, host.authorizer, host.intake = 0, 0, 0
+		}
+		now = now.Add(time.Minute)
+		check(feed.Minute(ctx, now))
+	}
+	day := meter.Counts()
+
+	whole, current := snapshotUnits(ctx, unmetered, cluster.Snapshot())
+	perPush := figures.Ratio(day.WriteUnits, minutesPerDay)
+	share := 100 * perPush / float64(whole)
+	figures.Report(b, figures.Row{
+		Measure: "Write units a minute over a day, compaction included", Rollcall: fmt.Sprintf("%.1f (%.1f%%)", perPush, share),
+		Baseline: fmt.Sprintf("%d, the whole snapshot compressed (%d without timeline and usage)", whole, current), Target: "≤ 5%", Met: share <= 5,
+	})
+
+	stored, functions := 0, aws.LoadTemplate(b, nil).Functions()
+	for _, item := range storedItems(ctx, unmetered) {
+		stored += len(item.Value)
+	}
+	gbSeconds := (host.authorizer.Seconds()*float64(functions["AuthorizerFunction"].MemorySize) +
+		host.intake.Seconds()*float64(functions["IngestFunction"].MemorySize)) / 1024
+	writes, reads := daysPerMonth*perWriteUnit*float64(day.WriteUnits), daysPerMonth*perReadUnit*float64(day.ReadUnits)
+	gateway := daysPerMonth * perAPIRequest * float64(host.pieces)
+	lambda := daysPerMonth * (2*perInvocation*float64(host.pieces) + perGBSecond*gbSeconds)
+	storage := perStoredGBMonth * float64(stored) / 1e9
+	bill := writes + reads + gateway + lambda + storage
+	figures.Report(b, figures.Row{
+		Measure: "AWS bill of one cluster for a month",
+		Rollcall: fmt.Sprintf("$%.2f: writes %.2f, reads %.2f, gateway %.2f, Lambda %.2f, %s stored %.3f",
+			bill, writes, reads, gateway, lambda, figures.Bytes(stored), storage),
+		Target: "< $1.50", Met: bill < 1.5,
+	})
+}
+
+// snapshotUnits is what one write of a compressed snapshot costs, with the stored timeline and usage and without.
+func snapshotUnits(ctx context.Context, st *store.Store, snap *snapshot.Snapshot) (whole, current int) {
+	units := func() int {
+		return len(must(zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBetterCompression))).EncodeAll(must(json.Marshal(snap)), nil))/1024 + 1
+	}
+	snap.Changes = nil
+	current = units()
+	snap.Changes, snap.Usage = storedRecords[snapshot.Change](ctx, st, snapshot.ChangeTable), storedRecords[snapshot.Usage](ctx, st, snapshot.UsageTable)
+	return units(), current
+}
+
+func storedRecords[R any](ctx context.Context, st *store.Store, table snapshot.Table) []R {
+	fleet := must(ledger.NewReader(0).Open(ctx, st))
+	check(fleet.Load(ctx, fleet.Sources, table))
+	refs := make([]ledger.Ref, fleet.Sources[0].Count(table))
+	for row := range refs {
+		refs[row] = ledger.Ref{Source: fleet.Sources[0], Table: table, Row: row}
+	}
+	records := make([]R, len(refs))
+	for i, data := range must(fleet.Records(ctx, refs)) {
+		check(json.Unmarshal(data, &records[i]))
+	}
+	return records
+}

@@ -1,0 +1,165 @@
+package bench
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rollcall/rollcall/e2e/internal/aws"
+	"github.com/rollcall/rollcall/e2e/internal/figures"
+	"github.com/rollcall/rollcall/e2e/internal/rig"
+	"github.com/rollcall/rollcall/e2e/internal/synthetic"
+	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/client"
+	"github.com/rollcall/rollcall/shared/push"
+	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/store"
+	"github.com/rollcall/rollcall/shared/store/dynamo"
+	"github.com/rollcall/rollcall/shared/tenant"
+	"github.com/rollcall/rollcall/shared/token"
+)
+
+// incident is what an agent might ask in a bad hour. It reads every table of the fleet.
+var incident = []question{
+	bundle, filter, groupBy,
+	{query: `{"from":"gitops","where":{"tool":"argocd","sync_status":"OutOfSync"}}`},
+	{query: `{"from":"resource","where":{"environment":"prod","image_drift":true},"select":["images"]}`},
+	{query: `{"from":"resource","where":{"oom_killed":true}}`},
+	{query: `{"from":"problem"}`},
+	{query: `{"from":"change","where":{"time":{"gt":"-1h"},"field":"image"}}`},
+	{query: `{"from":"event","where":{"reason":"BackOff"}}`},
+	{query: `{"from":"connected","where":{"kind":"Ingress"}}`},
+	{query: `{"from":"helm_release","aggregate":{"op":"count","group_by":["status"]}}`},
+	{query: `{"from":"node","aggregate":{"op":"count","group_by":["version"]}}`},
+	{query: `{"from":"resource","aggregate":{"op":"count","group_by":["right_sizing"]}}`},
+}
+
+// sixQuestions are the first of them.
+const sixQuestions = 6
+
+// BenchmarkFunctionMemory puts the large fleet into the emulated deployment, and asks while clusters push.
+func BenchmarkFunctionMemory(b *testing.B) {
+	ctx, f := b.Context(), loadFleet(b, large)
+	// The functions go by the real clock, by which the stored fleet may be stale.
+	f.Now = time.Now()
+	for n := range f.Size.Clusters {
+		f.resume(n)
+	}
+	stack := aws.Deploy(b, nil)
+	table := must(store.Bind(dynamo.New(stack.Config(aws.Operator), aws.TableName, time.Now), tenant.DefaultID))
+	for items := range slices.Chunk(storedItems(ctx, must(store.Bind(f.table, tenant.DefaultID))), 25) {
+		check(table.Put(ctx, items...))
+	}
+	mint := func(spec token.Spec) string { return must(token.Mint(ctx, table, spec, time.Now())).Secret }
+	reader := client.New(stack.Endpoint, client.Token(mint(token.Spec{Scopes: auth.ReadScopes})))
+	reader.HTTP = stack.Client
+
+	// A new cluster's first push writes what a compaction does.
+	newcomer := synthetic.NewCluster(f.Size.Clusters, f.Size.Workloads, time.Now())
+	secret := mint(token.Spec{Scopes: []auth.Scope{auth.IngestWrite}, Source: newcomer.Snapshot().Source.String()})
+	feed := synthetic.Feed{Cluster: newcomer, Transport: push.HTTP(stack.Endpoint, secret, stack.Client), WithUsage: true}
+	check(feed.Start(ctx))
+
+	askAll := func(questions []question) {
+		for range 3 {
+			for _, q := range questions {
+				if q.query == "" {
+					must(reader.Fetch(ctx, q.fetch))
+					continue
+				}
+				var reply query.Reply
+				if check(json.Unmarshal(must(reader.Query(ctx, json.RawMessage(q.query))), &reply)); reply.Total == 0 {
+					b.Fatalf("%s has no rows", q.query)
+				}
+			}
+			check(feed.Minute(ctx, time.Now()))
+		}
+	}
+	report := func(measure, function string, most int) {
+		peak := figures.PeakBytes(b, figures.Child(b, stack.Functions[function].PID()))
+		row := figures.Row{
+			Measure: measure, Rollcall: figures.Bytes(peak),
+			Baseline: fmt.Sprintf("%d MB in the template", stack.Template.Functions()[function].MemorySize),
+		}
+		if most > 0 {
+			row.Target, row.Met = "< "+figures.Bytes(most), peak < most
+		}
+		figures.Report(b, row)
+	}
+	askAll(incident[:sixQuestions])
+	report("MCP function's peak memory, the six questions", "McpFunction", 250e6)
+	askAll(incident)
+	report("MCP function's peak memory, 13 questions over every table", "McpFunction", 250e6)
+	report("Ingest function's peak memory", "IngestFunction", 0)
+	report("Authorizer's peak memory", "AuthorizerFunction", 0)
+}
+
+// BenchmarkIncident times the questions that no target covers, each just after a push, when nothing is remembered of the merged fleet.
+func BenchmarkIncident(b *testing.B) {
+	f := loadFleet(b, large)
+	c, feed := f.newCatalog(), f.resume(1)
+	times := make([][]time.Duration, len(incident))
+	for range 5 {
+		for i, q := range incident {
+			f.Now = f.Now.Add(time.Second)
+			check(feed.Minute(b.Context(), f.Now))
+			times[i] = append(times[i], timed(func() { q.ask(c) }))
+		}
+	}
+	medians := make([]time.Duration, len(incident))
+	for i, q := range incident {
+		medians[i] = median(times[i])
+		b.Log(figures.Time(medians[i]), q.query, q.fetch.Detail)
+	}
+	figures.Report(b, figures.Row{
+		Measure:  "The 13 questions, each after a push: median, slowest",
+		Rollcall: figures.Time(median(medians)) + ", " + figures.Time(slices.Max(medians)),
+	})
+}
+
+// BenchmarkFunctionStart times each function from exec until it asks for its first event.
+func BenchmarkFunctionStart(b *testing.B) {
+	asked := make(chan time.Time, 1)
+	runtimeAPI := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		asked <- time.Now()
+		<-r.Context().Done()
+	}))
+	defer runtimeAPI.Close()
+	functions := aws.LoadTemplate(b, nil).Functions()
+	for _, id := range slices.Sorted(maps.Keys(functions)) {
+		binary := rig.Binary(b, functions[id].Main())
+		variables := []string{
+			"AWS_LAMBDA_RUNTIME_API=" + runtimeAPI.Listener.Addr().String(), "AWS_ENDPOINT_URL=" + runtimeAPI.URL,
+			"AWS_REGION=us-east-1", "AWS_ACCESS_KEY_ID=unused", "AWS_SECRET_ACCESS_KEY=unused",
+		}
+		for name, value := range functions[id].Environment.Variables {
+			variables = append(variables, name+"="+value)
+		}
+		times := make([]time.Duration, 9)
+		for i := range times {
+			cmd := exec.Command(binary)
+			cmd.Env = rig.Env(b, variables...)
+			started := time.Now()
+			process := rig.Start(b, cmd)
+			select {
+			case at := <-asked:
+				times[i] = at.Sub(started)
+			case <-time.After(time.Minute):
+				b.Fatalf("%s did not start", id)
+			}
+			process.Kill()
+		}
+		figures.Report(b, figures.Row{
+			Measure:  "Start-up and binary of `" + strings.TrimPrefix(functions[id].Main(), "functions/") + "`",
+			Rollcall: figures.Time(median(times)) + ", " + figures.Bytes(int(must(os.Stat(binary)).Size())),
+		})
+	}
+}

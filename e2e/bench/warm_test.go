@@ -1,0 +1,108 @@
+package bench
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/rollcall/rollcall/e2e/internal/figures"
+	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/gate"
+	"github.com/rollcall/rollcall/shared/store"
+	"github.com/rollcall/rollcall/shared/tenant"
+	"github.com/rollcall/rollcall/shared/token"
+)
+
+func BenchmarkWarmQuery(b *testing.B) {
+	f := loadFleet(b, large)
+	c, rows := f.newCatalog(), plainRows(f.image)
+	for _, race := range []struct {
+		name string
+		question
+		loop func([]plainRow, int) []byte
+		most float64
+	}{{"Warm filter", filter, loopFilter, 1}, {"Warm group-by", groupBy, loopGroupBy, 0.5}} {
+		var ours page[json.RawMessage]
+		check(json.Unmarshal(race.ask(c), &ours))
+		shown := len(ours.Rows)
+		if got, want := must(json.Marshal(ours)), race.loop(rows, shown); shown == 0 || !bytes.Equal(got, want) {
+			b.Fatalf("%s: Rollcall answers\n%s\nand the loop\n%s", race.name, got, want)
+		}
+		times := sideBySide(func() { race.ask(c) }, func() { race.loop(rows, shown) })
+		ratio := figures.Ratio(times[0], times[1])
+		figures.Report(b, figures.Row{
+			Measure: race.name, Rollcall: fmt.Sprintf("%s (%.2f×)", figures.Time(times[0]), ratio), Baseline: figures.Time(times[1]) + ", a Go loop",
+			Target: fmt.Sprintf("≤ %v×", race.most), Met: ratio <= race.most,
+		})
+	}
+}
+
+func BenchmarkWarmBundle(b *testing.B) {
+	full, tenth := loadFleet(b, large).newCatalog(), loadFleet(b, tenthWorkload).newCatalog()
+	for _, reply := range [][]byte{bundle.ask(full), bundle.ask(tenth)} {
+		if !bytes.Contains(reply, []byte("OOMKilled")) || !bytes.Contains(reply, []byte(`"clusters":100`)) {
+			b.Fatalf("the bundle misses the planted fault or some clusters: %s", reply)
+		}
+	}
+	times := sideBySide(func() { bundle.ask(full) }, func() { bundle.ask(tenth) })
+	ratio := figures.Ratio(times[0], times[1])
+	figures.Report(b, figures.Row{
+		Measure: "Warm health bundle", Rollcall: fmt.Sprintf("%s (%.2f×)", figures.Time(times[0]), ratio),
+		Baseline: figures.Time(times[1]) + " with a tenth of the workloads", Target: "≤ 2×", Met: ratio <= 2,
+	})
+}
+
+// BenchmarkAfterAPush takes the worst of a whole cycle of pushes, since some of them write a new base.
+func BenchmarkAfterAPush(b *testing.B) {
+	f := loadFleet(b, large)
+	feed := f.resume(1)
+	c := f.newCatalog()
+	f.meter.Reset()
+	filter.ask(c)
+	coldBytes := f.meter.Reset().BytesRead
+	filter.ask(c)
+	const headRequests = 1
+	otherRequests := f.meter.Reset().Requests - headRequests
+
+	var requests, read int
+	var times []time.Duration
+	for range cycleMinutes {
+		f.Now = f.Now.Add(time.Second)
+		check(feed.Minute(b.Context(), f.Now))
+		times = append(times, timed(func() { filter.ask(c) }))
+		cost := f.meter.Reset()
+		requests, read = max(requests, cost.Requests-otherRequests), max(read, cost.BytesRead)
+	}
+	share := 100 * figures.Ratio(read, coldBytes)
+	figures.Report(b, figures.Row{
+		Measure:  "Filter after one cluster's push, worst of 48",
+		Rollcall: fmt.Sprintf("%d catalog requests, %s (%.1f%%)", requests, figures.Bytes(read), share),
+		Baseline: figures.Bytes(coldBytes) + ", cold", Target: "2 requests, ≤ 2%", Met: requests <= 2 && share <= 2,
+	})
+	figures.Report(b, figures.Row{Measure: "Its time, without the requests", Rollcall: figures.Time(median(times))})
+}
+
+func BenchmarkWarmRequests(b *testing.B) {
+	most := func(s size) (requests int) {
+		f := loadFleet(b, s)
+		c, open := f.newCatalog(), store.Shared(f.meter)
+		authorizer := must(gate.New(gate.Options{Open: open, Now: f.now}))
+		secret := must(token.Mint(b.Context(), must(open(b.Context(), tenant.DefaultID)), token.Spec{Scopes: auth.ReadScopes}, f.Now)).Secret
+		for _, q := range []question{filter, groupBy, bundle} {
+			q.ask(c)
+			f.meter.Reset()
+			must(authorizer.Check(b.Context(), http.MethodPost, "/mcp", http.Header{"Authorization": {"Bearer " + secret}}))
+			q.ask(c)
+			requests = max(requests, f.meter.Counts().Requests)
+		}
+		return requests
+	}
+	full, tenth := most(large), most(tenthClusters)
+	figures.Report(b, figures.Row{
+		Measure: "Requests of a warm call, with authorizer, rate limit and audit", Rollcall: fmt.Sprint(full),
+		Baseline: fmt.Sprint(tenth, " with a tenth of the clusters"), Target: "≤ 6", Met: max(full, tenth) <= 6,
+	})
+}
