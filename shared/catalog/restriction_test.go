@@ -218,4 +218,6 @@ func TestADeniedRootAnswersAsAnUnknownOne(t *testing.T) {
 	if got := f.Ask(`{"from":"resource","expand":"events,connected"}`); strings.Contains(got, "BackOff\",\"count") || strings.Contains(got, "ConfigMap") {
 		t.Errorf("an expand of a denied root showed: %s", got)
 	}
+	f.Configure(tenant.Settings{Policies: "forbid (principal, action, resource);"})
+	has(t, f.Ask(`{"from":"resource"}`), "unknown_root", "leave it none")
 }

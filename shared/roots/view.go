@@ -93,6 +93,9 @@ func (v *View) Root(field, name string) (*Root, error) {
 	for _, root := range v.Roots() {
 		names = append(names, root.Name)
 	}
+	if len(names) == 0 {
+		return nil, query.Errorf(query.UnknownRoot, field, "there is no root %s: this credential's scopes and the tenant's policies leave it none", query.Quote(name))
+	}
 	near := query.Nearest(name, names)
 	if _, isKind := workloadKind(name); (isKind || strings.HasPrefix(name, "workload")) && slices.Contains(names, resourceRoot) {
 		near = []string{resourceRoot}
