@@ -72,8 +72,9 @@ func factsOf(w *snapshot.Workload) (facts []fact, known sections) {
 			facts = append(facts, settingFact(templateSection, "args", c.Name, s.Name, s))
 		}
 	}
-	if !slices.ContainsFunc(w.Template.Containers, func(c snapshot.Container) bool { return c.Resources != snapshot.Resources{} }) {
-		addResources("pod", w.Template.Resources)
+	// Not the pod's totals, which take in what admission adds only where there are pods to show it.
+	if w.Template.PodLevel != (snapshot.Resources{}) {
+		addResources("pod", w.Template.PodLevel)
 	}
 	if w.Helm != nil && w.Helm.ChartVersion != "" {
 		known |= 1 << chartSection

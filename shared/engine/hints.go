@@ -57,19 +57,30 @@ func (r *run) hintUnusedValues(t test) {
 			return
 		}
 		hint := query.Hint{Code: "unknown_value", Field: t.Field, Value: query.Clip(value)}
+		inUse := r.widened(t.facet, domain)
 		switch {
-		case slices.ContainsFunc(t.facet.Values, sameEnum):
+		case slices.ContainsFunc(t.facet.Values, sameEnum), slices.Contains(inUse, value):
 			hint.Message = "a valid value, which no row has now"
-		case len(domain) == 0:
+		case len(inUse) == 0:
 			hint.Message = "no row has a value for this facet"
 		default:
-			hint.DidYouMean = query.Nearest(value, slices.Concat(domain, t.facet.Values))
-			if hint.DidYouMean == nil && len(domain) <= smallDomain {
-				hint.Message = query.Clip("in use: " + query.Join(domain))
+			hint.DidYouMean = query.Nearest(value, slices.Concat(inUse, t.facet.Values))
+			if hint.DidYouMean == nil && len(inUse) <= smallDomain {
+				hint.Message = query.Clip("in use: " + query.Join(inUse))
 			}
 		}
 		r.hints = append(r.hints, hint)
 	}
+}
+
+// widened keeps a hint from sending the caller to another cluster when the one asked for has nothing to show.
+func (r *run) widened(facet *Facet, domain []string) []string {
+	if r.Known == nil {
+		return domain
+	}
+	values := slices.Concat(domain, r.Known(facet.Name))
+	slices.Sort(values)
+	return slices.Compact(values)
 }
 
 func (r *run) hintUnusedLabel(facet *Facet) {

@@ -16,6 +16,8 @@ type Setting struct {
 	Scores *column.Column
 	// Extend adds what columns do not hold.
 	Extend Extender
+	// Known gives the values that a facet has outside these rows, such as a cluster that has no problem. It may be nil.
+	Known func(facet string) []string
 }
 
 // Extender is told of a batch of rows that may be shown, so that it can read for all at once.

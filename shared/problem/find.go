@@ -3,6 +3,7 @@ package problem
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -105,8 +106,17 @@ func (o *Broken) cause() cause {
 	return c
 }
 
-// root follows a route to the object that breaks it.
+// awaited is how Flux names the dependency that holds an object up.
+var awaited = regexp.MustCompile(`^dependency '([^/']+)/([^/']+)'`)
+
+// root follows a route to the object that breaks it, and a Flux object to the dependency that it waits for.
 func (f *finder) root(o *Broken) *Broken {
+	for seen := map[*Broken]bool{}; o.Reason == "DependencyNotReady" && !seen[o]; {
+		seen[o] = true
+		if name := awaited.FindStringSubmatch(o.Message); name != nil {
+			o = cmp.Or(f.objects[located{o.Cluster, snapshot.WorkloadKey(name[1], o.Kind, name[2])}], o)
+		}
+	}
 	if behind := f.objects[located{o.Cluster, o.Namespace + "/" + o.BrokenBy}]; behind != nil {
 		return behind
 	}
@@ -147,7 +157,7 @@ func (f *finder) addObject(o *Broken) {
 		status = Failing
 	}
 	if len(users) == 0 {
-		f.add(c, Affected{Sighting: o.Sighting, Status: status, Owner: o.Team})
+		f.add(c, Affected{Sighting: o.Sighting, Status: status, Owner: o.Team, Object: o.cause().subject})
 	}
 	for _, user := range users {
 		// A workload's own reason and start belong here only if this object is what fails it, which is already on record.

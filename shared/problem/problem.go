@@ -101,11 +101,13 @@ type Reach struct {
 	Clusters  int `json:"clusters"`
 }
 
-// Affected is a workload instance or, where Workload is empty, the subject itself.
+// Affected is a workload instance or, where Workload is empty, an object.
 type Affected struct {
 	Sighting
 	Status                                    Status
 	ID, Workload, Service, Owner, Tier, Ready string
+	// Object is spelled as a subject is, and may be the subject itself.
+	Object string
 }
 
 // Findings are problems in no order, and the subjects of those that are wholly muted.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/rollcall/rollcall/shared/auth"
 	"github.com/rollcall/rollcall/shared/engine"
 	"github.com/rollcall/rollcall/shared/query"
 )
@@ -37,6 +38,9 @@ func (v *View) Query(request query.Request) (Listing, error) {
 	}
 	f := v.frame(root.Name)
 	setting := engine.Setting{Coverage: v.coverage(root)}
+	if root.Scope == auth.OperationsRead {
+		setting.Known = v.placesInUse
+	}
 	if root.hints != nil {
 		setting.Hints = root.hints(f)
 	}
@@ -56,6 +60,27 @@ func (v *View) Query(request query.Request) (Listing, error) {
 	}
 	result, err := plan.Run(f, setting)
 	return Listing{Reply: result.Reply, frame: f, shown: result.Shown}, v.outcome(err)
+}
+
+// placesInUse gives the values of a facet that says where a row belongs, over all that the caller may see of the fleet.
+func (v *View) placesInUse(facet string) []string {
+	switch facet {
+	case "cluster":
+		return v.frame(clusterRoot).values("name")
+	case "service":
+		return v.frame(resourceRoot).values("name")
+	case "environment", "namespace", "team", "workload":
+		return v.frame(resourceRoot).values(facet)
+	}
+	return nil
+}
+
+func (f Frame) values(facet string) []string {
+	var values []string
+	for _, cell := range f.Column(facet).Dict[1:] {
+		values = append(values, cell.Text())
+	}
+	return values
 }
 
 // outcome puts a failed read ahead of whatever was concluded without its rows.

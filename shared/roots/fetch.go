@@ -3,6 +3,7 @@ package roots
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -68,8 +69,32 @@ func (v *View) Find(request query.Fetch) (Target, error) {
 		resolve = resolveByName
 	}
 	target, err := resolve(v, request)
+	if missed, ok := errors.AsType[*query.Error](err); ok && missed.Code == query.NotFound && request.Cluster+request.Namespace+request.Environment != "" {
+		if elsewhere, failure := resolve(v, query.Fetch{Root: request.Root, ID: request.ID}); failure == nil {
+			elsewhere.correct(request, missed)
+		}
+	}
 	target.request = request
 	return target, v.outcome(err)
+}
+
+// correct says where the target is, in the error of a fetch that looked for it elsewhere.
+func (t Target) correct(request query.Fetch, err *query.Error) {
+	for _, given := range [][2]string{{"cluster", request.Cluster}, {"environment", request.Environment}, {"namespace", request.Namespace}} {
+		facet, wanted := given[0], given[1]
+		if wanted == "" || t.root.Find(facet) == nil {
+			continue
+		}
+		var places []string
+		for _, row := range t.rows {
+			places = slices.AppendSeq(places, t.at(facet, row).Items())
+		}
+		if slices.Sort(places); len(places) > 0 && !slices.Contains(places, wanted) {
+			err.Field, err.DidYouMean = facet, first(slices.Compact(places), maxCandidates, new(int))
+			err.Message = query.Quote(request.ID) + " exists, but not in " + facet + " " + query.Quote(wanted)
+			return
+		}
+	}
 }
 
 // Fetch answers for one thing.
@@ -159,9 +184,7 @@ func (f Frame) notFound(request query.Fetch) *query.Error {
 	var names []string
 	for _, facet := range []string{"name", engine.ID} {
 		if f.root.Find(facet) != nil && (names == nil || strings.Contains(request.ID, "/")) {
-			for _, cell := range f.Column(facet).Dict[1:] {
-				names = append(names, cell.Text())
-			}
+			names = append(names, f.values(facet)...)
 		}
 	}
 	err := query.Errorf(query.NotFound, "id", "no %s is named %s", f.root.Name, query.Quote(request.ID))

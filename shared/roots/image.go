@@ -54,7 +54,7 @@ func init() {
 		}).shared()
 	}
 	fields := []field[imageRow]{
-		text("id", "The image, as templates spell it.", func(r *imageRow) string { return r.image }).shared().tried("image"),
+		text("id", "The image, as templates or pods spell it.", func(r *imageRow) string { return r.image }).shared().tried("image"),
 		ofImage("name", "The image without its tag and digest.", imageName).tried("repository"),
 		ofImage("tag", "Its tag.", imageTag).optional(),
 		joined[imageRow](engine.Number, "instance_count", "How many instances run it.", countInstances).shared(),
@@ -121,14 +121,16 @@ func imageRows(v *View) []imageRow {
 		scanOf[keyOf(row, images.At(row).Text())] = uint32(row)
 	}
 	rows := make([]imageRow, 0, instances.rows)
-	keyOf, images = keys(instances), instances.Column("images")
-	for row := range instances.rows {
-		for image := range images.At(row).Items() {
-			scan, found := scanOf[keyOf(row, image)]
-			if !found {
-				scan = noPick
+	keyOf = keys(instances)
+	for _, images := range []*column.Column{instances.Column("images"), instances.Column("other_images")} {
+		for row := range instances.rows {
+			for image := range images.At(row).Items() {
+				scan, found := scanOf[keyOf(row, image)]
+				if !found {
+					scan = noPick
+				}
+				rows = append(rows, imageRow{image, uint32(row), scan})
 			}
-			rows = append(rows, imageRow{image, uint32(row), scan})
 		}
 	}
 	return rows

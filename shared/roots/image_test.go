@@ -19,3 +19,11 @@ func TestAnImageThatWasNotScannedIsNotClean(t *testing.T) {
 	replyHas(t, f.Get("image", "web", ""), "ambiguous_id", old, current)
 	replyHas(t, f.Get("image", "eb", ""), "not_found")
 }
+
+func TestAnInjectedSidecarIsAnImageThatRunsAndNoDrift(t *testing.T) {
+	meshed := webWith("x", "web:1")
+	meshed.OtherImages, meshed.Template.Resources.CPURequest = []string{"envoy:1"}, 900
+	f := catalogtest.New(t, clusterRunning("eu", "prod", meshed), clusterRunning("us", "prod", webWith("x", "web:1")))
+	replyHas(t, f.Ask(`{"from":"image","filter":"name=envoy"}`), `"id":"envoy:1","instance_count":1`, `"cluster":"eu"`)
+	replyHas(t, f.Ask(`{"from":"resource","filter":"image_drift=false,config_drift=false"}`), `"cluster":"eu"`, `"cluster":"us"`)
+}

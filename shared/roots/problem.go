@@ -34,10 +34,10 @@ func init() {
 			Merged:  true,
 			Default: []string{
 				"id", "cause", "subject", "since", "reach", "evidence", "next",
-				"cluster", "namespace", "workload", "reason", "ready", "owner", "tier", "stale",
+				"cluster", "namespace", "workload", "object", "reason", "ready", "owner", "tier", "stale",
 			},
 			Order:    []string{"priority desc"},
-			Key:      []string{"id", "cluster", "namespace", "workload", "kind"},
+			Key:      []string{"id", "cluster", "namespace", "workload", "kind", "object"},
 			Search:   []string{"subject", "workload", "cause", "evidence"},
 			Expands:  []engine.Option{{Name: engine.AllInstances, Doc: "Everything affected that fits, not just ten."}},
 			Examples: []string{`{"from":"problem"}`, `{"from":"problem","where":{"environment":"prod","status":"Failing"}}`},
@@ -63,7 +63,8 @@ func init() {
 		text("namespace", "The namespace.", func(r *row) string { return r.affected.Namespace }).optional().tried("ns"),
 		text("environment", "The environment.", func(r *row) string { return r.affected.Environment }).tried("env"),
 		text("team", "The team that labels name.", func(r *row) string { return r.affected.Team }),
-		text("workload", "The affected workload. Null for the subject itself.", func(r *row) string { return r.affected.Workload }).optional(),
+		text("workload", "The affected workload. Null for an object.", func(r *row) string { return r.affected.Workload }).optional(),
+		text("object", "The affected object. A row shows it where it is not the subject.", func(r *row) string { return r.affected.Object }).optional().sameAs("subject"),
 		enum("kind", "Its kind, or the subject's.", func(r *row) string { return r.affected.Kind }),
 		text("service", "Its service key.", func(r *row) string { return r.affected.Service }).optional(),
 		text("reason", "Its own reason. A row shows it where it is not the cause.", func(r *row) string { return r.affected.Reason }).optional().sameAs("cause"),
@@ -101,7 +102,7 @@ func resolveProblem(v *View, request query.Fetch) (Target, error) {
 
 func showProblem(t Target) (any, error) {
 	heading := t.root.Project("id", "cause", "subject", "type", "status", "priority", "since", "reach", "evidence", "next")
-	return t.merged(heading, t.root.Project("cluster", "namespace", "environment", "workload", "kind", "status", "reason", "ready", "owner", "tier", "stale", "message"))
+	return t.merged(heading, t.root.Project("cluster", "namespace", "environment", "workload", "object", "kind", "status", "reason", "ready", "owner", "tier", "stale", "message"))
 }
 
 // findings are the problems of a view, with what was left out of them.

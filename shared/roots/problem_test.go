@@ -47,6 +47,12 @@ func application(name, revision, status string) string {
  status: {history: [{id: 1, revision: %q, deployedAt: %q}], %s}}`, name, revision, ago(25*time.Minute), status)
 }
 
+func kustomization(name, reason, dependency string) string {
+	return object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", name, fmt.Sprintf(
+		`status: {conditions: [{type: Ready, status: "False", reason: %s, message: "dependency 'shop/%s' is not ready", lastTransitionTime: %q}]}`,
+		reason, dependency, ago(time.Hour)))
+}
+
 func deployedBy(application string, a app) app {
 	a.annotations = fmt.Sprintf(`argocd.argoproj.io/tracking-id: "%s:apps/Deployment:shop/%s"`, application, a.name)
 	return a
@@ -132,6 +138,14 @@ func TestProblemsAreGroupedByTheirCause(t *testing.T) {
 			},
 			[]string{"Failing CrashLoopBackOff deployment/a a", "Failing CrashLoopBackOff deployment/b b"},
 		},
+		"Flux objects that wait for one that failed": {
+			[]any{kustomization("infra", "BuildFailed", ""), kustomization("db", "DependencyNotReady", "infra"), kustomization("web", "DependencyNotReady", "db")},
+			[]string{"AtRisk BuildFailed kustomization/infra"},
+		},
+		"Flux objects that wait for each other": {
+			[]any{kustomization("a", "DependencyNotReady", "b"), kustomization("b", "DependencyNotReady", "a")},
+			[]string{"AtRisk DependencyNotReady kustomization/a", "AtRisk DependencyNotReady kustomization/b"},
+		},
 		"a full cluster": {
 			[]any{app{name: "a", fault: "unschedulable"}, app{name: "b", fault: "unschedulable"}}, []string{"Failing Unschedulable cluster/eu a b"},
 		},
@@ -207,4 +221,26 @@ func TestAProblemNeedsTheRightToWhatItIsMadeFrom(t *testing.T) {
 
 func forbidRoots(roots ...string) string {
 	return `forbid (principal, action, resource) when { resource in [Root::"` + strings.Join(roots, `", Root::"`) + `"] };`
+}
+
+func TestAProblemNamesTheRoutesThatItBreaks(t *testing.T) {
+	ingress := object("networking.k8s.io/v1", "Ingress", "www", `spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}`)
+	f := catalogtest.New(t, collected(t, "eu", "prod", app{name: "a"}, ingress))
+	replyHas(t, f.Ask(`{"from":"problem"}`), `"object":"ingress/www"`, `!"object":"service/web"`)
+}
+
+func TestAHealthyClusterIsNotTakenForAMisspelledOne(t *testing.T) {
+	f := catalogtest.New(t, collected(t, "prod-1", "prod", app{name: "a"}), collected(t, "prod-2", "test", app{name: "b", fault: "oom"}))
+	for _, term := range []string{"cluster=prod-1", "environment=prod", "workload=a"} {
+		replyHas(t, f.Ask(`{"from":"problem","filter":"`+term+`"}`), `"total":0`, "a valid value", "!did_you_mean")
+	}
+	replyHas(t, f.Ask(`{"from":"problem","filter":"environment=production"}`), `"did_you_mean":["prod"]`)
+
+	_, err := f.Fetch(context.Background(), f.Caller, query.Fetch{Root: "resource", ID: "a", Environment: "production"})
+	replyHas(t, string(query.Marshal(err)), `"field":"environment"`, `"did_you_mean":["prod"]`)
+
+	f.Caller.Narrow.Clusters = []string{"prod-2"}
+	replyHas(t, f.Ask(`{"from":"problem","filter":"cluster=prod-1"}`), "!a valid value")
+	_, err = f.Fetch(context.Background(), f.Caller, query.Fetch{Root: "resource", ID: "a", Cluster: "prod-2"})
+	replyHas(t, string(query.Marshal(err)), "!prod-1", "!exists")
 }

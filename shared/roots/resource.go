@@ -138,7 +138,8 @@ func templateFields() []field[workload] {
 	memory := func(r snapshot.Resources) int64 { return r.MemoryRequest }
 	return []field[workload]{
 		list("images", "The images of its template, init containers included.", templateImages).tried("image"),
-		list("image_tag", "Their tags. An image with neither tag nor digest has `latest`.", imageTags).tried("tag", "version"),
+		list("other_images", "Those that only its pods name: injected sidecars, or the previous revision's.", func(w *workload) []string { return w.OtherImages }),
+		list("image_tag", "The tags of `images`. An image with neither tag nor digest has `latest`.", imageTags).tried("tag", "version"),
 		enum("qos_class", "The pods' quality of service.", func(w *workload) string { return w.Template.QOSClass }, "BestEffort", "Burstable", "Guaranteed"),
 		resource(engine.CPU, "cpu_request", "One pod's, as the scheduler counts it.", cpu),
 		resource(engine.CPU, "cpu_limit", "One pod's. Null if any container has none.", func(r snapshot.Resources) int64 { return r.CPULimit }),

@@ -29,6 +29,9 @@ const wholePod = ""
 
 // AskedBy packs what a workload's long-running containers ask for.
 func AskedBy(w *snapshot.Workload) Asked {
+	if w.Reason == "Unreadable" {
+		return "" // a request that could not be read is not an absent one
+	}
 	flags := func(container string) (bits int64) {
 		for _, issue := range w.Issues {
 			if issue.Reason == "OOMKilled" && (container == wholePod || container == issue.Container) {
