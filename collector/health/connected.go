@@ -126,7 +126,7 @@ func Autoscaler(a *object.Autoscaler) snapshot.Verdict {
 // Budget judges a PodDisruptionBudget over pods of which replicas are wanted. It blocks drains if
 // it allows no disruption even when they are all healthy.
 func Budget(b *object.Budget, replicas int) snapshot.Verdict {
-	status := b.Status
+	status, allowed := b.Status, b.Status.Conditions.Get("DisruptionAllowed")
 	blocks := verdict(snapshot.Degraded, "BlocksDrain", "it allows no disruption even with every pod healthy")
 	reported := status.ObservedGeneration > 0 || status.ExpectedPods > 0
 	if reported {
@@ -137,6 +137,9 @@ func Budget(b *object.Budget, replicas int) snapshot.Verdict {
 		return unreadable(b.Odd)
 	case status.DisruptionsAllowed > 0:
 		return healthy
+	case allowed.Reason == "SyncFailed":
+		// The controller cannot count the pods, and so allows nothing.
+		return since(verdict(snapshot.Degraded, blocks.Reason, string(allowed.Message)), allowed.Since)
 	case replicas > 0 && (status.CurrentHealthy >= replicas || allowsNone(b, replicas)):
 		return blocks
 	case !reported:

@@ -79,6 +79,8 @@ func TestReadyYetBroken(t *testing.T) {
 		tell("an autoscaler with no target", "Degraded MissingTarget", sample.None("Deployment"), scaler("maxReplicas: 9", "")),
 		tell("a budget that blocks drains", "Degraded BlocksDrain", web, budget("minAvailable: 3", "expectedPods: 3, currentHealthy: 3")),
 		tell("a budget that rounds up to all", "Degraded BlocksDrain", web, budget("minAvailable: 70%", "")),
+		tell("a budget that cannot count its pods", "Degraded BlocksDrain: no controllers", web,
+			budget("maxUnavailable: 1", "observedGeneration: 1, conditions: [{type: DisruptionAllowed, status: false, reason: SyncFailed, message: no controllers}]")),
 		tell("a budget held by sick pods", "Progressing PodsUnhealthy", web, budget("maxUnavailable: 1", "expectedPods: 3, currentHealthy: 2")),
 		tell("a node that is gone", "Degraded NodeNotReady", it("Node", "status: {conditions: [{type: Ready, status: Unknown}]}")),
 		tell("a node that is joining", "Progressing Joining", booting("<-299s>")),

@@ -124,13 +124,19 @@ func (e Evidence) whyLate(pod *object.Pod) (reason, message string) {
 	if pending {
 		return "StuckPending", "the pod has not started"
 	}
-	if event := first(e.probeFailures(pod, "", "Readiness")); event != nil {
-		return "ReadinessProbeFailed", string(event.Message)
-	}
-	if event := first(e.probeFailures(pod, "", "Startup")); event != nil {
-		return "StartupProbeFailed", string(event.Message)
+	if reason, message := e.failingProbe(pod); reason != "" {
+		return reason, message
 	}
 	return "NotReady", cmp.Or(string(pod.Status.Conditions.Get("Ready").Message), "the pod is not ready")
+}
+
+func (e Evidence) failingProbe(pod *object.Pod) (reason, message string) {
+	for _, probe := range []string{"Readiness", "Startup"} {
+		if event := first(e.probeFailures(pod, "", probe)); event != nil {
+			return probe + "ProbeFailed", string(event.Message)
+		}
+	}
+	return "", ""
 }
 
 func anyStarted(pod *object.Pod) bool {
@@ -172,7 +178,8 @@ func (e Evidence) containerTrouble(pod *object.Pod, c *object.ContainerStatus) (
 	default:
 		return t, false
 	}
-	if probe := first(e.probeFailures(pod, c.Name, "Liveness")); probe != nil && t.reason == crashLoop {
+	probe := cmp.Or(first(e.probeFailures(pod, c.Name, "Liveness")), first(e.probeFailures(pod, c.Name, "Startup")))
+	if probe != nil && t.reason == crashLoop {
 		t.message += "; " + string(probe.Message)
 	}
 	return t, true

@@ -13,6 +13,7 @@ import (
 
 const (
 	deadlineExceeded = "ProgressDeadlineExceeded"
+	unavailable      = "MinimumReplicasUnavailable"
 	// terminationGrace is how long a pod may outlast its own grace period.
 	terminationGrace = 5 * time.Minute
 )
@@ -134,7 +135,7 @@ func (e Evidence) shortfall(w Workload) (snapshot.Verdict, bool) {
 		}
 	}
 	available, progress := c.Status.Conditions.Get("Available"), c.Status.Conditions.Get("Progressing")
-	v := since(verdict(snapshot.Degraded, "MinimumReplicasUnavailable", readyText(c)), available.Since)
+	v := since(verdict(snapshot.Degraded, unavailable, readyText(c)), available.Since)
 	switch {
 	case progress.True() && progress.Reason != "NewReplicaSetAvailable", c.Kind == "Rollout":
 		return v, false // its own deadline is running

@@ -40,6 +40,12 @@ func (e Evidence) Assess(w Workload) Assessment {
 		a.count(pod)
 	}
 	sortTroubles(troubles)
+	a.Verdict = e.judge(w, troubles)
+	// A controller that has given up says only that it has. Its pods may say why, before their own time is up.
+	if a.Reason == deadlineExceeded || a.Reason == unavailable {
+		troubles = e.withEarlySigns(w.Pods, troubles)
+		a.Verdict = e.judge(w, troubles)
+	}
 	for _, t := range slices.Backward(troubles) {
 		if t.active || t.pod.Status.Phase == "Failed" {
 			if a.PodReasons == nil {
@@ -48,7 +54,6 @@ func (e Evidence) Assess(w Workload) Assessment {
 			a.PodReasons[t.pod.Name] = t.reason
 		}
 	}
-	a.Verdict = e.judge(w, troubles)
 	if a.Status == snapshot.Degraded && !failing(troubles) {
 		// A run that failed has ended, but its failure is what is wrong now.
 		for i := range troubles {
@@ -58,6 +63,22 @@ func (e Evidence) Assess(w Workload) Assessment {
 	}
 	a.Issues = fold(troubles)
 	return a
+}
+
+// withEarlySigns counts a recent OOM kill or a failing probe against each pod that is not ready.
+func (e Evidence) withEarlySigns(pods []*object.Pod, troubles []trouble) []trouble {
+	unready := func(pod *object.Pod) bool { return pod.Odd == "" && pod.Active() && !pod.Ready() }
+	for i, t := range troubles {
+		troubles[i].active = t.active || t.reason == oomKilled && unready(t.pod) && !t.at.IsZero() && !e.older(t.at, startupGrace)
+	}
+	for _, pod := range pods {
+		if reason, message := e.failingProbe(pod); reason != "" && unready(pod) {
+			began := unreadySince(pod)
+			troubles = append(troubles, trouble{pod: pod, reason: reason, message: message, active: true, at: began, since: began})
+		}
+	}
+	sortTroubles(troubles)
+	return troubles
 }
 
 func (a *Assessment) count(pod *object.Pod) {

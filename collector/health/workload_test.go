@@ -235,3 +235,18 @@ func TestWhatNodesDoToPods(t *testing.T) {
 		tell("an eviction of long ago", "Progressing WaitingForReplicas", daemons, on("DaemonSet", "phase: Failed, reason: Evicted")),
 	}, onlyWorkload)
 }
+
+func TestPodsSayWhyAControllerGaveUp(t *testing.T) {
+	late := sample.Controller("Deployment", "replicas: 3", timedOut)
+	down := sample.Controller("Deployment", "replicas: 1", "observedGeneration: 1, replicas: 1, updatedReplicas: 1, conditions: [{type: Available, status: false}]")
+	justUnready := func(container string) string {
+		return webPod(strings.Replace(sample.Running(false, container), "<-30m>", "<-1m>", 1))
+	}
+	check(t, []story{
+		tell("a short deadline", "Degraded ReadinessProbeFailed: 503 (ProgressDeadlineExceeded)", late, justUnready(up), webEvent("Unhealthy", "Readiness probe failed: 503", "")),
+		tell("a pod that says nothing", "Degraded ProgressDeadlineExceeded", late, justUnready(up)),
+		tell("not yet back from one OOM kill", "Degraded OOMKilled: memory limit 128Mi", down, justUnready("restartCount: 1, "+up+", "+lastOOM)),
+		tell("killed by its startup probe", "Degraded CrashLoopBackOff: Startup probe failed", web,
+			webPod(sample.Running(false, backOff+lastError)), webEvent("Unhealthy", "Startup probe failed", "")),
+	}, onlyWorkload)
+}

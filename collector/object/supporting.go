@@ -69,7 +69,10 @@ type Budget struct {
 		Selector                     *Selector
 		MinAvailable, MaxUnavailable string
 	}
-	Status struct{ ObservedGeneration, ExpectedPods, CurrentHealthy, DisruptionsAllowed int }
+	Status struct {
+		ObservedGeneration, ExpectedPods, CurrentHealthy, DisruptionsAllowed int
+		Conditions                                                           Conditions
+	}
 }
 
 // Binding is a RoleBinding or ClusterRoleBinding. The role's rules are never read.

@@ -55,13 +55,19 @@ func (a *applier) workloadChanges(before, after *snapshot.Workload, dumped map[s
 	case before != nil && after != nil:
 		return a.differences(before, after)
 	case a.blind(w.Namespace, w.Kind),
-		dumped != nil && !dumped[w.Kind] && (after == nil || !w.Created.After(a.Before.At)),
+		dumped != nil && !dumped[w.Kind] && (after == nil && !a.podsWentToo(w) || after != nil && !w.Created.After(a.Before.At)),
 		!slices.Contains(topKinds, w.Kind) && a.sightChanged(w.Namespace, workloadKinds...):
 		return nil
 	case before == nil:
 		return []snapshot.Change{w.Change(a.when(w.Created), snapshot.CreatedField, "", "", "")}
 	}
 	return []snapshot.Change{w.Change(a.when(time.Time{}), snapshot.DeletedField, "", "", "")}
+}
+
+// podsWentToo is true where a dump shows a workload to be gone even if it lacks the kind: pods
+// that name it as their owner would have kept its record.
+func (a *applier) podsWentToo(w *snapshot.Workload) bool {
+	return (w.Kind == "StatefulSet" || w.Kind == "DaemonSet") && w.PodCount > 0 && !a.blind(w.Namespace, "Pod")
 }
 
 func (a *applier) differences(before, after *snapshot.Workload) []snapshot.Change {

@@ -137,6 +137,21 @@ func TestDumpsAreComparedOnlyForwardsAndNeverAgeByOurClock(t *testing.T) {
 	h.expectChanges("web image app web:1>web:3", "web image app web:3>web:4")
 }
 
+func TestTheLastOfItsKindIsDeletedOnlyIfItsPodsWentToo(t *testing.T) {
+	for want, gaps := range map[string][]snapshot.Gap{"db deleted >": nil, "": {{Kind: "Pod"}}} {
+		h := newHarness(t)
+		web, db := deployment("web", "web:1"), deployment("db", "db:1")
+		db.Kind, db.PodCount = "StatefulSet", 1
+		h.send(snapshot.Snapshot{ObservedAt: start, About: snapshot.About{Static: true}, Workloads: []snapshot.Workload{web, db}})
+		h.send(snapshot.Snapshot{ObservedAt: start.Add(time.Hour), About: snapshot.About{Static: true, Gaps: gaps}, Workloads: []snapshot.Workload{web}})
+		if want == "" {
+			h.expectChanges()
+		} else {
+			h.expectChanges(want)
+		}
+	}
+}
+
 func TestChangesLastAsLongAsTheTenantSays(t *testing.T) {
 	for setting, days := range map[tenant.Days]int{0: 7, 2: 2, 30: 30} {
 		h := newHarness(t)
