@@ -41,7 +41,10 @@ func (s *survey) connect() []snapshot.Connected {
 	s.addBudgets()
 
 	order := slices.SortedFunc(maps.Keys(s.connected), func(a, b health.Subject) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+		if a.Namespace != b.Namespace { // The order of their keys, which spares byKey a copy.
+			return cmp.Compare(a.Namespace+"/", b.Namespace+"/")
+		}
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})
 	records := make([]snapshot.Connected, 0, len(order))
 	for _, at := range order {

@@ -91,10 +91,17 @@ func (s *survey) muted(meta *object.Meta) string {
 	return cmp.Or(reason, "true")
 }
 
-// publish returns a bounded copy of labels, with token shapes masked.
+// publish returns labels bounded, with token shapes masked. Most need neither, and are not copied.
 func publish(labels map[string]string) map[string]string {
 	if len(labels) == 0 {
 		return nil
+	}
+	clean := len(labels) <= maxLabels
+	for _, value := range labels {
+		clean = clean && redact.Text(value, maxLabelValue) == value
+	}
+	if clean {
+		return labels
 	}
 	published := make(map[string]string, min(len(labels), maxLabels))
 	for _, key := range atMost(maxLabels, slices.Sorted(maps.Keys(labels))) {

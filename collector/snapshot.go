@@ -51,10 +51,11 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	}
 	s.applyNetworkPolicies()
 	snap.Connected = byKey(s.connect())
+	snap.Events = byKey(s.foldEvents(events))
+	s.connected, s.labelled = nil, nil // They are large, the rest needs neither, and this is the collector's peak.
 	snap.HelmReleases = byKey(s.helmReleases())
 	snap.GitOps = byKey(append(s.argoApplications(), s.fluxObjects()...))
 	snap.Nodes = s.nodes()
-	snap.Events = byKey(s.foldEvents(events))
 	snap.Scans = byKey(s.scans())
 	snap.Manifests = s.manifests(snap.GitOps)
 	snap.Changes = byKey(s.changes)

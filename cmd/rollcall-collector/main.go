@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -26,6 +27,9 @@ const (
 	exitFailure = 1
 	exitUsage   = 2
 )
+
+// gcPercent trades a little of a mostly idle CPU for memory, which every cluster reserves all day.
+const gcPercent = 15
 
 func main() {
 	var f flags
@@ -48,6 +52,9 @@ func newParser(f *flags) *kong.Kong {
 func run(f *flags) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	logger := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: f.LogLevel}))
 	options, err := f.liveOptions(logger)
 	if err != nil {

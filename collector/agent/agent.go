@@ -27,10 +27,9 @@ const (
 	MaxInterval = 2 * time.Minute
 
 	heartbeat = time.Minute
-	// lookPause is how often a changing cluster is looked at for news that cannot wait.
-	lookPause = 3 * time.Second
-	// settlePause is how often an unchanged cluster is looked at while time alone may change a verdict.
-	settlePause = 6 * time.Second
+	// lookPause is how often a cluster is looked at for news that cannot wait, while its objects
+	// change or time alone may change a verdict.
+	lookPause = 5 * time.Second
 
 	firstBackoff = time.Second
 	maxBackoff   = time.Minute
@@ -137,7 +136,7 @@ func (a *Agent) turn(ctx context.Context) time.Duration {
 	waited := now.Sub(a.sent.at).Abs()
 	due := a.failures > 0 || waited >= max(heartbeat, a.options.Interval) ||
 		revision != a.sent.revision && waited >= a.options.Interval
-	if !due && revision == a.seen.revision && (!a.seen.unsettled || now.Sub(a.seen.at) < settlePause) {
+	if !due && revision == a.seen.revision && (!a.seen.unsettled || now.Sub(a.seen.at) < lookPause) {
 		return pause
 	}
 	snap := a.source.Snapshot(now)

@@ -83,7 +83,7 @@ func (c *Controller) reduce(d *Decoder) {
 		c.Spec.Template = c.Spec.JobTemplate.Spec.Template
 	}
 	written := cmp.Or(c.Spec.Template, &templateSpec{})
-	c.Template = written.Spec.template(written.Metadata.Labels, d.key)
+	c.Template = d.shelves.shareTemplate(written.Spec.template(written.Metadata.Labels, d.key))
 	if len(c.Status.Conditions) > 0 {
 		c.Status.Conditions.drop(written.Spec.secrets())
 	}

@@ -36,7 +36,8 @@ type Decoder struct {
 
 	mu sync.Mutex
 	// newest is the latest time read from the object in hand.
-	newest time.Time
+	newest  time.Time
+	shelves shelves
 }
 
 // NewDecoder returns a decoder that makes digests of values under key.
@@ -47,7 +48,7 @@ func NewDecoder(key redact.Key) *Decoder {
 		jsontext.AllowDuplicateNames(true),
 		jsontext.AllowInvalidUTF8(true),
 		json.WithUnmarshalers(json.JoinUnmarshalers(
-			json.UnmarshalFromFunc(decodeString),
+			json.UnmarshalFromFunc(d.decodeSharedString),
 			json.UnmarshalFromFunc(decodeInt),
 			json.UnmarshalFromFunc(decodeBool),
 			json.UnmarshalFromFunc(d.decodeTime),
@@ -76,8 +77,10 @@ func (d *Decoder) Decode(kind string, raw []byte) (Object, error) {
 	if r, ok := obj.(reducer); ok {
 		r.reduce(d)
 	}
-	obj.Metadata().dropAnnotations()
-	obj.Metadata().Newest = d.newest
+	meta = obj.Metadata()
+	meta.dropAnnotations()
+	meta.Labels, meta.Annotations = d.shelves.shareLabels(meta.Labels), d.shelves.shareLabels(meta.Annotations)
+	meta.Newest = d.newest
 	return obj, nil
 }
 

@@ -49,7 +49,7 @@ type StateDetail struct {
 
 func (p *Pod) reduce(d *Decoder) {
 	spec := cmp.Or(p.Spec, &podSpec{})
-	p.Template, p.Node, p.RestartPolicy = spec.template(p.Labels, d.key), spec.NodeName, cmp.Or(spec.RestartPolicy, "Always")
+	p.Template, p.Node, p.RestartPolicy = d.shelves.shareTemplate(spec.template(p.Labels, d.key)), spec.NodeName, cmp.Or(spec.RestartPolicy, "Always")
 	p.Status.Containers = slices.Concat(p.Status.InitContainers, p.Status.Containers)
 	p.Spec, p.Status.InitContainers = nil, nil
 

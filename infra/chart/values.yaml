@@ -58,10 +58,10 @@ serviceAccount:
   # The release's full name when empty.
   name: ""
 
-# Enough for about 3,000 workloads.
+# Room for about 3,000 workloads; memory grows in step with them.
 resources:
   requests:
-    cpu: 50m
+    cpu: 100m
     memory: 96Mi
   limits:
     cpu: "1"
