@@ -18,6 +18,7 @@ import (
 	"github.com/rollcall/rollcall/shared/admin"
 	"github.com/rollcall/rollcall/shared/auth"
 	"github.com/rollcall/rollcall/shared/catalog"
+	"github.com/rollcall/rollcall/shared/console"
 	"github.com/rollcall/rollcall/shared/server"
 	"github.com/rollcall/rollcall/shared/tenant"
 	"github.com/rollcall/rollcall/shared/token"
@@ -85,6 +86,7 @@ func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
 		Catalog:   h.catalog(catalog.Options{WriteListings: c.WriteListings, RatePerMinute: c.RateLimit}),
 		Gate:      gate.Protect,
 		Discovery: gate.Discovery(),
+		Console:   console.New(console.Options{Metadata: gate.Metadata, PublicURL: c.PublicURL, Logger: h.logger}),
 		Ingest:    h.ingest.Handler(),
 		Admin:     admin.New(admin.Options{Open: h.open, Sources: h.ingest, RatePerMinute: c.RateLimit, Logger: h.logger}).Handler(),
 		PublicURL: c.PublicURL, Ready: clusters.ready, Logger: h.logger,

@@ -7,6 +7,7 @@ import (
 	"github.com/rollcall/rollcall/functions/internal/gateway"
 	"github.com/rollcall/rollcall/functions/internal/host"
 	"github.com/rollcall/rollcall/shared/catalog"
+	"github.com/rollcall/rollcall/shared/console"
 	"github.com/rollcall/rollcall/shared/gate"
 	"github.com/rollcall/rollcall/shared/server"
 )
@@ -26,6 +27,7 @@ func main() {
 				Open: h.Open, RatePerMinute: rate, Audit: true, Manifests: os.Getenv("ROLLCALL_MANIFESTS") == "true", Logger: h.Logger,
 			}),
 			Discovery: signIn.Discovery(),
+			Console:   console.New(console.Options{Metadata: signIn.Metadata, PublicURL: h.PublicURL, Logger: h.Logger}),
 			PublicURL: h.PublicURL,
 			Logger:    h.Logger,
 		}), h.Logger), nil

@@ -54,7 +54,7 @@ func (g *Gate) challenge(r *http.Request, lacking *ScopeError) string {
 	add := func(name, value string) { parts = append(parts, fmt.Sprintf(`%s="%s"`, name, value)) }
 	tenantName, route := splitPath(r.URL.Path)
 	// If the store is down, the challenge goes without its pointer.
-	metadata, _ := g.metadata(r.Context(), tenantName)
+	metadata, _ := g.Metadata(r.Context(), tenantName)
 	if route == "/v1/ingest" || strings.HasPrefix(route, "/v1/ingest/") {
 		metadata = nil // No login can push.
 	}
@@ -90,7 +90,7 @@ func (g *Gate) Discovery() http.Handler {
 			w.WriteHeader(http.StatusNoContent)
 			return
 		}
-		switch metadata, err := g.metadata(r.Context(), r.PathValue("tenant")); {
+		switch metadata, err := g.Metadata(r.Context(), r.PathValue("tenant")); {
 		case err != nil:
 			g.logger.ErrorContext(r.Context(), "cannot read a tenant's provider", "cause", err.Error())
 			respond.Error(w, query.Errorf(query.Unavailable, "", "the store cannot be read now; try again"))
@@ -108,8 +108,9 @@ func (g *Gate) Discovery() http.Handler {
 	return mux
 }
 
-// metadata is nil where sign-in is off. An unknown tenant looks like one with no provider.
-func (g *Gate) metadata(ctx context.Context, tenantName string) (*Metadata, error) {
+// Metadata is the document of a tenant's address, or of the plain one for "". It is nil where sign-in is off.
+// An unknown tenant looks like one with no provider.
+func (g *Gate) Metadata(ctx context.Context, tenantName string) (*Metadata, error) {
 	var provider *tenant.Provider
 	clientID := g.signIn.clientID
 	if tenantName == "" {

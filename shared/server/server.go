@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"path"
 	"strings"
 
 	"github.com/rollcall/rollcall/shared/auth"
@@ -26,7 +27,8 @@ type Options struct {
 	Ingest, Admin http.Handler
 	// Discovery answers /.well-known/…, with no credential.
 	Discovery http.Handler
-	// Console answers every other GET, with no credential, and sees paths without /t/{tenant}.
+	// Console answers every other GET, with no credential, and sees paths without /t/{tenant},
+	// whose name is in the path value "tenant".
 	Console http.Handler
 	// PublicURL is where clients reach the server. Browsers may call from that origin.
 	PublicURL string
@@ -58,8 +60,10 @@ func New(options Options) http.Handler {
 			w.Header().Set("Cache-Control", "no-store")
 			guarded.ServeHTTP(w, r)
 		case route == "":
-			// The console's links are relative, so its address must end in a slash.
-			http.Redirect(w, r, r.URL.EscapedPath()+"/", http.StatusMovedPermanently)
+			// The console's links are relative, so its address must end in a slash. So is this
+			// redirect, which keeps the path of a gateway's stage.
+			w.Header().Set("Location", "./"+path.Base(r.URL.EscapedPath())+"/")
+			w.WriteHeader(http.StatusMovedPermanently)
 		case !discovers:
 			open.ServeHTTP(w, r)
 		case options.Discovery != nil:
@@ -114,6 +118,7 @@ func routeOf(path string) string {
 func withoutTenant(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		prefix := strings.TrimSuffix(r.URL.Path, routeOf(r.URL.Path))
+		r.SetPathValue("tenant", strings.TrimPrefix(prefix, "/t/"))
 		http.StripPrefix(prefix, next).ServeHTTP(w, r)
 	})
 }

@@ -108,7 +108,6 @@ func TestRoutesReachTheirPartAndOnlyOpenOnesSkipTheGate(t *testing.T) {
 		{"/.well-known/oauth-protected-resource/t/acme/mcp", "discovery /.well-known/oauth-protected-resource/t/acme/mcp", false},
 		{"/", "console /", false},
 		{"/t/acme/app.js", "console /app.js", false},
-		{"/t/acme", `href="/t/acme/"`, false},
 		{"/healthz", `"ok"`, false},
 	} {
 		response := send(options, http.MethodGet, tc.path, "")
@@ -118,6 +117,9 @@ func TestRoutesReachTheirPartAndOnlyOpenOnesSkipTheGate(t *testing.T) {
 		if gated := response.Header().Get("Gate-Saw") == tc.path; gated != tc.gated {
 			t.Errorf("%s: the gate saw the whole path: %t, want %t", tc.path, gated, tc.gated)
 		}
+	}
+	if location := send(options, http.MethodGet, "/t/acme", "").Header().Get("Location"); location != "./acme/" {
+		t.Errorf("/t/acme leads to %q", location)
 	}
 }
 

@@ -1,0 +1,35 @@
+// The clusters, and how fresh each one's report is.
+
+import { fill, h } from "./dom.js";
+import { linkTo, linkToQuery } from "./routes.js";
+import { badge, muted, note, table, when } from "./widgets.js";
+
+/** @import { Page, Visit } from "./shell.js" */
+
+/** @param {Cluster} cluster */
+function clusterRow({ name, status, environment, version, as_of, cause, workloads, degraded, nodes, gaps = [], dump, metrics }) {
+  const unread = [cause, ...(gaps ?? []), metrics === false && !dump && "Usage: no metrics API"].filter(Boolean);
+  return [
+    h("a", { href: linkTo("", { cluster: name }) }, name), [badge(status), dump && muted(" from a dump")], when(as_of) ?? muted("never"),
+    environment, version, workloads,
+    degraded ? h("a", { class: "badge bad", href: linkToQuery({ from: "resource", where: { cluster: name, status: "Degraded" } }) }, degraded) : degraded,
+    nodes, h("ul", { class: "plain long" }, unread.map((line) => h("li", {}, line))),
+  ];
+}
+
+/**
+ * @param {Visit} visit
+ * @returns {Promise<Page>}
+ */
+export async function clustersPage({ api }) {
+  const holder = h("section", { class: "card" });
+  const headings = ["Cluster", "Status", "Last report", "Environment", "Version", "Workloads", "Degraded", "Nodes", "Not read"];
+  async function refresh() {
+    /** @type {Cluster[]} */
+    const clusters = await api.all({ from: "cluster", select: ["dump", "metrics"], order_by: "status, name" });
+    fill(holder, clusters.length ? table(headings, clusters.map(clusterRow)) : note("No cluster has reported, or none that you may see."));
+  }
+  await refresh();
+  const legend = note("A cluster is stale after five silent minutes, and its last report is still shown. A missing one is expected, but was never read.");
+  return { title: "Clusters", content: [h("h1", {}, "Clusters"), holder, legend], refresh };
+}

@@ -1,0 +1,149 @@
+// The grid's data. A fleet has too many cells to read them all, so one small aggregate gives every
+// service's statuses, and cells are read only for the rows in view that it leaves in doubt.
+
+import { isDenied, maxLimit } from "../api.js";
+
+/** @import { Api } from "../api.js" */
+/** @typedef {{cluster: string, environment: string, owner: string}} Scope */
+/** @typedef {{name: string, environment?: string, missing: boolean, stale: boolean, gaps: string[]}} Column */
+/** @typedef {{status: string, reason?: string}} Cell The worst of a service's instances in a cluster. */
+/**
+ * @typedef {object} Row
+ * @property {string} id
+ * @property {Map<string, number>} clustersIn how many clusters have it in each status
+ * @property {boolean} troubled
+ * @property {Map<string, Cell>} [cells] by cluster, once they are known
+ * @property {boolean} [asked]
+ */
+
+export const worstFirst = ["Degraded", "Unknown", "Progressing", "Healthy", "Suspended"];
+const troubles = worstFirst.slice(0, 3);
+const byName = new Intl.Collator("en", { numeric: true }).compare;
+
+/** @param {Scope} scope */
+export function whereOf({ cluster, environment, owner }) {
+  return { cluster: cluster ? { contains: cluster } : undefined, environment: environment || undefined, owner: owner || undefined };
+}
+
+/** @param {Row} row */
+export function nameOf({ id }) {
+  const slash = id.indexOf("/");
+  return { kind: id.slice(0, slash), name: id.slice(slash + 1) };
+}
+
+/**
+ * @param {Row} a
+ * @param {Row} b
+ */
+function worstRowFirst(a, b) {
+  const worse = troubles.map((status) => (b.clustersIn.get(status) ?? 0) - (a.clustersIn.get(status) ?? 0)).find(Boolean);
+  return worse ?? (byName(nameOf(a).name, nameOf(b).name) || byName(a.id, b.id));
+}
+
+/**
+ * The clusters that hold a match, and those that might but were not wholly read.
+ * @param {{cluster: string, stale?: boolean}[]} holding
+ * @param {Cluster[]} clusters
+ * @param {Scope} scope
+ * @returns {Column[]}
+ */
+function columnsOf(holding, clusters, scope) {
+  const known = new Map(clusters.map((cluster) => [cluster.name, cluster]));
+  const inDoubt = clusters.filter(({ name, environment, status, gaps }) =>
+    (status === "missing" || gaps?.length) && name.toLowerCase().includes(scope.cluster.toLowerCase()) &&
+    (!scope.environment || !environment || environment === scope.environment));
+  const stale = new Set(holding.filter((one) => one.stale).map((one) => one.cluster));
+  const names = new Set([...holding.map((one) => one.cluster), ...inDoubt.map((one) => one.name)]);
+  const columns = [...names].map((name) => {
+    const { environment, status, gaps } = known.get(name) ?? {};
+    return { name, environment, missing: status === "missing", stale: stale.has(name), gaps: gaps ?? [] };
+  });
+  return columns.sort((a, b) => byName(a.environment ?? "", b.environment ?? "") || byName(a.name, b.name));
+}
+
+/**
+ * @param {{id: string, status: string, count_distinct: number}[]} groups
+ * @param {string[]} clusters those that hold any match
+ */
+function rowsOf(groups, clusters) {
+  /** @type {Map<string, Row>} */
+  const rows = new Map();
+  for (const { id, status, count_distinct } of groups) {
+    const row = rows.get(id) ?? { id, clustersIn: new Map(), troubled: false };
+    row.clustersIn.set(status, count_distinct);
+    row.troubled ||= troubles.includes(status);
+    rows.set(id, row);
+  }
+  const healthyEverywhere = new Map(clusters.map((cluster) => [cluster, { status: "Healthy" }]));
+  for (const row of rows.values()) {
+    if (row.clustersIn.size === 1 && row.clustersIn.get("Healthy") === healthyEverywhere.size) row.cells = healthyEverywhere;
+  }
+  return [...rows.values()].sort(worstRowFirst);
+}
+
+/**
+ * @param {Api} api
+ * @param {Scope} scope
+ */
+export async function loadMatrix(api, scope) {
+  const where = whereOf(scope);
+  /** @type {[Parameters<typeof rowsOf>[0], Parameters<typeof columnsOf>[0], Cluster[]]} */
+  const [groups, holding, clusters] = await Promise.all([
+    // In the order of ids, a push between two pages cannot move a service past the cursor.
+    api.all({ from: "resource", where, aggregate: { op: "count_distinct", field: "cluster", group_by: ["id", "status"] }, order_by: "id, status" }),
+    api.all({ from: "resource", where, aggregate: { group_by: ["cluster", "stale"] }, order_by: "cluster" }),
+    api.all({ from: "cluster" }).catch((error) => (isDenied(error) ? [] : Promise.reject(error))),
+  ]);
+  return new Matrix(api, where, rowsOf(groups, holding.map((one) => one.cluster)), columnsOf(holding, clusters, scope));
+}
+
+export class Matrix {
+  /**
+   * @param {Api} api
+   * @param {JsonObject} where
+   * @param {Row[]} rows
+   * @param {Column[]} columns
+   */
+  constructor(api, where, rows, columns) {
+    this.api = api;
+    this.where = where;
+    this.rows = rows;
+    this.columns = columns;
+  }
+
+  /**
+   * Reads the cells that these rows still lack, in batches that each fit one reply.
+   * @param {Row[]} rows
+   */
+  async readCells(rows) {
+    /** @type {Row[][]} */
+    const batches = [];
+    let room = 0;
+    for (const row of rows.filter(({ cells, asked }) => !cells && !asked)) {
+      const size = [...row.clustersIn.values()].reduce((sum, count) => sum + count);
+      if (size > room) {
+        batches.push([]);
+        room = maxLimit;
+      }
+      batches[batches.length - 1].push(row);
+      room -= size;
+    }
+    await Promise.all(batches.map((batch) => this.#readBatch(batch)));
+  }
+
+  /** @param {Row[]} batch */
+  async #readBatch(batch) {
+    for (const row of batch) row.asked = true;
+    try {
+      /** @type {(Cell & {id: string, cluster: string})[]} */
+      const groups = await this.api.all({
+        from: "resource", where: { ...this.where, id: batch.map((row) => row.id) },
+        aggregate: { group_by: ["id", "cluster", "status", "reason"] }, order_by: "id, cluster",
+      });
+      const worstLast = groups.sort((a, b) => worstFirst.indexOf(b.status) - worstFirst.indexOf(a.status));
+      for (const row of batch) row.cells = new Map(worstLast.filter(({ id }) => id === row.id).map((cell) => [cell.cluster, cell]));
+    } finally {
+      for (const row of batch) row.asked = false;
+    }
+  }
+}

@@ -1,0 +1,87 @@
+// What is failing now, worst first.
+
+import { fill, h } from "../dom.js";
+import { counted, some } from "../format.js";
+import { failure, hintsOf } from "../notices.js";
+import { linkToQuery, linkToThing } from "../routes.js";
+import { badge, button, muted, note, section, when } from "../widgets.js";
+import { whereOf } from "./matrix.js";
+
+/** @import { Api } from "../api.js" */
+/** @import { Scope } from "./matrix.js" */
+
+const few = 5;
+const most = 50;
+
+/** @param {Problem} problem */
+function problemItem({ id, cause, subject, status, since, evidence, next, reach, instances }) {
+  const distinct = (/** @type {"cluster" | "owner" | "tier"} */ key) => [...new Set(instances.flatMap((one) => one[key] ?? []))];
+  const whole = linkToThing({ root: "problem", id });
+  return h("li", {},
+    badge(status),
+    h("div", {},
+      h("a", { href: next ? linkToThing(next) : whole }, subject), " ", h("strong", {}, cause), " ",
+      instances.some((one) => one.stale) && badge("stale"), h("div", { class: "muted" }, evidence)),
+    h("div", {},
+      some(distinct("cluster"), reach?.clusters, 2),
+      reach && reach.instances > 1 && [" · ", h("a", { href: whole }, counted(reach.instances, "instance"))],
+      h("div", { class: "muted" }, [some(distinct("owner")), distinct("tier").sort()[0]].filter(Boolean).join(" · "))),
+    muted(when(since)));
+}
+
+export class ProblemList {
+  #tally = h("span", { class: "muted" });
+  #body = h("div", { "aria-busy": "true", tabindex: -1 }, note("Loading…"));
+  #expanded = false;
+  #latestLoad = 0;
+  #shown = "";
+  element = section(["Problems", this.#tally], this.#body);
+
+  /** @param {Api} api */
+  constructor(api) {
+    this.api = api;
+  }
+
+  /** @param {Scope} scope */
+  async load(scope) {
+    const thisLoad = ++this.#latestLoad;
+    const request = { from: "problem", where: whereOf(scope), limit: most };
+    try {
+      /** @type {Reply<Problem>} */
+      const reply = await this.api.query(request);
+      // Drawing the same list again would take the keyboard's place in it.
+      const shown = JSON.stringify([request, reply.rows, reply.total, reply.hints]);
+      if (thisLoad !== this.#latestLoad || shown === this.#shown) return;
+      this.#shown = shown;
+      this.#draw(reply, request);
+    } catch (error) {
+      if (thisLoad !== this.#latestLoad) return;
+      this.#shown = "";
+      fill(this.#tally);
+      fill(this.#body, failure(error));
+      throw error;
+    } finally {
+      this.#body.ariaBusy = null;
+    }
+  }
+
+  /**
+   * @param {Reply<Problem>} reply
+   * @param {JsonObject} request
+   */
+  #draw(reply, request) {
+    const rows = this.#expanded ? reply.rows : reply.rows.slice(0, few);
+    const expand = () => {
+      this.#expanded = true;
+      this.#draw(reply, request);
+      this.#body.focus({ preventScroll: true });
+    };
+    const rest = rows.length < reply.rows.length ? button(`Show ${reply.rows.length - rows.length} more`, expand) : h("a", { href: linkToQuery(request) }, `All ${reply.total} problems`);
+    // That a filter matches no problem is good news, and needs no hint.
+    const hints = reply.hints?.filter(({ code }) => code !== "unknown_value" && code !== "no_match");
+    fill(this.#tally, reply.total);
+    fill(this.#body,
+      rows.length ? h("ul", { class: "problems" }, rows.map(problemItem)) : note("No problem was found in the clusters that answered."),
+      rows.length < reply.total && h("p", {}, rest), hintsOf(hints));
+  }
+}
