@@ -35,7 +35,10 @@ type Instance = {
   images?: string[]; image_tag?: string[]; restart_count?: number; sync_status?: string;
   cpu_usage?: string; cpu_request?: string; memory_usage?: string; memory_request?: string; memory_limit?: string;
 };
-type Change = { time: string; cluster?: string; field: string; subject?: string; from?: string; to?: string; before_trouble?: string };
+type Change = {
+  time: string; field: string; subject?: string; from?: string; to?: string;
+  cluster?: string; namespace?: string; name?: string; in?: string; before_trouble?: string;
+};
 type ClusterEvent = { time: string; cluster?: string; type?: string; reason: string; count: number; message?: string };
 type Issue = {
   in?: string; container?: string; reason: string; state?: string; recovered?: boolean; image?: string; exit_code?: number;
@@ -48,7 +51,7 @@ type Difference = {
   values: { value: string; in: string[]; in_omitted?: number }[]; values_omitted?: number;
 };
 type Bundle = {
-  id: string; status: string; summary: string;
+  id: string; status: string; summary: string; resolved?: { from: string };
   identity: { name: string; kind: string; owner?: string; tier?: string; runbook?: string; runbook_section?: { id: string; heading?: string; excerpt?: string } };
   focus: { cluster: string; namespace: string };
   container_issues: { restarts: number | null; items?: Issue[]; items_omitted?: number };

@@ -7,10 +7,10 @@ import { badge, muted, note, table, when } from "./widgets.js";
 /** @import { Page, Visit } from "./shell.js" */
 
 /** @param {Cluster} cluster */
-function clusterRow({ name, status, environment, version, as_of, cause, workloads, degraded, nodes, gaps = [], dump, metrics }) {
+function clusterRow({ name, status, environment, version, as_of, cause, workloads, degraded, nodes, gaps, dump, metrics }) {
   const unread = [cause, ...(gaps ?? []), metrics === false && !dump && "Usage: no metrics API"].filter(Boolean);
   return [
-    h("a", { href: linkTo("", { cluster: name }) }, name), [badge(status), dump && muted(" from a dump")], when(as_of) ?? muted("never"),
+    h("a", { href: linkTo("", { cluster: name }) }, name), badge(dump && status === "fresh" ? "dump" : status), when(as_of) ?? muted("never"),
     environment, version, workloads,
     degraded ? h("a", { class: "badge bad", href: linkToQuery({ from: "resource", where: { cluster: name, status: "Degraded" } }) }, degraded) : degraded,
     nodes, h("ul", { class: "plain long" }, unread.map((line) => h("li", {}, line))),
@@ -30,6 +30,6 @@ export async function clustersPage({ api }) {
     fill(holder, clusters.length ? table(headings, clusters.map(clusterRow)) : note("No cluster has reported, or none that you may see."));
   }
   await refresh();
-  const legend = note("A cluster is stale after five silent minutes, and its last report is still shown. A missing one is expected, but was never read.");
+  const legend = note("A cluster is stale after five silent minutes, and its last report is still shown. A missing one is expected, but was never read. A dump never turns stale.");
   return { title: "Clusters", content: [h("h1", {}, "Clusters"), holder, legend], refresh };
 }

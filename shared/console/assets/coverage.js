@@ -38,7 +38,8 @@ function shortfall(coverage, kind) {
   const describe = (/** @type {Shortfall} */ one) => [one.cluster, one.namespace, one.kinds?.join(", "), one.cause].filter(Boolean).join(": ");
   const clusters = [...new Set(list.map((one) => one.cluster))];
   const label = kind === "gaps" ? counted(total, "gap") : `${total} ${kind}`;
-  const names = some(clusters, kind === "gaps" ? clusters.length : total, 2);
+  // The total counts gaps, so it does not say in how many clusters those left unnamed are.
+  const names = kind === "gaps" && total > list.length ? [...clusters.slice(0, 2), "…"].join(", ") : some(clusters, kind === "gaps" ? clusters.length : total, 2);
   return h("a", { class: "badge " + (kind === "missing" ? "bad" : "warn"), href: "#/clusters", title: list.map(describe).join("\n") }, label, names && ": " + names);
 }
 

@@ -39,7 +39,7 @@ async function noPage() {
 }
 
 function finder() {
-  const input = textInput({ type: "search", "aria-label": "Go to a service", placeholder: "Service, pod or @mark   /" });
+  const input = textInput({ type: "search", "aria-label": "Go to a service", "aria-keyshortcuts": "/", placeholder: "Service, pod or @mark" });
   addEventListener("keydown", (event) => {
     const typing = event.target instanceof Element && event.target.matches("input, textarea, select");
     if (event.key !== "/" || typing || event.ctrlKey || event.metaKey) return;

@@ -20,7 +20,7 @@ async function clientChooser({ api }) {
     const { file, with_token, with_login, redirects = [] } = clients[client.selectedIndex];
     const byLogin = way.selectedIndex === 0 && with_login;
     wayField.hidden = !with_login;
-    fill(setup, h("p", {}, "Put this in ", h("code", {}, file), "."), copyable(byLogin || with_token),
+    fill(setup, h("p", {}, `Put this in ${file}.`), copyable(byLogin || with_token),
       byLogin ? note("The identity provider must allow the redirect to ", redirects.join(" and "), ".")
         : note("It holds no token: the client reads ", h("code", {}, "ROLLCALL_TOKEN"), " from its environment, or asks for one."));
   }

@@ -26,7 +26,8 @@ export function lookOf(row, column) {
   }
   // Where the workload's kind was not read, its absence is no fact.
   const { kind } = nameOf(row);
-  const gap = column.gaps.find((text) => text.toLowerCase().split(/\W+/).includes(kind));
+  // A gap reads "KINDS in NAMESPACE: CAUSE", and one that names no kind is of them all.
+  const gap = column.gaps.find((text) => text.startsWith("in ") || text.toLowerCase().split(/:| in /)[0].split(", ").includes(kind));
   if (column.missing || gap) return { style: "unread", sign: "·", label: "not read", description: `not read (${gap ?? "the cluster is missing"})` };
   return { style: "absent", sign: "", label: "", description: column.stale ? "not deployed, as of a stale report" : "not deployed" };
 }

@@ -1,11 +1,12 @@
 // Draws services by clusters. Only the rows in view are in the document.
 
 import { fill, h } from "../dom.js";
+import { counted } from "../format.js";
 import { failure } from "../notices.js";
 import { linkToThing } from "../routes.js";
 import { muted, toneOf } from "../widgets.js";
 import { lookOf, signs } from "./cell.js";
-import { nameOf } from "./matrix.js";
+import { nameOf, troubles } from "./matrix.js";
 
 /** @import { Column, Matrix, Row } from "./matrix.js" */
 
@@ -29,6 +30,16 @@ function columnHeading({ name, environment, missing, stale }) {
   const state = missing ? "missing" : stale ? "stale" : "";
   return h("div", { role: "columnheader", class: state && toneOf(state), title: [name, environment, state].filter(Boolean).join(", ") },
     h("span", {}, name, state && ` (${state})`));
+}
+
+/**
+ * Counts a row's worst cells, which may be scrolled out of sight.
+ * @param {Row} row
+ */
+function troubleCount({ clustersIn }) {
+  const status = troubles.find((one) => clustersIn.has(one));
+  const count = clustersIn.get(status ?? "") ?? 0;
+  return status && h("span", { class: "badge " + toneOf(status), title: `${status} in ${counted(count, "cluster")}` }, signs[status], " ", count);
 }
 
 export class Grid {
@@ -144,7 +155,8 @@ export class Grid {
       return h("div", { role: "gridcell", class: "cell " + style, "aria-label": description }, this.#withWords ? `${sign} ${label}` : sign);
     });
     const element = h("div", { role: "row", "aria-rowindex": index + 2, "aria-busy": !row.cells && "true" },
-      h("div", { role: "rowheader", class: "name" }, link, kind !== "deployment" && muted(" ", kind)), cells);
+      h("div", { role: "rowheader", class: "name" }, h("span", {}, link, kind !== "deployment" && muted(" ", kind)), !this.#withWords && troubleCount(row)),
+      cells);
     element.style.top = index * rowHeight + "px";
     return element;
   }

@@ -5,7 +5,7 @@ import { isDenied, maxLimit } from "../api.js";
 
 /** @import { Api } from "../api.js" */
 /** @typedef {{cluster: string, environment: string, owner: string}} Scope */
-/** @typedef {{name: string, environment?: string, missing: boolean, stale: boolean, gaps: string[]}} Column */
+/** @typedef {{name: string, environment?: string, missing: boolean, stale: boolean, troubled: boolean, gaps: string[]}} Column */
 /** @typedef {{status: string, reason?: string}} Cell The worst of a service's instances in a cluster. */
 /**
  * @typedef {object} Row
@@ -16,8 +16,10 @@ import { isDenied, maxLimit } from "../api.js";
  * @property {boolean} [asked]
  */
 
-export const worstFirst = ["Degraded", "Unknown", "Progressing", "Healthy", "Suspended"];
-const troubles = worstFirst.slice(0, 3);
+const worstFirst = ["Degraded", "Unknown", "Progressing", "Healthy", "Suspended"];
+export const troubles = worstFirst.slice(0, 3);
+/** More clusters than this may not fit a screen, so those in trouble go first. */
+const manyClusters = 24;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 /** @param {Scope} scope */
@@ -42,7 +44,7 @@ function worstRowFirst(a, b) {
 
 /**
  * The clusters that hold a match, and those that might but were not wholly read.
- * @param {{cluster: string, stale?: boolean}[]} holding
+ * @param {{cluster: string, status: string, stale?: boolean}[]} holding
  * @param {Cluster[]} clusters
  * @param {Scope} scope
  * @returns {Column[]}
@@ -53,12 +55,14 @@ function columnsOf(holding, clusters, scope) {
     (status === "missing" || gaps?.length) && name.toLowerCase().includes(scope.cluster.toLowerCase()) &&
     (!scope.environment || !environment || environment === scope.environment));
   const stale = new Set(holding.filter((one) => one.stale).map((one) => one.cluster));
+  const troubled = new Set(holding.filter((one) => troubles.includes(one.status)).map((one) => one.cluster));
   const names = new Set([...holding.map((one) => one.cluster), ...inDoubt.map((one) => one.name)]);
   const columns = [...names].map((name) => {
     const { environment, status, gaps } = known.get(name) ?? {};
-    return { name, environment, missing: status === "missing", stale: stale.has(name), gaps: gaps ?? [] };
+    return { name, environment, missing: status === "missing", stale: stale.has(name), troubled: troubled.has(name), gaps: gaps ?? [] };
   });
-  return columns.sort((a, b) => byName(a.environment ?? "", b.environment ?? "") || byName(a.name, b.name));
+  const urgency = (/** @type {Column} */ column) => Number(columns.length > manyClusters && (column.troubled || column.missing || column.stale));
+  return columns.sort((a, b) => urgency(b) - urgency(a) || byName(a.environment ?? "", b.environment ?? "") || byName(a.name, b.name));
 }
 
 /**
@@ -91,7 +95,7 @@ export async function loadMatrix(api, scope) {
   const [groups, holding, clusters] = await Promise.all([
     // In the order of ids, a push between two pages cannot move a service past the cursor.
     api.all({ from: "resource", where, aggregate: { op: "count_distinct", field: "cluster", group_by: ["id", "status"] }, order_by: "id, status" }),
-    api.all({ from: "resource", where, aggregate: { group_by: ["cluster", "stale"] }, order_by: "cluster" }),
+    api.all({ from: "resource", where, aggregate: { group_by: ["cluster", "status", "stale"] }, order_by: "cluster, status" }),
     api.all({ from: "cluster" }).catch((error) => (isDenied(error) ? [] : Promise.reject(error))),
   ]);
   return new Matrix(api, where, rowsOf(groups, holding.map((one) => one.cluster)), columnsOf(holding, clusters, scope));

@@ -7,7 +7,7 @@ import { failure } from "../notices.js";
 import { linkTo } from "../routes.js";
 import { checkbox, field, section, textInput } from "../widgets.js";
 import { Grid, legend } from "./grid.js";
-import { loadMatrix } from "./matrix.js";
+import { loadMatrix, nameOf } from "./matrix.js";
 import { ProblemList } from "./problems.js";
 
 /** @import { Api } from "../api.js" */
@@ -46,30 +46,36 @@ export async function fleetPage({ api, parameters }) {
     field("Owner", choice(api, "owner", given("owner"))),
     checkbox("Only in trouble", { name: "trouble", value: "yes", checked: parameters.has("trouble") }));
   const filters = () => Object.fromEntries([...new FormData(controls)].map(([name, value]) => [name, String(value).trim()]));
+  const scope = () => {
+    const { cluster, environment, owner } = filters();
+    return { cluster, environment, owner };
+  };
 
   const problems = new ProblemList(api);
+  const loadProblems = () => problems.load(scope(), filters().service);
   const grid = new Grid();
   const tally = h("span", { class: "muted", role: "status" });
   const outcome = h("div", { "aria-busy": "true" });
   /** @type {Matrix | undefined} */
   let matrix;
   let latestLoad = 0;
-  let pause = 0;
+  const pauses = { service: 0, scope: 0 };
 
   function showRows() {
-    if (!matrix) return;
+    if (!matrix) {
+      fill(tally);
+      return grid.hide();
+    }
     const { service, trouble } = filters();
-    const rows = matrix.rows.filter((row) => row.id.toLowerCase().includes(service.toLowerCase()) && (!trouble || row.troubled));
+    const rows = matrix.rows.filter((row) => nameOf(row).name.toLowerCase().includes(service.toLowerCase()) && (!trouble || row.troubled));
     fill(tally, rows.length < matrix.rows.length && `${rows.length} of `, counted(matrix.rows.length, "service"), " in ", counted(matrix.columns.length, "cluster"));
     grid.show(matrix, rows);
   }
 
   async function load() {
     const thisLoad = ++latestLoad;
-    const { cluster, environment, owner } = filters();
-    const scope = { cluster, environment, owner };
     // A credential may be narrowed to one of the two roots.
-    const results = await Promise.allSettled([problems.load(scope), loadMatrix(api, scope)]);
+    const results = await Promise.allSettled([loadProblems(), loadMatrix(api, scope())]);
     if (thisLoad !== latestLoad) return;
     const [, loaded] = results;
     if (loaded.status === "fulfilled") await loaded.value.readCells(grid.rowsInView(loaded.value)).catch(() => {});
@@ -84,16 +90,24 @@ export async function fleetPage({ api, parameters }) {
   /** Each part shows its own failure. Rows of another filter must not stay beside it. */
   function loadAnew() {
     matrix = undefined;
-    load().catch(() => matrix || grid.hide());
+    load().catch(() => {});
   }
 
   /** @param {Event} event */
   function onInput(event) {
     history.replaceState(null, "", linkTo("", filters()));
-    if (["service", "trouble"].includes(/** @type {HTMLInputElement} */ (event.target).name)) return showRows();
-    outcome.ariaBusy = "true";
-    clearTimeout(pause);
-    pause = setTimeout(loadAnew, typingPauseMs);
+    const { name } = /** @type {HTMLInputElement} */ (event.target);
+    if (name === "trouble") {
+      showRows();
+    } else if (name === "service") {
+      showRows();
+      clearTimeout(pauses.service);
+      pauses.service = setTimeout(() => loadProblems().catch(() => {}), typingPauseMs);
+    } else {
+      outcome.ariaBusy = "true";
+      clearTimeout(pauses.scope);
+      pauses.scope = setTimeout(loadAnew, typingPauseMs);
+    }
   }
 
   fill(tally, "Loading…");

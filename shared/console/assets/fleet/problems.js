@@ -42,10 +42,13 @@ export class ProblemList {
     this.api = api;
   }
 
-  /** @param {Scope} scope */
-  async load(scope) {
+  /**
+   * @param {Scope} scope
+   * @param {string} service a part of its name
+   */
+  async load(scope, service) {
     const thisLoad = ++this.#latestLoad;
-    const request = { from: "problem", where: whereOf(scope), limit: most };
+    const request = { from: "problem", where: { ...whereOf(scope), service: service ? { contains: service } : undefined }, limit: most };
     try {
       /** @type {Reply<Problem>} */
       const reply = await this.api.query(request);
@@ -77,11 +80,11 @@ export class ProblemList {
       this.#body.focus({ preventScroll: true });
     };
     const rest = rows.length < reply.rows.length ? button(`Show ${reply.rows.length - rows.length} more`, expand) : h("a", { href: linkToQuery(request) }, `All ${reply.total} problems`);
-    // That a filter matches no problem is good news, and needs no hint.
+    // A filter's values come from the fleet, so one that no problem has is not misspelt.
     const hints = reply.hints?.filter(({ code }) => code !== "unknown_value" && code !== "no_match");
     fill(this.#tally, reply.total);
     fill(this.#body,
-      rows.length ? h("ul", { class: "problems" }, rows.map(problemItem)) : note("No problem was found in the clusters that answered."),
+      rows.length ? h("ul", { class: "problems" }, rows.map(problemItem)) : note("No problem matches, in the clusters that answered."),
       rows.length < reply.total && h("p", {}, rest), hintsOf(hints));
   }
 }

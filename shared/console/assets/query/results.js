@@ -32,9 +32,11 @@ function rowTable(root, rows) {
   const merged = rows.some((row) => "instances" in row);
   const text = (/** @type {Json} */ value) => (typeof value === "string" && !merged && root !== "cluster" ? value : undefined);
   const cell = (/** @type {JsonObject} */ line, /** @type {string} */ key) => {
-    const id = line[key];
-    if (key !== naming || typeof id !== "string") return show(id, key);
-    return h("a", { href: linkToThing({ root, id, cluster: text(line.cluster), namespace: text(line.namespace) }) }, id);
+    const value = line[key];
+    if (key !== naming || typeof value !== "string") return show(value, key);
+    // Connected objects of several kinds often share a name.
+    const id = root === "connected" && key === "name" && line.kind ? `${String(line.kind).toLowerCase()}/${value}` : value;
+    return h("a", { href: linkToThing({ root, id, cluster: text(line.cluster), namespace: text(line.namespace) }) }, value);
   };
   return table(keys, lines.map((line) => keys.map((key) => cell(line, key))));
 }

@@ -33,7 +33,7 @@ export function causeOf({ container_issues, connected_risk, logs, focus }) {
     items.length ? h("ul", { class: "objects" }, items) : note(none),
     (logs?.command || logs?.links) && h("h3", {}, "Logs ", muted("in ", focus.cluster)),
     logs?.command && copyable(logs.command),
-    logs?.links && h("p", { class: "controls" }, logs.links.map(({ name, url }) => outsideLink(url, name))),
+    logs?.links && h("p", { class: "controls" }, logs.links.map(({ name, url }) => outsideLink(url, `Open ${name} ↗`))),
   ];
 }
 

@@ -4,7 +4,15 @@ import { fill, h } from "../dom.js";
 import { form } from "../notices.js";
 import { muted, note, textInput } from "../widgets.js";
 
+/** @import { Api } from "../api.js" */
 /** @import { Visit } from "../shell.js" */
+
+/** @param {Api} api */
+export async function listMarks(api) {
+  /** @type {Reply<Mark>} */
+  const { rows } = await api.call("GET", "v1/marks");
+  return rows;
+}
 
 /**
  * @param {Visit} visit
@@ -17,9 +25,8 @@ export async function marksOf({ api, identity }, id, { cluster, namespace }) {
   const name = textInput({ required: true, "aria-label": "Name of the mark", placeholder: "culprit" });
 
   async function relist() {
-    /** @type {Reply<Mark>} */
-    const { rows } = await api.call("GET", "v1/marks");
-    fill(list, rows.filter((mark) => mark.root === "resource" && mark.id === id).map((mark) => h("li", {},
+    const marks = (await listMarks(api)).filter((mark) => mark.root === "resource" && mark.id === id);
+    fill(list, marks.map((mark) => h("li", {},
       h("code", {}, "@" + mark.name), muted(mark.cluster && " in " + mark.cluster, mark.agent && " by your agent"),
       mayWrite && form({}, () => remove(mark), h("button", { "aria-label": "Remove @" + mark.name }, "Remove")))));
   }

@@ -9,7 +9,7 @@ import { placeOf } from "../thing.js";
 import { badge, muted, note, rawJson, section, toneOf } from "../widgets.js";
 import { causeOf, deliveryOf, driftOf, ownerOf } from "./bundle.js";
 import { instanceTable } from "./instances.js";
-import { marksOf } from "./marks.js";
+import { listMarks, marksOf } from "./marks.js";
 import { timelineOf } from "./timeline.js";
 import { usageOf } from "./usage.js";
 
@@ -42,14 +42,15 @@ export async function servicePage(visit) {
   /** @type {Bundle} */
   const bundle = await api.fetch({ root: "resource", id: visit.id, detail: "health", ...place });
   const { id, identity, focus } = bundle;
-  // A mark or a row number means something else to a colleague, so the address gets the real id.
-  const { resolved } = /** @type {{resolved?: Partial<Address>}} */ (bundle);
-  if (resolved) {
-    Object.assign(place, { cluster: place.cluster ?? resolved.cluster, namespace: place.namespace ?? resolved.namespace });
+  // A mark or a row number means something else to a colleague, so the address gets the real id and place.
+  if (bundle.resolved) {
+    const mark = (await listMarks(api)).find(({ name }) => "@" + name === bundle.resolved?.from.toLowerCase());
+    place.cluster ??= mark?.cluster;
+    place.namespace ??= mark?.namespace;
     history.replaceState(null, "", linkToThing({ root: "resource", id, ...place }));
   }
   const narrowed = Object.values(place).filter(Boolean).join(" / ");
-  const inFocus = muted(`in ${focus.cluster} / ${focus.namespace}`);
+  const inFocus = () => muted(`in ${focus.cluster} / ${focus.namespace}`);
   const detail = (/** @type {string} */ name) => h("a", { href: linkToThing({ root: "resource", id, detail: name, ...place }) }, name);
 
   return {
@@ -64,8 +65,8 @@ export async function servicePage(visit) {
       later(() => openProposals(api, id)),
       section("Clusters side by side", later(() => instanceTable(api, id))),
       h("div", { class: "columns" },
-        h("div", {}, section("Timeline", later(() => timelineOf(api, bundle, place))), section("Drift", driftOf(bundle))),
-        h("div", {}, section(["Usage against requests", inFocus], usageOf(bundle.right_sizing)), section(["Delivery", inFocus.cloneNode(true)], deliveryOf(bundle)))),
+        h("div", {}, section("Timeline", later(() => timelineOf(api, bundle, place))), section(["Delivery", inFocus()], deliveryOf(bundle))),
+        h("div", {}, section(["Usage against requests", inFocus()], usageOf(bundle.right_sizing)), section("Drift", driftOf(bundle)))),
       leftOut(bundle),
       rawJson("What an agent gets", bundle),
     ],

@@ -27,10 +27,13 @@ function endsOf({ field, from, to }) {
  * @param {Bundle} bundle
  * @returns {Entry}
  */
-function changeEntry(change, { changes }) {
+function changeEntry(change, { changes, focus }) {
   const { time, cluster, field, subject } = change;
   const [from, to] = endsOf(change);
-  const lead = changes?.find((one) => one.time === time && one.field === field && one.subject === subject && one.to === change.to)?.before_trouble;
+  // The bundle names a change's place, as cluster[/namespace], unless it is the focus.
+  const here = (/** @type {string} */ place) => `${cluster}/${change.namespace}/${change.name}/`.startsWith(place + "/");
+  const same = (/** @type {Change} */ one) => one.time === time && one.field === field && one.subject === subject && one.to === change.to;
+  const lead = changes?.find((one) => same(one) && here(one.in ?? `${focus.cluster}/${focus.namespace}`))?.before_trouble;
   // Only what came within the hour is worth pointing at.
   const suspect = lead && !/[hd]/.test(lead);
   return {

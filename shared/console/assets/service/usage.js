@@ -25,8 +25,8 @@ function gauge(name, { p95, request, limit, suggested, suggested_limit }, format
   return h("div", { class: "gauge" },
     h("div", { class: "figures" },
       h("strong", {}, name), h("span", {}, "p95 ", p95 === null ? "not known" : format(p95)),
-      h("span", { class: "key request" }, request ? "request " + format(request) : "no request"),
-      h("span", { class: "key limit" }, limit ? "limit " + format(limit) : "no limit")),
+      request ? h("span", { class: "key request" }, "request ", format(request)) : muted("no request"),
+      limit ? h("span", { class: "key limit" }, "limit ", format(limit)) : muted("no limit")),
     h("div", { class: "track", "aria-hidden": "true" }, part("used " + tone, p95), part("limit", limit), part("request", request)),
     advice.length > 0 && muted("Suggested: ", advice.join(", ")));
 }
