@@ -29,6 +29,8 @@ type Block struct {
 	schema *Schema
 	rows   int
 	build  func(position int) *Column
+	// has is nil for a block that has every column.
+	has func(position int) bool
 	// built has one more place than the schema has columns, for the column of Nulls.
 	built []atomic.Pointer[Column]
 	bytes atomic.Int64
@@ -51,11 +53,29 @@ func (b *Block) Rows() int { return b.rows }
 // Schema names the block's columns.
 func (b *Block) Schema() *Schema { return b.schema }
 
+// Has is false for a column that was left out when the block was encoded. Such a column must not be read.
+func (b *Block) Has(name string) bool {
+	position, ok := b.schema.positions[name]
+	return !ok || b.hasAt(position)
+}
+
+func (b *Block) hasAt(position int) bool { return b.has == nil || b.has(position) }
+
+// Join makes one block of two that hold different columns of the same rows.
+func Join(a, b *Block) *Block {
+	return newBlock(a.schema, a.rows, func(position int) *Column {
+		if a.hasAt(position) {
+			return a.peek(position)
+		}
+		return b.peek(position)
+	})
+}
+
 // BuiltBytes is about how much memory the columns that were used so far take.
 func (b *Block) BuiltBytes() int64 { return b.bytes.Load() }
 
 // Column returns the same column each time. Its Dict is sorted and, Null aside, holds only cells
-// that some row has. A column that the block lacks is all Null.
+// that some row has. A column that the schema lacks is all Null.
 func (b *Block) Column(name string) *Column {
 	position, ok := b.schema.positions[name]
 	if !ok {
@@ -66,12 +86,16 @@ func (b *Block) Column(name string) *Column {
 	}
 	var column *Column
 	if ok {
-		column = b.build(position)
+		column = b.peek(position)
 	} else {
 		column = nulls(b.rows)
 	}
 	if b.built[position].CompareAndSwap(nil, column) {
-		b.bytes.Add(int64(4*len(column.Codes) + 16*cap(column.Dict)))
+		bytes := 4*len(column.Codes) + 16*cap(column.Dict)
+		for _, cell := range column.Dict {
+			bytes += len(cell)
+		}
+		b.bytes.Add(int64(bytes))
 	}
 	return b.built[position].Load()
 }
@@ -80,6 +104,9 @@ func (b *Block) Column(name string) *Column {
 func (b *Block) peek(position int) *Column {
 	if column := b.built[position].Load(); column != nil {
 		return column
+	}
+	if !b.hasAt(position) {
+		panic("the column " + b.schema.names[position] + " is not loaded")
 	}
 	return b.build(position)
 }

@@ -4,17 +4,44 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"strings"
 )
 
 // ErrMalformed is data that AppendTo did not write for the schema.
 var ErrMalformed = errors.New("malformed column block")
 
+// A plain column starts with its number of cells, which is never zero, so a zero starts the other forms.
+const (
+	compressedForm = "\x00z"
+	// repeatedForm is followed by the position of an earlier column with the same cells.
+	repeatedForm = "\x00="
+	leftOutForm  = "\x00-"
+	// A column of largeBytes is compressed by itself, so that it is inflated only if it is used.
+	// Smaller ones gain more from being compressed together.
+	largeBytes = 6 << 10
+)
+
 // AppendTo encodes the block without its schema: the number of rows, then each column behind its length.
 func (b *Block) AppendTo(data []byte) []byte {
+	return b.AppendSome(data, func(string) bool { return true })
+}
+
+// AppendSome is AppendTo for the columns that are wanted. A block that is parsed from it lacks the others.
+func (b *Block) AppendSome(data []byte, wanted func(name string) bool) []byte {
 	data = binary.AppendUvarint(data, uint64(b.rows))
 	var encoded []byte
-	for position := range b.schema.names {
-		encoded = appendColumn(encoded[:0], b.peek(position))
+	large := map[string]int{}
+	for position, name := range b.schema.names {
+		if !wanted(name) {
+			encoded = append(encoded[:0], leftOutForm...)
+		} else if encoded = appendColumn(encoded[:0], b.peek(position)); len(encoded) >= largeBytes {
+			if earlier, repeated := large[string(encoded)]; repeated {
+				encoded = binary.AppendUvarint([]byte(repeatedForm), uint64(earlier))
+			} else {
+				large[string(encoded)] = position
+				encoded = Compress([]byte(compressedForm), encoded)
+			}
+		}
 		data = append(binary.AppendUvarint(data, uint64(len(encoded))), encoded...)
 	}
 	return data
@@ -58,19 +85,35 @@ func ParseBlock(schema *Schema, data string) (*Block, error) {
 			return nil, ErrMalformed
 		}
 		encoded[position], data = data[:length], data[length:]
+		if reference, repeated := strings.CutPrefix(encoded[position], repeatedForm); repeated {
+			earlier, _, ok := cutLength(reference)
+			if !ok || earlier >= position {
+				return nil, ErrMalformed
+			}
+			encoded[position] = encoded[earlier]
+		}
 	}
 	if data != "" {
 		return nil, ErrMalformed
 	}
-	return newBlock(schema, rows, func(position int) *Column {
+	block := newBlock(schema, rows, func(position int) *Column {
 		if column, ok := parseColumn(encoded[position], rows); ok {
 			return column
 		}
 		return nulls(rows)
-	}), nil
+	})
+	block.has = func(position int) bool { return encoded[position] != leftOutForm }
+	return block, nil
 }
 
 func parseColumn(data string, rows int) (*Column, bool) {
+	if frame, compressed := strings.CutPrefix(data, compressedForm); compressed {
+		inflated, err := Decompress([]byte(frame))
+		if err != nil {
+			return nil, false
+		}
+		data = string(inflated)
+	}
 	count, lengths, ok := cutLength(data)
 	if !ok || count > len(lengths) {
 		return nil, false

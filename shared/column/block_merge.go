@@ -8,13 +8,17 @@ import (
 // Merge lays blocks of one schema end to end and keeps the rows at the given positions, in that order.
 // It is quickest when the first block is the largest.
 func Merge(blocks []*Block, keep []uint32) *Block {
-	return newBlock(blocks[0].schema, len(keep), func(position int) *Column {
+	merged := newBlock(blocks[0].schema, len(keep), func(position int) *Column {
 		columns := make([]*Column, len(blocks))
 		for i, block := range blocks {
 			columns[i] = block.peek(position)
 		}
 		return mergeColumns(columns, keep)
 	})
+	merged.has = func(position int) bool {
+		return !slices.ContainsFunc(blocks, func(block *Block) bool { return !block.hasAt(position) })
+	}
+	return merged
 }
 
 func mergeColumns(columns []*Column, keep []uint32) *Column {

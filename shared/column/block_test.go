@@ -50,6 +50,39 @@ func TestBlocksSurviveEncoding(t *testing.T) {
 	}
 }
 
+func TestABlockInTwoHalvesJoinsUp(t *testing.T) {
+	rows := randomRows(rand.New(rand.NewPCG(4, 4)), 1000)
+	half := func(withMany bool) *Block {
+		block, err := ParseBlock(testSchema, string(NewBlock(testSchema, rows).AppendSome(nil, func(name string) bool { return (name == "many") == withMany })))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return block
+	}
+	lean := half(false)
+	if merged := Merge([]*Block{lean, NewBlock(testSchema, rows)}, nil); lean.Has("many") || merged.Has("many") || !merged.Has("few") || !merged.Has("absent") {
+		t.Error("a column that was left out is claimed, or another is denied")
+	}
+	checkBlock(t, Join(lean, half(true)), rows)
+}
+
+func TestALargeColumnIsStoredOnce(t *testing.T) {
+	rows := randomRows(rand.New(rand.NewPCG(5, 5)), 1000)
+	for _, row := range rows {
+		row[3] = Null
+	}
+	once := len(NewBlock(testSchema, rows).AppendTo(nil))
+	for _, row := range rows {
+		row[3] = row[1]
+	}
+	data := NewBlock(testSchema, rows).AppendTo(nil)
+	block, err := ParseBlock(testSchema, string(data))
+	if err != nil || len(data) > once+8 {
+		t.Fatalf("a repeat took %d bytes: %v", len(data)-once, err)
+	}
+	checkBlock(t, block, rows)
+}
+
 func TestMergeKeepsTheChosenRows(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	for range 300 {

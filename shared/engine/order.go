@@ -23,16 +23,23 @@ type sortKey struct {
 	dict       []column.Cell
 	codes      []uint32
 	descending bool
+	// cell stands in for dict and codes in a key that only breaks ties.
+	cell func(unit uint32) column.Cell
 }
 
 func keyOf(o ordering, values *column.Column) sortKey {
 	return sortKey{dict: o.facet.sortable(values.Dict), codes: values.Codes, descending: o.descending}
 }
 
-func (k sortKey) at(unit uint32) column.Cell { return k.dict[k.codes[unit]] }
+func (k *sortKey) at(unit uint32) column.Cell {
+	if k.cell != nil {
+		return k.cell(unit)
+	}
+	return k.dict[k.codes[unit]]
+}
 
 // compare puts Null last in either direction: what is unknown is neither the most nor the least.
-func (k sortKey) compare(a, b column.Cell) int {
+func (k *sortKey) compare(a, b column.Cell) int {
 	order := strings.Compare(string(a), string(b))
 	if k.descending || a == column.Null || b == column.Null {
 		return -order
@@ -44,7 +51,7 @@ type sortKeys []sortKey
 
 func (keys sortKeys) compare(a, b uint32) int {
 	for i := range keys {
-		if key := &keys[i]; key.codes[a] != key.codes[b] {
+		if key := &keys[i]; key.cell != nil || key.codes[a] != key.codes[b] {
 			if order := key.compare(key.at(a), key.at(b)); order != 0 {
 				return order
 			}

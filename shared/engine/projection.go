@@ -71,9 +71,9 @@ func (p Projection) Object(rows Rows, row uint32, most int) query.Object {
 func (p Projection) write(object *query.Object, t *table, row uint32, most int) {
 	untrusted := false
 	for _, s := range p {
-		cell := t.of(s.Facet).At(int(row))
+		cell := t.at(s.Facet, row)
 		if !s.asked && (cell == column.Null || cell == emptyList || s.Quiet && cell == column.False ||
-			s.sameAs != nil && cell == t.of(s.sameAs).At(int(row))) {
+			s.sameAs != nil && cell == t.at(s.sameAs, row)) {
 			continue
 		}
 		if s.Untrusted && cell != column.Null && !untrusted {

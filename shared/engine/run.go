@@ -77,7 +77,12 @@ func (p *Plan) Run(rows Rows, setting Setting) (Result, error) {
 func (r *run) rowKeys() sortKeys {
 	keys := make(sortKeys, len(r.order))
 	for i, order := range r.order {
-		keys[i] = keyOf(order, r.table.of(order.facet))
+		if breaksTies := i > 0 && !r.schema.Merged && order.facet.Name == ID && order.facet.Type == String; breaksTies {
+			keys[i] = sortKey{cell: r.table.cells(order.facet), descending: order.descending}
+		}
+		if keys[i].cell == nil {
+			keys[i] = keyOf(order, r.table.of(order.facet))
+		}
 	}
 	return keys
 }

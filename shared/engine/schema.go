@@ -16,6 +16,12 @@ type Rows interface {
 	Column(facet string) *column.Column
 }
 
+// Sparse is Rows that can give some facets a cell at a time, which spares a page the building of whole columns.
+type Sparse interface {
+	// Cells is nil where that would save nothing.
+	Cells(facet string) func(row uint32) column.Cell
+}
+
 // Schema declares a root. Validation, evaluation, describe_schema and the reference page all read it.
 type Schema struct {
 	Name    string
@@ -151,7 +157,8 @@ func (s *Schema) CheckOption(field, name string, options []Option) error {
 // table reads each column of a query once, and makes the columns of labels.
 type table struct {
 	Rows
-	read map[string]*column.Column
+	read   map[string]*column.Column
+	sparse map[string]func(uint32) column.Cell
 }
 
 func newTable(rows Rows) *table { return &table{Rows: rows, read: map[string]*column.Column{}} }
@@ -168,6 +175,28 @@ func (t *table) of(facet *Facet) *column.Column {
 	}
 	t.read[facet.Name] = values
 	return values
+}
+
+// cells is nil unless a facet is cheaper to read for a few rows than whole.
+func (t *table) cells(facet *Facet) func(uint32) column.Cell {
+	rows, isSparse := t.Rows.(Sparse)
+	if !isSparse || t.read[facet.Name] != nil {
+		return nil
+	}
+	if t.sparse == nil {
+		t.sparse = map[string]func(uint32) column.Cell{}
+	}
+	if t.sparse[facet.Name] == nil {
+		t.sparse[facet.Name] = rows.Cells(facet.Name)
+	}
+	return t.sparse[facet.Name]
+}
+
+func (t *table) at(facet *Facet, row uint32) column.Cell {
+	if cell := t.cells(facet); cell != nil {
+		return cell(row)
+	}
+	return t.of(facet).At(int(row))
 }
 
 // Label is one label's value in a cell of the Labels facet.

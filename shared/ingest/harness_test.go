@@ -32,6 +32,8 @@ var (
 // sizeIndexer keeps these tests apart from the catalog's facets.
 type sizeIndexer struct{}
 
+func (sizeIndexer) Bulky(snapshot.Table) []string { return nil }
+
 func (sizeIndexer) Columns(snapshot.Table) []string { return []string{"size"} }
 
 func (sizeIndexer) Row(_ snapshot.Table, record []byte) ([]column.Cell, error) {

@@ -79,7 +79,7 @@ func (p *plan) addDelta(added map[snapshot.Table][]*entry, all []*entry) bool {
 			l, t := p.edit(table, entries), p.head.Tables[table]
 			t.Rows += len(entries) - len(l.kills)
 			t.Deltas = append(slices.Clip(t.Deltas), ref)
-			index, heads[table] = appendLayer(index, table, l, false), t
+			index, heads[table] = appendLayer(index, table, l, false, everyColumn), t
 		}
 	}
 	part := encodePart(index, recordsOf(all))
@@ -130,7 +130,7 @@ func (p *plan) fold(ctx context.Context, table snapshot.Table, entries []*entry)
 			overlay.kills = append(overlay.kills, position)
 		}
 	}
-	ref := p.add(overlayRole+string(table), encodePart(appendLayer(nil, table, overlay, false), nil))
+	ref := p.addLayer(overlayRole, table, overlay)
 	p.head.Tables[table] = tableHead{Rows: len(live), Base: t.Base, Overlay: ref}
 	return nil
 }

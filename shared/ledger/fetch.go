@@ -33,10 +33,10 @@ func (id partID) failed(err error) error {
 
 // items gives the keys of a part, and the version that shows their slots still hold it.
 func (id partID) items() (keys []store.Key, version int64) {
-	slot, age, count := id.ref.parse()
+	slot, age, first, count := id.ref.parse()
 	epoch := id.source.head.Epoch
 	for item := range count {
-		keys = append(keys, slotKey(id.source.partition, epoch.Bank, slot, item))
+		keys = append(keys, slotKey(id.source.partition, epoch.Bank, slot, first+item))
 	}
 	return keys, epoch.First + age
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"context"
 	"encoding/hex"
 	"fmt"
 	"maps"
@@ -27,6 +28,8 @@ var (
 type prefixIndexer []string
 
 func (p prefixIndexer) Columns(snapshot.Table) []string { return p }
+
+func (p prefixIndexer) Bulky(snapshot.Table) []string { return nil }
 
 func (p prefixIndexer) Row(_ snapshot.Table, record []byte) ([]column.Cell, error) {
 	row := make([]column.Cell, len(p))
@@ -147,8 +150,11 @@ func (h *harness) read(fleet *Fleet) (state, error) {
 		return got, nil
 	}
 	source := fleet.Sources[0]
-	if err := fleet.Load(h.Context(), fleet.Sources[:1], snapshot.Tables...); err != nil {
-		return nil, err
+	// The keys are bulky and the prefixes are not, so this also checks that the two parts line up.
+	for _, load := range []func(context.Context, []*Source, ...snapshot.Table) error{fleet.LoadLean, fleet.Load} {
+		if err := load(h.Context(), fleet.Sources[:1], snapshot.Tables...); err != nil {
+			return nil, err
+		}
 	}
 	var refs []Ref
 	for _, table := range snapshot.Tables {

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rollcall/rollcall/shared/column"
 	"github.com/rollcall/rollcall/shared/snapshot"
 	"github.com/rollcall/rollcall/shared/store"
 )
@@ -80,7 +81,7 @@ func (t tableHead) layers() []partRef {
 }
 
 // partRef is "slot@age", where age is the part's version less its epoch's first.
-// A part that takes several items adds "*count".
+// A part that takes several items adds "*count". One whose bulky columns follow in items of their own adds "+count".
 type partRef string
 
 func newPartRef(slot string, age int64, items int) partRef {
@@ -91,16 +92,29 @@ func newPartRef(slot string, age int64, items int) partRef {
 	return partRef(ref)
 }
 
-// parse gives what no stored item matches if the reference is malformed.
-func (r partRef) parse() (slot string, age int64, items int) {
-	slot, rest, _ := strings.Cut(string(r), "@")
+// bulk is the part that holds this one's bulky columns, or "" if they are not apart.
+func (r partRef) bulk() partRef {
+	if !strings.Contains(string(r), "+") {
+		return ""
+	}
+	return r + "+"
+}
+
+// parse gives a slot's items from first on, and what no stored item matches if the reference is malformed.
+func (r partRef) parse() (slot string, age int64, first, items int) {
+	lean, bulk, _ := strings.Cut(string(r), "+")
+	slot, rest, _ := strings.Cut(lean, "@")
 	ageText, itemsText, _ := strings.Cut(rest, "*")
 	age, err := strconv.ParseInt(ageText, 10, 64)
 	if err != nil {
-		return slot, -1, 1
+		return slot, -1, 0, 1
 	}
 	items, _ = strconv.Atoi(itemsText)
-	return slot, age, max(items, 1)
+	if bulkText, isBulk := strings.CutSuffix(bulk, "+"); isBulk {
+		first = max(items, 1)
+		items, _ = strconv.Atoi(bulkText)
+	}
+	return slot, age, first, max(items, 1)
 }
 
 func headKey(st *store.Store, source snapshot.Source) store.Key {
@@ -122,7 +136,7 @@ func (h *head) item(key store.Key) (store.Item, error) {
 	if err != nil {
 		return store.Item{}, fmt.Errorf("encode the head of %s: %w", key.Sort, err)
 	}
-	return store.Item{Key: key, Value: compress([]byte{snapshot.Format}, data), Version: h.version}, nil
+	return store.Item{Key: key, Value: column.Compress([]byte{snapshot.Format}, data), Version: h.version}, nil
 }
 
 func parseHead(item store.Item) (*head, error) {

@@ -13,6 +13,8 @@ import (
 // A source is indexed again at its next push when any table's column names change.
 type Indexer interface {
 	Columns(table snapshot.Table) []string
+	// Bulky names those of Columns that take many bytes and that most queries do without.
+	Bulky(table snapshot.Table) []string
 	// Row gives one cell for each of Columns.
 	Row(table snapshot.Table, record []byte) ([]column.Cell, error)
 }

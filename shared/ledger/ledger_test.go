@@ -93,7 +93,7 @@ func TestWhatAReadCosts(t *testing.T) {
 		t.Helper()
 		h.meter.Reset()
 		fleet := h.open(h.reader)
-		h.must(fleet.Load(t.Context(), fleet.Sources, someTables...))
+		h.must(fleet.LoadLean(t.Context(), fleet.Sources, someTables...))
 		if got := h.meter.Reset().Requests; got != want {
 			t.Fatalf("%d requests, want %d", got, want)
 		}

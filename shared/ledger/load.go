@@ -12,28 +12,47 @@ import (
 
 // Load reads the indexes of some tables, in one round of requests, and none if they are cached.
 func (f *Fleet) Load(ctx context.Context, sources []*Source, tables ...snapshot.Table) error {
+	return f.load(ctx, sources, tables, true)
+}
+
+// LoadLean is Load that may leave bulky columns out: see Block.Has. A later Load adds them, and keeps the rows' order.
+func (f *Fleet) LoadLean(ctx context.Context, sources []*Source, tables ...snapshot.Table) error {
+	return f.load(ctx, sources, tables, false)
+}
+
+func (f *Fleet) load(ctx context.Context, sources []*Source, tables []snapshot.Table, whole bool) error {
 	type task struct {
 		source  *Source
 		table   snapshot.Table
 		earlier *view
+		whole   bool
 	}
 	var tasks []task
 	var ids []partID
 	for _, s := range sources {
 		for _, table := range tables {
 			t, exists := s.head.Tables[table]
-			if !exists || s.view(table).Load() != nil {
+			earlier := s.view(table).Load()
+			if !exists || earlier != nil && (earlier.whole || !whole) {
 				continue
 			}
-			earlier, _ := cached[*view](f.cache, viewKey(s, table))
-			if earlier.shows(s.head.Epoch.First, t) {
+			if earlier == nil {
+				earlier, _ = cached[*view](f.cache, viewKey(s, table))
+			}
+			if earlier.shows(s.head.Epoch.First, t) && (earlier.whole || !whole) {
 				f.keep(s, table, earlier)
 				continue
 			}
-			tasks = append(tasks, task{s, table, earlier})
+			// Who wanted the bulky columns of one generation will want those of the next, and is spared a round.
+			next := task{s, table, earlier, whole || earlier != nil && earlier.whole}
+			tasks = append(tasks, next)
 			for _, ref := range t.layers() {
-				if _, ok := earlier.layerOf(s.head.Epoch.First, ref); !ok {
+				l, known := earlier.layerOf(s.head.Epoch.First, ref)
+				if !known {
 					ids = append(ids, partID{s, ref})
+				}
+				if next.whole && ref.bulk() != "" && (!known || l.lean) {
+					ids = append(ids, partID{s, ref.bulk()})
 				}
 			}
 		}
@@ -47,7 +66,7 @@ func (f *Fleet) Load(ctx context.Context, sources []*Source, tables ...snapshot.
 	}
 	return inParallel(len(tasks), func(i int) error {
 		t := tasks[i]
-		v, err := newView(t.source, t.table, t.earlier, parts)
+		v, err := newView(t.source, t.table, t.earlier, t.whole, parts)
 		if err != nil {
 			return fmt.Errorf("the %s index of %s: %w", t.table, t.source.Source, err)
 		}
@@ -63,7 +82,11 @@ func viewKey(s *Source, table snapshot.Table) cacheKey {
 
 // keep also weighs a cached view again, since it grows as its columns are used.
 func (f *Fleet) keep(s *Source, table snapshot.Table, v *view) {
-	s.view(table).CompareAndSwap(nil, v)
+	if v.whole {
+		s.view(table).Store(v)
+	} else {
+		s.view(table).CompareAndSwap(nil, v)
+	}
 	f.cache.put(viewKey(s, table), v, v.bytes())
 }
 

@@ -4,36 +4,13 @@ import (
 	"encoding/binary"
 	"fmt"
 	"strings"
-	"sync"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/rollcall/rollcall/shared/column"
 	"github.com/rollcall/rollcall/shared/snapshot"
 )
 
-// The options are constants, so these cannot fail.
-var (
-	encoder = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBetterCompression),
-			zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
-		return e
-	})
-	decoder = sync.OnceValue(func() *zstd.Decoder {
-		d, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(1<<30))
-		return d
-	})
-)
-
-func compress(dst, data []byte) []byte {
-	if len(data) == 0 {
-		return dst
-	}
-	return encoder().EncodeAll(data, dst)
-}
-
 func decompress(frame []byte) ([]byte, error) {
-	data, err := decoder().DecodeAll(frame, nil)
+	data, err := column.Decompress(frame)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
@@ -46,10 +23,12 @@ type layer struct {
 	kills []uint32
 	block *column.Block
 	bytes int
+	// lean is true while the block lacks its bulky columns.
+	lean bool
 }
 
 // appendLayer adds a layer to a part's index. Only a base names its columns.
-func appendLayer(index []byte, table snapshot.Table, l layer, isBase bool) []byte {
+func appendLayer(index []byte, table snapshot.Table, l layer, isBase bool, wanted func(column string) bool) []byte {
 	var names, kills []byte
 	if isBase {
 		names = []byte(strings.Join(l.block.Schema().Names(), "\x00"))
@@ -59,8 +38,10 @@ func appendLayer(index []byte, table snapshot.Table, l layer, isBase bool) []byt
 		kills = binary.AppendUvarint(kills, uint64(position-previous))
 		previous = position
 	}
-	return appendFields(index, []byte(table), names, kills, l.block.AppendTo(nil))
+	return appendFields(index, []byte(table), names, kills, l.block.AppendSome(nil, wanted))
 }
+
+func everyColumn(string) bool { return true }
 
 const fieldsPerLayer = 4
 
@@ -109,8 +90,8 @@ func parseRecords(part []byte) ([][]byte, error) {
 
 // encodePart compresses index and records apart, so that a filter never inflates records.
 func encodePart(index []byte, records [][]byte) []byte {
-	part := appendFields([]byte{snapshot.Format}, compress(nil, index))
-	return compress(part, appendFields(nil, records...))
+	part := appendFields([]byte{snapshot.Format}, column.Compress(nil, index))
+	return column.Compress(part, appendFields(nil, records...))
 }
 
 func splitPart(part []byte) (index, records []byte, err error) {

@@ -25,6 +25,9 @@ const (
 // recordPartBytes is about what a reader inflates to show one record.
 const recordPartBytes = 48 << 10
 
+// minSplitRows is the size from which an overlay keeps its bulky columns apart, as a base always does.
+const minSplitRows = 64
+
 // ErrUnindexable is a record that the Indexer refused.
 var ErrUnindexable = errors.New("the record cannot be indexed")
 
@@ -88,16 +91,33 @@ func (p *plan) nextRef(role string, items int) partRef {
 }
 
 // add gives a part the next slot of its role.
-func (p *plan) add(role string, part []byte) partRef {
+func (p *plan) add(role string, part []byte) partRef { return p.addWithBulk(role, part, nil) }
+
+func (p *plan) addWithBulk(role string, part, bulk []byte) partRef {
 	chunks := slices.Collect(slices.Chunk(part, store.MaxValueBytes))
 	ref := p.nextRef(role, len(chunks))
+	if bulkChunks := slices.Collect(slices.Chunk(bulk, store.MaxValueBytes)); len(bulkChunks) > 0 {
+		ref, chunks = ref+partRef("+"+strconv.Itoa(len(bulkChunks))), append(chunks, bulkChunks...)
+	}
 	p.head.Slots[role]++
-	slot, _, _ := ref.parse()
+	slot, _, _, _ := ref.parse()
 	for i, chunk := range chunks {
 		key := slotKey(p.draft.Current.partition, p.head.Epoch.Bank, slot, i)
 		p.items = append(p.items, store.Item{Key: key, Value: chunk, Version: p.head.version})
 	}
 	return ref
+}
+
+// addLayer stores a base or an overlay, with its bulky columns apart unless that is not worth an item.
+func (p *plan) addLayer(role string, table snapshot.Table, l layer) partRef {
+	isBase := role == baseRole
+	if !isBase && l.block.Rows() < minSplitRows {
+		return p.add(role+string(table), encodePart(appendLayer(nil, table, l, false, everyColumn), nil))
+	}
+	bulky := append(slices.Clip(p.draft.writer.indexer.Bulky(table)), KeyColumn)
+	lean := appendLayer(nil, table, l, isBase, func(name string) bool { return !slices.Contains(bulky, name) })
+	bulk := appendLayer(nil, table, layer{block: l.block}, false, func(name string) bool { return slices.Contains(bulky, name) })
+	return p.addWithBulk(role+string(table), encodePart(lean, nil), encodePart(bulk, nil))
 }
 
 // addRecords stores entries in parts of about partBytes, and points their rows there.
@@ -124,6 +144,5 @@ func recordsOf(entries []*entry) [][]byte {
 }
 
 func (p *plan) setBase(table snapshot.Table, block *column.Block) {
-	part := encodePart(appendLayer(nil, table, layer{block: block}, true), nil)
-	p.head.Tables[table] = tableHead{Rows: block.Rows(), Base: p.add(baseRole+string(table), part)}
+	p.head.Tables[table] = tableHead{Rows: block.Rows(), Base: p.addLayer(baseRole, table, layer{block: block})}
 }

@@ -24,6 +24,8 @@ type view struct {
 	// live has, for each row of block, its position in the layers laid end to end.
 	live  []uint32
 	block *column.Block
+	// whole is true once the bulky columns have been asked for.
+	whole bool
 }
 
 // layerOf finds a layer that the view has read already. The view may be nil.
@@ -59,8 +61,8 @@ func (v *view) bytes() int64 {
 }
 
 // newView reads the layers that earlier lacks from parts.
-func newView(s *Source, table snapshot.Table, earlier *view, parts map[partID][]byte) (*view, error) {
-	v := &view{epoch: s.head.Epoch.First, refs: s.head.Tables[table].layers()}
+func newView(s *Source, table snapshot.Table, earlier *view, whole bool, parts map[partID][]byte) (*view, error) {
+	v := &view{epoch: s.head.Epoch.First, refs: s.head.Tables[table].layers(), whole: whole}
 	var schema *column.Schema
 	for _, ref := range v.refs {
 		l, ok := earlier.layerOf(v.epoch, ref)
@@ -69,8 +71,19 @@ func newView(s *Source, table snapshot.Table, earlier *view, parts map[partID][]
 			if l, err = parseLayer(parts[partID{s, ref}], table, schema); err != nil {
 				return nil, err
 			}
+			l.lean = ref.bulk() != ""
 		}
 		schema = l.block.Schema()
+		if whole && l.lean {
+			bulk, err := parseLayer(parts[partID{s, ref.bulk()}], table, schema)
+			if err != nil {
+				return nil, err
+			}
+			if bulk.block.Rows() != l.block.Rows() {
+				return nil, ErrDamaged
+			}
+			l.block, l.bytes, l.lean = column.Join(l.block, bulk.block), l.bytes+bulk.bytes, false
+		}
 		v.layers = append(v.layers, l)
 	}
 	v.live = livePositions(v.layers)

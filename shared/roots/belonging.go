@@ -28,22 +28,22 @@ func workloads[R any](refs func(*R) []snapshot.WorkloadRef) []field[R] {
 // ofWorkloads lists a facet of a row's workloads, but only of those that the caller may see:
 // teams share Secrets, releases and applications.
 func ofWorkloads[R any](name, doc, facet string) field[R] {
-	return joined[R](engine.List, name, doc, func(f Frame) *column.Column {
+	return rowwise[R](engine.List, name, doc, func(f Frame) func(uint32) column.Cell {
 		if !f.view.may(resourceRoot) {
-			return column.Build(f.rows, func(int) column.Cell { return column.Null })
+			return func(uint32) column.Cell { return column.Null }
 		}
 		values, rowOf := f.view.frame(resourceRoot).Column(facet), instanceRows(f.view)
-		keys, clusters := f.Column(workloadKeys), f.Column("cluster")
-		return column.Build(f.rows, func(row int) column.Cell {
+		keys, clusters := f.cells(workloadKeys), f.Column("cluster")
+		return func(row uint32) column.Cell {
 			var names []string
-			for key := range keys.At(row).Items() {
-				if instance, visible := rowOf[inCluster{clusters.At(row).Text(), key}]; visible {
+			for key := range keys(row).Items() {
+				if instance, visible := rowOf[inCluster{clusters.At(int(row)).Text(), key}]; visible {
 					names = append(names, values.At(int(instance)).Text())
 				}
 			}
 			slices.Sort(names)
 			return column.List(slices.Compact(names)...)
-		})
+		}
 	})
 }
 

@@ -20,6 +20,8 @@ type cacheEntry struct {
 	version string
 	bytes   atomic.Int64
 	memos   memos
+	// reindexedRows counts what lookups have left in memos, since no fleet bounds how many there are.
+	reindexedRows atomic.Int64
 }
 
 // entryBytes stands for what is kept but not weighed, and so bounds the number of entries.
@@ -61,6 +63,13 @@ type slot struct {
 	mu    sync.Mutex
 	value any
 	done  bool
+}
+
+// holds reports whether a value has been worked out, or is being.
+func (m *memos) holds(key string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.slots[key] != nil
 }
 
 func remembered[T any](v *View, in *memos, key string, build func() T) T {

@@ -33,7 +33,7 @@ func init() {
 			"PodDisruptionBudget", "ServiceAccount", "RoleBinding", "ClusterRoleBinding", "NetworkPolicy", "Pod",
 		},
 	}, snapshot.ConnectedTable, slices.Concat([]field[object]{
-		joined[object](engine.String, "id", "Its kind in lower case, a slash, and its name.", kindAndName),
+		rowwise[object](engine.String, "id", "Its kind in lower case, a slash, and its name.", kindAndName),
 		enum("kind", "Its kind, in full.", func(c *object) string { return c.Kind }),
 		text("name", "Its name.", func(c *object) string { return c.Name }),
 	}, placed[object](), []field[object]{
@@ -53,9 +53,9 @@ func init() {
 	}, workloads(func(c *object) []snapshot.WorkloadRef { return c.UsedBy }))...)
 }
 
-func kindAndName(f Frame) *column.Column {
-	kinds, names := f.Column("kind"), f.Column("name")
-	return column.Build(f.rows, func(row int) column.Cell {
-		return column.Text(strings.ToLower(kinds.At(row).Text()) + "/" + names.At(row).Text())
-	})
+func kindAndName(f Frame) func(uint32) column.Cell {
+	kind, name := f.cells("kind"), f.cells("name")
+	return func(row uint32) column.Cell {
+		return column.Text(strings.ToLower(kind(row).Text()) + "/" + name(row).Text())
+	}
 }

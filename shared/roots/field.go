@@ -16,6 +16,8 @@ type field[R any] struct {
 	engine.Facet
 	cell func(*R) column.Cell
 	join func(Frame) *column.Column
+	// byRow, if set, gives the cells of a join one at a time.
+	byRow func(Frame) func(row uint32) column.Cell
 }
 
 func typed[R any](kind engine.Type, name, doc string, cell func(*R) column.Cell) field[R] {
@@ -26,9 +28,21 @@ func joined[R any](kind engine.Type, name, doc string, join func(Frame) *column.
 	return field[R]{Facet: engine.Facet{Name: name, Type: kind, Doc: doc}, join: join}
 }
 
+// rowwise is a join that is worked out only for the rows that are shown, unless a query needs all of it.
+func rowwise[R any](kind engine.Type, name, doc string, cells func(Frame) func(row uint32) column.Cell) field[R] {
+	f := joined[R](kind, name, doc, func(f Frame) *column.Column {
+		cell := cells(f)
+		return column.Build(f.rows, func(row int) column.Cell { return cell(uint32(row)) })
+	})
+	f.byRow = cells
+	return f
+}
+
 // sameColumn is a second name for a text facet.
 func sameColumn[R any](name, doc, other string) field[R] {
-	return joined[R](engine.String, name, doc, func(f Frame) *column.Column { return f.Column(other) }).sameAs(other)
+	same := joined[R](engine.String, name, doc, func(f Frame) *column.Column { return f.Column(other) }).sameAs(other)
+	same.byRow = func(f Frame) func(uint32) column.Cell { return f.cells(other) }
+	return same
 }
 
 func text[R any](name, doc string, value func(*R) string) field[R] {

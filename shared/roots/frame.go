@@ -93,6 +93,23 @@ func (f Frame) Column(name string) *column.Column {
 	})
 }
 
+// Cells implements engine.Sparse.
+func (f Frame) Cells(name string) func(row uint32) column.Cell {
+	if f.narrowed || f.root.byRow[name] == nil || f.memos.holds(name) {
+		return nil
+	}
+	return f.root.byRow[name](f)
+}
+
+// cells reads a facet in whichever way is cheaper for a few rows.
+func (f Frame) cells(name string) func(row uint32) column.Cell {
+	if cell := f.Cells(name); cell != nil {
+		return cell
+	}
+	values := f.Column(name)
+	return func(row uint32) column.Cell { return values.At(int(row)) }
+}
+
 // at is one cell. A loop over many rows should take the Column once.
 func (f Frame) at(facet string, row uint32) column.Cell { return f.Column(facet).At(int(row)) }
 
@@ -118,46 +135,6 @@ func items[R any](f Frame) []R {
 	return f.items.([]R)
 }
 
-// indexed is a stored column as it is in the index, across the frame's sources.
-func (f Frame) indexed(name string) *column.Column {
-	return f.recoded(name, func(_ *ledger.Source, cell column.Cell) column.Cell { return cell })
-}
-
-// recoded merges a stored column of each source into one, asking convert once for each cell in use there.
-func (f Frame) recoded(name string, convert func(*ledger.Source, column.Cell) column.Cell) *column.Column {
-	merged, codes := column.NewBuilder(0), make([]uint32, f.rows)
-	if !f.loaded() {
-		return &column.Column{Dict: merged.Column().Dict, Codes: codes}
-	}
-	// known holds each merged code plus one, so that zero is a cell not yet seen.
-	var known []uint32
-	for _, s := range f.spans {
-		source := f.view.fleet.Sources[s.source]
-		values := source.Block(f.root.table).Column(name)
-		if s.count == 1 {
-			codes[s.start] = merged.Code(convert(source, values.At(s.row(0))))
-			continue
-		}
-		known = append(known[:0], make([]uint32, len(values.Dict))...)
-		for i := range s.count {
-			code := values.Codes[s.row(i)]
-			if known[code] == 0 {
-				known[code] = merged.Code(convert(source, values.Dict[code])) + 1
-			}
-			codes[s.start+i] = known[code] - 1
-		}
-	}
-	return &column.Column{Dict: merged.Column().Dict, Codes: codes}
-}
-
-func (f Frame) loaded() bool {
-	sources := make([]*ledger.Source, len(f.spans))
-	for i, s := range f.spans {
-		sources[i] = f.view.fleet.Sources[s.source]
-	}
-	return f.view.load(sources, f.root.table)
-}
-
 func (f Frame) ref(row uint32) ledger.Ref {
 	s := f.spans[sort.Search(len(f.spans), func(i int) bool { return f.spans[i].start > int(row) })-1]
 	return ledger.Ref{Source: f.view.fleet.Sources[s.source], Table: f.root.table, Row: s.row(int(row) - s.start)}
@@ -170,8 +147,18 @@ func (f Frame) reporter(row uint32) *ledger.Source { return f.ref(row).Source }
 // After a failed read they are empty ones.
 func records[R any](f Frame, rows []uint32) []R {
 	decoded := make([]R, len(rows))
+	for i, data := range f.rawRecords(rows) {
+		if err := json.Unmarshal(data, &decoded[i]); err != nil {
+			f.view.fail(fmt.Errorf("a %s record of %s: %w", f.root.table, f.reporter(rows[i]).Source, err))
+		}
+	}
+	return decoded
+}
+
+// rawRecords gives none after a failed read.
+func (f Frame) rawRecords(rows []uint32) [][]byte {
 	if len(rows) == 0 || !f.loaded() {
-		return decoded
+		return nil
 	}
 	refs := make([]ledger.Ref, len(rows))
 	for i, row := range rows {
@@ -179,12 +166,7 @@ func records[R any](f Frame, rows []uint32) []R {
 	}
 	raw, err := f.view.fleet.Records(f.view.ctx, refs)
 	f.view.fail(err)
-	for i, data := range raw {
-		if err := json.Unmarshal(data, &decoded[i]); err != nil {
-			f.view.fail(fmt.Errorf("a %s record of %s: %w", f.root.table, refs[i].Source.Source, err))
-		}
-	}
-	return decoded
+	return raw
 }
 
 // recordsByRow is records for an engine.Extender, which is asked about one row at a time.

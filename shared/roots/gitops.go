@@ -3,7 +3,6 @@ package roots
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rollcall/rollcall/shared/auth"
@@ -47,8 +46,9 @@ func init() {
 		Scope: auth.OperationsRead,
 		kinds: []string{"Application", "Kustomization", "HelmRelease", "GitRepository", "OCIRepository", "HelmRepository", "HelmChart", "Bucket"},
 		gaps:  unmatchedDestinations,
+		bulky: []string{"revision", "deployed_revision", "deployed_at", "source_url", "source_urls"},
 	}, snapshot.GitOpsTable, slices.Concat([]field[app]{
-		joined[app](engine.String, "id", "Its kind and name, and after an @ the hub that it lives in.", gitopsIDs),
+		rowwise[app](engine.String, "id", "Its kind and name, and after an @ the hub that it lives in.", gitopsIDs),
 		text("name", "Its name.", func(a *app) string { return a.Name }),
 		enum("kind", "Application, Kustomization or HelmRelease.", func(a *app) string { return a.Kind }),
 		enum("tool", "The tool that it belongs to.", func(a *app) string { return a.Tool }, snapshot.ArgoCD, snapshot.Flux),
@@ -107,15 +107,14 @@ func managedFrom[R any](root string) field[R] {
 	return joined[R](engine.String, "managed_from", "The hub that it lives in, where that is not the cluster it deploys to.", hub).optional().tried("hub")
 }
 
-func gitopsIDs(f Frame) *column.Column {
-	kinds, names, hubs := f.Column("kind"), f.Column("name"), f.Column("managed_from")
-	return column.Build(f.rows, func(row int) column.Cell {
-		id := strings.ToLower(kinds.At(row).Text()) + "/" + names.At(row).Text()
-		if hub := hubs.At(row).Text(); hub != "" {
-			id += "@" + hub
+func gitopsIDs(f Frame) func(uint32) column.Cell {
+	own, hubs := kindAndName(f), f.Column("managed_from")
+	return func(row uint32) column.Cell {
+		if hub := hubs.At(int(row)).Text(); hub != "" {
+			return column.Text(own(row).Text() + "@" + hub)
 		}
-		return column.Text(id)
-	})
+		return own(row)
+	}
 }
 
 func unmatchedDestinations(f Frame) []query.Shortfall {

@@ -25,6 +25,7 @@ func init() {
 			},
 		},
 		Scope: auth.OperationsRead,
+		bulky: []string{"updated_at"},
 		kinds: []string{snapshot.HelmStorageKind, "Secret"},
 	}, snapshot.HelmReleaseTable, slices.Concat([]field[release]{
 		sameColumn[release]("id", "Its name.", "name"),

@@ -26,6 +26,13 @@ func (i indexer) Columns(table snapshot.Table) []string {
 	return nil
 }
 
+func (i indexer) Bulky(table snapshot.Table) []string {
+	if root := i[table]; root != nil {
+		return root.bulky
+	}
+	return nil
+}
+
 func (i indexer) Row(table snapshot.Table, record []byte) ([]column.Cell, error) {
 	if root := i[table]; root != nil {
 		return root.index(record)

@@ -12,7 +12,7 @@ import (
 // little however large the fleet is, and reads only the named clusters, or all if none is named.
 // Joins on such a frame see its rows alone.
 func (v *View) lookup(root string, clusters []string, facet string, values ...string) Frame {
-	return v.narrowed(root, clusters, func(block *column.Block) []uint32 {
+	return v.narrowed(root, clusters, func(block sourceIndex) []uint32 {
 		stored := block.Column(facet)
 		var rows []uint32
 		for _, value := range values {
@@ -36,19 +36,19 @@ func appendRowsWith(rows, codes []uint32, wanted uint32) []uint32 {
 
 // scan is lookup by a test, which is put to every distinct value of the facet.
 func (v *View) scan(root string, clusters []string, facet string, keep func(column.Cell) bool) Frame {
-	return v.narrowed(root, clusters, func(block *column.Block) []uint32 {
+	return v.narrowed(root, clusters, func(block sourceIndex) []uint32 {
 		return keepRows(block.Column(facet), nil, keep)
 	})
 }
 
-func (v *View) narrowed(root string, clusters []string, pick func(*column.Block) []uint32) Frame {
+func (v *View) narrowed(root string, clusters []string, pick func(sourceIndex) []uint32) Frame {
 	c := v.layout(registry[root], clusters, pick)
 	c.narrowed = true
 	return Frame{v, c}
 }
 
 // layout chooses the rows of a stored frame. This is the one place where stored rows meet policy.
-func (v *View) layout(root *Root, clusters []string, pick func(*column.Block) []uint32) *contents {
+func (v *View) layout(root *Root, clusters []string, pick func(sourceIndex) []uint32) *contents {
 	c := &contents{root: root}
 	if !v.may(root.Name) {
 		return c
@@ -64,9 +64,9 @@ func (v *View) layout(root *Root, clusters []string, pick func(*column.Block) []
 		return c
 	}
 	guard := root.guard().Name
-	seesAll := v.seesAll(guard)
+	seesAll, peers := v.seesAll(guard), func() []*ledger.Source { return sources }
 	for i, source := range sources {
-		block := source.Block(root.table)
+		block := sourceIndex{v, root.table, source, peers}
 		var rows []uint32
 		if pick != nil {
 			if rows = pick(block); len(rows) == 0 {

@@ -45,7 +45,7 @@ func init() {
 			}
 		},
 	}, snapshot.ManifestTable, slices.Concat([]field[manifest]{
-		joined[manifest](engine.String, "id", "Its kind in lower case, a slash, and its name.", kindAndName),
+		rowwise[manifest](engine.String, "id", "Its kind in lower case, a slash, and its name.", kindAndName),
 		text("group", "Its API group. Required, with equality only.", func(m *manifest) string { return m.Group }),
 		enum("kind", "Its kind. Required, with equality only.", func(m *manifest) string { return m.Kind }),
 		text("name", "Its name.", func(m *manifest) string { return m.Name }),

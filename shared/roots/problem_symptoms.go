@@ -67,7 +67,7 @@ func observe(v *View) problem.Fleet {
 		brokenObjects(v.scan(nodeRoot, nil, "status", degraded), problem.Node),
 		brokenObjects(v.scan(connectedRoot, nil, "status", degraded), problem.Object),
 		brokenObjects(v.scan(helmRoot, nil, "stuck", func(cell column.Cell) bool { return cell == column.True }), problem.Release),
-		brokenObjects(v.narrowed(gitopsRoot, nil, func(block *column.Block) []uint32 {
+		brokenObjects(v.narrowed(gitopsRoot, nil, func(block sourceIndex) []uint32 {
 			stuck, health := block.Column("stuck"), block.Column("health_status")
 			return rowsWhere(block, func(row int) bool { return stuck.At(row) == column.True || degraded(health.At(row)) })
 		}), problem.Application),
@@ -78,7 +78,7 @@ func observe(v *View) problem.Fleet {
 			used[key[strings.LastIndexByte(key, '/')+1:]] = true
 		}
 	}
-	f := v.narrowed(resourceRoot, nil, func(block *column.Block) []uint32 {
+	f := v.narrowed(resourceRoot, nil, func(block sourceIndex) []uint32 {
 		statuses, names := block.Column("status"), block.Column("workload")
 		return rowsWhere(block, func(row int) bool { return degraded(statuses.At(row)) || used[names.At(row).Text()] })
 	})
@@ -87,7 +87,7 @@ func observe(v *View) problem.Fleet {
 	return fleet
 }
 
-func rowsWhere(block *column.Block, holds func(row int) bool) []uint32 {
+func rowsWhere(block sourceIndex, holds func(row int) bool) []uint32 {
 	var rows []uint32
 	for row := range block.Rows() {
 		if holds(row) {

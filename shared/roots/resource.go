@@ -34,7 +34,11 @@ func init() {
 				`{"from":"resource","order_by":"restart_count desc","limit":5}`,
 			},
 		},
-		Scope:   auth.OperationsRead,
+		Scope: auth.OperationsRead,
+		bulky: []string{
+			"created", engine.Labels, "status_since", "last_restart_at", "message", "node", "images", "image_tag", buildPrint, configPrint,
+			"manager", "asked", "cpu_request_total", "memory_request_total",
+		},
 		resolve: resolveWorkload,
 		details: []detail{resourceSummary, resourceHealth, resourceDrift, resourceSpec, resourceLogs},
 		caveats: usageHints,

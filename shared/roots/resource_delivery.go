@@ -160,7 +160,7 @@ func deployersOf(instances Frame, rows []uint32, thorough bool) (apps Frame, dep
 		names[column.Text(managerOf(instances.at("manager", row)).Name)] = true
 	}
 	slices.Sort(clusters)
-	apps = instances.view.narrowed(gitopsRoot, slices.Compact(clusters), func(block *column.Block) []uint32 {
+	apps = instances.view.narrowed(gitopsRoot, slices.Compact(clusters), func(block sourceIndex) []uint32 {
 		var found []uint32
 		stored := block.Column("name")
 		for name := range names {

@@ -37,6 +37,10 @@ type Root struct {
 	// admits, if set, hides the rows of a stored table whose value in a facet it refuses.
 	admits *admission
 
+	// bulky are stored facets that take many bytes, and that neither a default row nor a lookup needs.
+	// They are read only when they are asked for.
+	bulky []string
+
 	// resolve finds what a fetch names. The default looks at id and name.
 	resolve func(*View, query.Fetch) (Target, error)
 	// details are the levels of fetch. One named summary replaces the default, which shows every facet.
@@ -52,6 +56,8 @@ type Root struct {
 	caveats func(Frame, query.Request) []query.Hint
 
 	columns map[string]func(Frame) *column.Column
+	// byRow has the facets whose cells can be had one at a time.
+	byRow map[string]func(Frame) func(row uint32) column.Cell
 	// A stored root has a table and an index, and a derived one has derive.
 	table   snapshot.Table
 	indexed []string
@@ -91,6 +97,11 @@ func stored[R snapshot.Record](root Root, table snapshot.Table, fields ...field[
 			root.columns[f.Name] = func(frame Frame) *column.Column { return frame.indexed(f.Name) }
 		}
 	}
+	for _, name := range root.bulky {
+		if !slices.Contains(root.indexed, name) {
+			panic(root.Name + " stores no facet " + name)
+		}
+	}
 	root.index = func(data []byte) ([]column.Cell, error) {
 		record := new(R)
 		if err := json.Unmarshal(data, record); err != nil {
@@ -122,8 +133,12 @@ func derived[R any](root Root, rows func(*View) []R, fields ...field[R]) {
 }
 
 func register[R any](root Root, fields []field[R]) {
+	root.byRow = map[string]func(Frame) func(uint32) column.Cell{}
 	for _, f := range fields {
 		root.Facets = append(root.Facets, f.Facet)
+		if root.byRow[f.Name] = f.byRow; f.cell != nil && root.table != "" {
+			root.byRow[f.Name] = func(frame Frame) func(uint32) column.Cell { return frame.storedCells(f.Name) }
+		}
 		if f.join != nil {
 			root.columns[f.Name] = f.join
 		}

@@ -185,7 +185,7 @@ func (v *View) couldReport(source *ledger.Source, clusters []string) bool {
 
 func (v *View) load(sources []*ledger.Source, tables ...snapshot.Table) bool {
 	if v.err == nil {
-		v.fail(v.fleet.Load(v.ctx, sources, tables...))
+		v.fail(v.fleet.LoadLean(v.ctx, sources, tables...))
 	}
 	return v.err == nil
 }
