@@ -62,6 +62,7 @@ func render(t *testing.T, values ...string) map[string]rendered {
 func TestChartNamesWhatIsWrongWithItsValues(t *testing.T) {
 	cases := map[string][]string{
 		"allowHTTP":        append(slices.Clone(requiredValues), "server=http://rollcall"),
+		"interval":         append(slices.Clone(requiredValues), "interval=121s"),
 		"readSecret":       append(slices.Clone(requiredValues), "readSecret=false"),
 		"needs namespaces": append(slices.Clone(requiredValues), "rbac.clusterScoped=false"),
 	}
@@ -109,6 +110,7 @@ func TestChartLocksThePodDown(t *testing.T) {
 func TestCollectorAcceptsTheChartsArguments(t *testing.T) {
 	t.Parallel()
 	args := render(t, "namespaces={a,b}", "readSecrets=false", "manifests=true", "serviceLabel=app", "aliases={hub-name}", "allowHTTP=true",
+		"interval=120s", "resources=null", "podSecurityContext=null",
 		"logLinks.grafana=https://grafana.example.com/?pod=1", "digestKey.existingSecret=key", "serverCA.existingConfigMap=ca",
 	)["Deployment"].Spec.Template.Spec.Containers[0].Args
 	// Past the flags, the first thing that it does is to open a file that only a pod has.

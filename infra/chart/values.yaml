@@ -23,7 +23,7 @@ serverCA:
   existingConfigMap: ""
   key: ca.crt
 
-# How often changes are pushed. A workload that turns Degraded is pushed at once.
+# How often changes are pushed, from 1s to 2m. A workload that turns Degraded is pushed at once.
 interval: 60s
 # Read only these namespaces. Empty means all of them.
 namespaces: []

@@ -69,7 +69,7 @@ spec:
             - {{ print "--log-link=" $name "=" $template | include "collector.argument" }}
             {{- end }}
           env:
-            {{- if dig "limits" "memory" "" .Values.resources }}
+            {{- if .Values.resources | default dict | dig "limits" "memory" "" }}
             - name: GOMEMLIMIT
               valueFrom:
                 resourceFieldRef:
