@@ -167,6 +167,9 @@ func (s shared) routes(t *testing.T) {
 	for i, base := range []string{"", "/t/acme"} {
 		do := func(method, path, body string) reply { return s.request(t, s.acme.Token, method, base+path, body) }
 		s.request(t, "", http.MethodGet, base+"/healthz", "").is(t, http.StatusOK)
+		s.request(t, "", http.MethodGet, base+"/", "").is(t, http.StatusOK, "<title>Rollcall</title>")
+		s.request(t, "", http.MethodGet, base+"/assets/any/fleet/cell.js", "").is(t, http.StatusOK, "✓")
+		s.request(t, "", http.MethodGet, base+"/console/clients", "").is(t, http.StatusOK, s.Endpoint+base+"/mcp")
 		do(http.MethodGet, "/v1/whoami", "").is(t, http.StatusOK, s.acme.ID)
 		do(http.MethodPost, "/v1/query", `{"from":"resource","remember":true}`).is(t, http.StatusOK)
 		do(http.MethodPost, "/v1/marks", `{"name":"culprit","id":"#1"}`).is(t, http.StatusOK)
