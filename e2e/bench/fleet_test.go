@@ -148,6 +148,15 @@ func (f *storedFleet) resume(n int) *synthetic.Feed {
 	return feed
 }
 
+// heartbeat moves the clock, and has every cluster report that nothing changed.
+func (f *storedFleet) heartbeat(ctx context.Context, now time.Time) {
+	f.Now = now
+	st, writer := must(store.Bind(f.table, tenant.DefaultID)), ledger.NewWriter(roots.Indexer(), 0)
+	for _, source := range must(ledger.NewReader(0).Open(ctx, st)).Sources {
+		must(must(writer.Begin(ctx, st, source.Source, now)).Commit(ctx, ledger.Stamp{About: source.About, ObservedAt: now}))
+	}
+}
+
 // question is the arguments of query, or else of fetch.
 type question struct {
 	query string

@@ -49,10 +49,7 @@ const sixQuestions = 6
 func BenchmarkFunctionMemory(b *testing.B) {
 	ctx, f := b.Context(), loadFleet(b, large)
 	// The functions go by the real clock, by which the stored fleet may be stale.
-	f.Now = time.Now()
-	for n := range f.Size.Clusters {
-		f.resume(n)
-	}
+	f.heartbeat(ctx, time.Now())
 	stack := aws.Deploy(b, nil)
 	table := must(store.Bind(dynamo.New(stack.Config(aws.Operator), aws.TableName, time.Now), tenant.DefaultID))
 	for items := range slices.Chunk(storedItems(ctx, must(store.Bind(f.table, tenant.DefaultID))), 25) {

@@ -91,11 +91,7 @@ func (b *Block) Column(name string) *Column {
 		column = nulls(b.rows)
 	}
 	if b.built[position].CompareAndSwap(nil, column) {
-		bytes := 4*len(column.Codes) + 16*cap(column.Dict)
-		for _, cell := range column.Dict {
-			bytes += len(cell)
-		}
-		b.bytes.Add(int64(bytes))
+		b.bytes.Add(column.Bytes())
 	}
 	return b.built[position].Load()
 }

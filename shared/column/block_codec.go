@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"slices"
 	"strings"
 )
 
@@ -108,11 +109,9 @@ func ParseBlock(schema *Schema, data string) (*Block, error) {
 
 func parseColumn(data string, rows int) (*Column, bool) {
 	if frame, compressed := strings.CutPrefix(data, compressedForm); compressed {
-		inflated, err := Decompress([]byte(frame))
-		if err != nil {
+		if WithDecompressed([]byte(frame), func(inflated []byte) { data = string(inflated) }) != nil {
 			return nil, false
 		}
-		data = string(inflated)
 	}
 	count, lengths, ok := cutLength(data)
 	if !ok || count > len(lengths) {
@@ -137,12 +136,12 @@ func parseColumn(data string, rows int) (*Column, bool) {
 	}
 	codes := make([]uint32, rows)
 	for plane := range planes(count) {
-		for row := range codes {
-			codes[row] |= uint32(data[plane*rows+row]) << (8 * plane)
-			if codes[row] > uint32(count) {
-				return nil, false
-			}
+		for row, part := range []byte(data[plane*rows:][:rows]) {
+			codes[row] |= uint32(part) << (8 * plane)
 		}
+	}
+	if rows > 0 && slices.Max(codes) > uint32(count) {
+		return nil, false
 	}
 	return &Column{Dict: dict, Codes: codes}, true
 }

@@ -22,6 +22,9 @@ func Merge(blocks []*Block, keep []uint32) *Block {
 }
 
 func mergeColumns(columns []*Column, keep []uint32) *Column {
+	if !slices.ContainsFunc(columns, func(c *Column) bool { return len(c.Dict) > 1 }) {
+		return nulls(len(keep))
+	}
 	cells, codes := concatenate(columns)
 	merged := &Column{Codes: make([]uint32, len(keep))}
 	recoded := make([]uint32, len(cells))

@@ -1,5 +1,7 @@
 package column
 
+import "strings"
+
 // Column is one facet of many rows. Dict[0] is always Null, and no cell is in Dict twice.
 // A column is never changed once it is built.
 type Column struct {
@@ -22,6 +24,27 @@ func (c *Column) Map(f func(Cell) Cell) *Column {
 	}
 	return b.Column()
 }
+
+// Detach copies cells, in place, into memory of their own. A cell that is cut from a stored block would keep all of that alive.
+func Detach(cells []Cell) []Cell {
+	var all strings.Builder
+	all.Grow(cellBytes(cells))
+	for i, cell := range cells {
+		all.WriteString(string(cell))
+		cells[i] = Cell(all.String()[all.Len()-len(cell):])
+	}
+	return cells
+}
+
+func cellBytes(cells []Cell) (bytes int) {
+	for _, cell := range cells {
+		bytes += len(cell)
+	}
+	return bytes
+}
+
+// Bytes is about what the column takes in memory.
+func (c *Column) Bytes() int64 { return int64(4*len(c.Codes) + 16*cap(c.Dict) + cellBytes(c.Dict)) }
 
 // Build makes a column of n rows from a function.
 func Build(n int, cell func(row int) Cell) *Column {

@@ -46,12 +46,20 @@ func everyColumn(string) bool { return true }
 const fieldsPerLayer = 4
 
 // parseLayer finds a table's layer in a part. A base is read with a nil schema.
-func parseLayer(part []byte, table snapshot.Table, schema *column.Schema) (layer, error) {
+func parseLayer(part []byte, table snapshot.Table, schema *column.Schema) (l layer, err error) {
 	frame, _, err := splitPart(part)
 	if err != nil {
 		return layer{}, err
 	}
-	fields, err := parseFrame(frame)
+	if damage := column.WithDecompressed(frame, func(index []byte) { l, err = findLayer(index, table, schema) }); damage != nil {
+		return layer{}, fmt.Errorf("%w: %w", ErrDamaged, damage)
+	}
+	return l, err
+}
+
+// findLayer keeps none of index.
+func findLayer(index []byte, table snapshot.Table, schema *column.Schema) (layer, error) {
+	fields, err := splitFields(index)
 	if err != nil {
 		return layer{}, err
 	}
@@ -85,7 +93,11 @@ func parseRecords(part []byte) ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseFrame(frame)
+	data, err := decompress(frame)
+	if err != nil {
+		return nil, err
+	}
+	return splitFields(data)
 }
 
 // encodePart compresses index and records apart, so that a filter never inflates records.
@@ -117,9 +129,7 @@ func cutField(data []byte) (field, rest []byte, err error) {
 	return data[n:end:end], data[end:], nil
 }
 
-func parseFrame(frame []byte) ([][]byte, error) {
-	data, err := decompress(frame)
-	var fields [][]byte
+func splitFields(data []byte) (fields [][]byte, err error) {
 	for err == nil && len(data) > 0 {
 		var field []byte
 		field, data, err = cutField(data)

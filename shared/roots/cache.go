@@ -104,5 +104,8 @@ func memo[T any](v *View, key string, build func() T) T {
 
 // frameMemo is memo for a value that belongs to one frame, which may be a narrowed one.
 func frameMemo[T any](f Frame, key string, build func() T) T {
-	return remembered(f.view, &f.memos, "memo "+key, build)
+	return remembered(f.view, &f.memos, frameMemoKey(key), build)
 }
+
+// frameMemoKey keeps a memo apart from the columns, which go by their names.
+func frameMemoKey(key string) string { return "memo " + key }

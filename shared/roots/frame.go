@@ -87,7 +87,7 @@ func (f Frame) Column(name string) *column.Column {
 		}
 		values := build(f)
 		if !f.narrowed && !f.root.volatile {
-			f.view.kept.bytes.Add(int64(4*len(values.Codes) + 48*len(values.Dict)))
+			f.view.kept.bytes.Add(values.Bytes())
 		}
 		return values
 	})

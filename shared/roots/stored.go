@@ -64,10 +64,12 @@ func (f Frame) storedCells(name string) func(row uint32) column.Cell {
 	}
 }
 
+const reindexedMemo = "reindexed"
+
 // indexed is a stored column as it is in the index, across the frame's sources.
 func (f Frame) indexed(name string) *column.Column {
-	if f.recordsAreCheaper(name) {
-		rows, position := f.reindexed(), slices.Index(f.root.indexed, name)
+	if f.memos.holds(frameMemoKey(reindexedMemo)) || f.recordsAreCheaper(name) {
+		rows, position := frameMemo(f, reindexedMemo, f.reindexed), slices.Index(f.root.indexed, name)
 		return column.Build(f.rows, func(row int) column.Cell { return rows[row][position] })
 	}
 	return f.recoded(name, func(_ *ledger.Source, cell column.Cell) column.Cell { return cell })
@@ -138,5 +140,5 @@ func (f Frame) recoded(name string, convert func(*ledger.Source, column.Cell) co
 			codes[s.start+i] = known[code] - 1
 		}
 	}
-	return &column.Column{Dict: merged.Column().Dict, Codes: codes}
+	return &column.Column{Dict: column.Detach(merged.Column().Dict), Codes: codes}
 }
