@@ -15,6 +15,9 @@ import (
 type reference struct {
 	From string `json:"from"`
 	ID   string `json:"id"`
+	// Cluster and Namespace are set where the mark or row narrows the answer to them.
+	Cluster   string `json:"cluster,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
 	// Listing is "agent" for a number from a listing that an agent made.
 	Listing string `json:"listing,omitempty"`
 }
@@ -59,7 +62,7 @@ func (c *call) dereference(request query.Fetch) (query.Fetch, reference, error) 
 		return request, via, query.Errorf(query.InvalidValue, "root", "%s stands for a row of %s", query.Quote(via.From), address.Root).
 			Suggesting([]string{address.Root})
 	}
-	via.ID = address.ID
+	via.ID, via.Cluster, via.Namespace = address.ID, address.Cluster, address.Namespace
 	return query.Fetch{
 		Root: address.Root, ID: address.ID, Detail: request.Detail,
 		Cluster:     cmp.Or(request.Cluster, address.Cluster),
@@ -128,6 +131,6 @@ func (r reference) prepend(reply json.RawMessage) json.RawMessage {
 	if r.From == "" {
 		return reply
 	}
-	r.ID = query.Clip(r.ID)
+	r.From, r.ID, r.Cluster = query.Clip(r.From), query.Clip(r.ID), query.Clip(r.Cluster)
 	return slices.Concat([]byte(`{"resolved":`), query.Marshal(r), []byte(","), reply[1:])
 }

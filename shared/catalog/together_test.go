@@ -68,6 +68,9 @@ func TestMarksAreAddedButNeverReplaced(t *testing.T) {
 	has(t, f.Get("entity", "@culprit", ""), `"resolved":{"from":"@culprit"`, `"name":"cart"`)
 	has(t, f.Get("resource", "@culprt", ""), `"did_you_mean":["@culprit"]`)
 
+	has(t, catalogtest.Wire(f.Mark(ctx, f.Caller, query.Mark{Name: "there", ID: "web", Cluster: "us"})), `"cluster":"us"`)
+	has(t, f.Get("resource", "@there", ""), `{"from":"@there","id":"deployment/web","cluster":"us"}`, `!"cluster":"eu"`)
+
 	person := f.Caller
 	f.Caller.Narrow.Clusters = []string{"us"}
 	has(t, f.Get("resource", "@culprit", "")+f.Get("node", "@culprit", "")+catalogtest.Wire(f.Marks(ctx, f.Caller)), "not_found", "!cart")
@@ -79,7 +82,7 @@ func TestMarksAreAddedButNeverReplaced(t *testing.T) {
 
 	person.Agent = false
 	has(t, catalogtest.Wire(f.Unmark(ctx, person, "@culprit")), `"removed":"culprit"`)
-	has(t, catalogtest.Wire(f.Marks(ctx, person)), `"total":0`)
+	has(t, catalogtest.Wire(f.Marks(ctx, person)), `"total":1`, "!culprit")
 }
 
 func TestConcurrentMarksLoseNothing(t *testing.T) {

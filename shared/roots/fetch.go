@@ -16,7 +16,7 @@ const (
 	summaryDetail = "summary"
 	maxCandidates = 10
 	// fetchBytes leaves room to say what a row number or a mark stood for.
-	fetchBytes = query.ReplyBytes - 300
+	fetchBytes = query.ReplyBytes - 500
 )
 
 // Target is what a fetch names.

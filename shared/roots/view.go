@@ -149,22 +149,6 @@ func asOf(source *ledger.Source) time.Time {
 	return source.HeardAt.UTC().Truncate(time.Second)
 }
 
-// cluster finds a cluster by name, or returns nil. It does not ask policy.
-func (v *View) cluster(name string) *ledger.Source {
-	wanted := snapshot.Source{Kind: snapshot.ClusterSource, Name: name}
-	positions := memo(v, "sources", func() map[snapshot.Source]int {
-		positions := make(map[snapshot.Source]int, len(v.fleet.Sources))
-		for i, source := range v.fleet.Sources {
-			positions[source.Source] = i
-		}
-		return positions
-	})
-	if i, found := positions[wanted]; found {
-		return v.fleet.Sources[i]
-	}
-	return nil
-}
-
 // preload reads several roots' indexes in one round of requests. With no clusters named it reads all.
 func (v *View) preload(clusters []string, roots ...string) {
 	var tables []snapshot.Table
