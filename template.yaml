@@ -193,6 +193,8 @@ Resources:
       Role: !GetAtt McpRole.Arn
       Environment:
         Variables:
+          # Most of the heap is cached indexes, so the default would nearly double it with garbage.
+          GOGC: "30"
           ROLLCALL_DATA_ROLE: !GetAtt McpDataRole.Arn
           ROLLCALL_MANIFESTS: !Ref Manifests
           ROLLCALL_RATE_LIMIT: !Ref CallsPerMinute

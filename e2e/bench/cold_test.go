@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -32,6 +33,8 @@ type coldCost struct {
 func answerCold(name, path string) {
 	f := readFleet(path)
 	f.meter.SetDelay(requestTime)
+	// The table is on this heap too, and would otherwise spare the answer every garbage collection.
+	debug.SetGCPercent(10)
 	before, started := liveHeap(), time.Now()
 	c := f.newCatalog()
 	coldQuestions[name].ask(c)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"testing"
 	"time"
@@ -40,25 +41,32 @@ const (
 	perStoredGBMonth = 0.25
 )
 
-// hosted is the way of a push on AWS, with the time that each function is billed for.
+// wholeCoreMB is the memory at which Lambda gives a function one whole core.
+const wholeCoreMB = 1769
+
+// hosted is the way of a push on AWS, with the time that the functions are billed for.
 type hosted struct {
-	authorize          func()
-	ingest             push.Transport
-	meter              *storetest.Meter
-	pieces             int
-	authorizer, intake time.Duration
+	authorize func()
+	ingest    push.Transport
+	meter     *storetest.Meter
+	functions map[string]aws.FunctionProperties
+	pieces    int
+	gbSeconds float64
 }
 
 func (h *hosted) Push(ctx context.Context, piece []byte) (reply push.Reply, err error) {
-	// Counting every request in full overstates it, since some go out together.
-	billed := func(call func()) time.Duration {
-		before := h.meter.Counts().Requests
-		return timed(call) + time.Duration(h.meter.Counts().Requests-before)*requestTime
-	}
 	h.pieces++
-	h.authorizer += billed(h.authorize)
-	h.intake += billed(func() { reply, err = h.ingest.Push(ctx, piece) })
+	h.bill("AuthorizerFunction", h.authorize)
+	h.bill("IngestFunction", func() { reply, err = h.ingest.Push(ctx, piece) })
 	return reply, err
+}
+
+// bill counts the wait for every request in full, which overstates it: some go out together.
+func (h *hosted) bill(function string, call func()) {
+	megabytes, before := float64(h.functions[function].MemorySize), h.meter.Counts().Requests
+	working := timed(call).Seconds() * max(1, wholeCoreMB/megabytes)
+	waiting := float64(h.meter.Counts().Requests-before) * requestTime.Seconds()
+	h.gbSeconds += (working + waiting) * megabytes / 1024
 }
 
 // BenchmarkADay measures one cluster's second day, when old parts are being replaced.
@@ -71,17 +79,17 @@ func BenchmarkADay(b *testing.B) {
 	cluster := synthetic.NewCluster(0, large.Workloads, now)
 	spec := token.Spec{Scopes: []auth.Scope{auth.IngestWrite}, Source: cluster.Snapshot().Source.String()}
 	header := http.Header{"Authorization": {"Bearer " + must(token.Mint(ctx, unmetered, spec, now)).Secret}}
-	authorizer := must(gate.New(gate.Options{Open: open, Now: clock}))
+	authorizer := must(gate.New(gate.Options{Open: open, Now: clock, Logger: slog.New(slog.DiscardHandler)}))
 	host := &hosted{
 		authorize: func() { must(authorizer.Check(ctx, http.MethodPost, "/v1/ingest/push", header)) },
-		ingest:    newIngest(open, clock).Local(tenant.DefaultID), meter: meter,
+		ingest:    newIngest(open, clock).Local(tenant.DefaultID), meter: meter, functions: aws.LoadTemplate(b, nil).Functions(),
 	}
 	feed := synthetic.Feed{Cluster: cluster, Transport: host, WithUsage: true}
 	check(feed.Start(ctx))
 	for minute := range 2 * minutesPerDay {
 		if minute == minutesPerDay {
 			meter.Reset()
-			host.pieces, host.authorizer, host.intake = 0, 0, 0
+			host.pieces, host.gbSeconds = 0, 0
 		}
 		now = now.Add(time.Minute)
 		check(feed.Minute(ctx, now))
@@ -96,15 +104,13 @@ func BenchmarkADay(b *testing.B) {
 		Baseline: fmt.Sprintf("%d, the whole snapshot compressed (%d without timeline and usage)", whole, current), Target: "≤ 5%", Met: share <= 5,
 	})
 
-	stored, functions := 0, aws.LoadTemplate(b, nil).Functions()
+	stored := 0
 	for _, item := range storedItems(ctx, unmetered) {
 		stored += len(item.Value)
 	}
-	gbSeconds := (host.authorizer.Seconds()*float64(functions["AuthorizerFunction"].MemorySize) +
-		host.intake.Seconds()*float64(functions["IngestFunction"].MemorySize)) / 1024
 	writes, reads := daysPerMonth*perWriteUnit*float64(day.WriteUnits), daysPerMonth*perReadUnit*float64(day.ReadUnits)
 	gateway := daysPerMonth * perAPIRequest * float64(host.pieces)
-	lambda := daysPerMonth * (2*perInvocation*float64(host.pieces) + perGBSecond*gbSeconds)
+	lambda := daysPerMonth * (2*perInvocation*float64(host.pieces) + perGBSecond*host.gbSeconds)
 	storage := perStoredGBMonth * float64(stored) / 1e9
 	bill := writes + reads + gateway + lambda + storage
 	figures.Report(b, figures.Row{

@@ -122,5 +122,4 @@ func BenchmarkSixQuestions(b *testing.B) {
 	figures.Report(b, figures.Row{
 		Measure: "The six questions: tokens", Rollcall: fmt.Sprintf("%d (1/%.1f)", ourTokens, fewer), Baseline: fmt.Sprint(theirTokens), Target: "≤ 1/46", Met: fewer >= 46,
 	})
-	b.Log(ours.texts)
 }

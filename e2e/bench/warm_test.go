@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"testing"
 	"time"
@@ -89,7 +90,7 @@ func BenchmarkWarmRequests(b *testing.B) {
 	most := func(s size) (requests int) {
 		f := loadFleet(b, s)
 		c, open := f.newCatalog(), store.Shared(f.meter)
-		authorizer := must(gate.New(gate.Options{Open: open, Now: f.now}))
+		authorizer := must(gate.New(gate.Options{Open: open, Now: f.now, Logger: slog.New(slog.DiscardHandler)}))
 		secret := must(token.Mint(b.Context(), must(open(b.Context(), tenant.DefaultID)), token.Spec{Scopes: auth.ReadScopes}, f.Now)).Secret
 		for _, q := range []question{filter, groupBy, bundle} {
 			q.ask(c)

@@ -29,8 +29,8 @@ type Block struct {
 	schema *Schema
 	rows   int
 	build  func(position int) *Column
-	// has is nil for a block that has every column.
-	has func(position int) bool
+	// leftOut is nil for a block that has every column.
+	leftOut []bool
 	// built has one more place than the schema has columns, for the column of Nulls.
 	built []atomic.Pointer[Column]
 	bytes atomic.Int64
@@ -59,7 +59,14 @@ func (b *Block) Has(name string) bool {
 	return !ok || b.hasAt(position)
 }
 
-func (b *Block) hasAt(position int) bool { return b.has == nil || b.has(position) }
+func (b *Block) hasAt(position int) bool { return b.leftOut == nil || !b.leftOut[position] }
+
+func (b *Block) leaveOut(position int) {
+	if b.leftOut == nil {
+		b.leftOut = make([]bool, len(b.schema.names))
+	}
+	b.leftOut[position] = true
+}
 
 // Join makes one block of two that hold different columns of the same rows.
 func Join(a, b *Block) *Block {

@@ -103,7 +103,11 @@ func ParseBlock(schema *Schema, data string) (*Block, error) {
 		}
 		return nulls(rows)
 	})
-	block.has = func(position int) bool { return encoded[position] != leftOutForm }
+	for position := range encoded {
+		if encoded[position] == leftOutForm {
+			block.leaveOut(position)
+		}
+	}
 	return block, nil
 }
 

@@ -15,8 +15,12 @@ func Merge(blocks []*Block, keep []uint32) *Block {
 		}
 		return mergeColumns(columns, keep)
 	})
-	merged.has = func(position int) bool {
-		return !slices.ContainsFunc(blocks, func(block *Block) bool { return !block.hasAt(position) })
+	for _, block := range blocks {
+		for position, leftOut := range block.leftOut {
+			if leftOut {
+				merged.leaveOut(position)
+			}
+		}
 	}
 	return merged
 }

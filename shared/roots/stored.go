@@ -49,14 +49,13 @@ func (f Frame) loaded() bool { return f.view.load(f.sources(), f.root.table) }
 
 // storedCells reads a stored facet from each row's own source, and merges nothing.
 func (f Frame) storedCells(name string) func(row uint32) column.Cell {
-	loaded := f.loaded()
 	var source *ledger.Source
 	var values *column.Column
 	return func(row uint32) column.Cell {
-		if !loaded {
+		ref := f.ref(row)
+		if ref.Source.Block(ref.Table) == nil && !f.loaded() {
 			return column.Null
 		}
-		ref := f.ref(row)
 		if ref.Source != source {
 			source, values = ref.Source, f.indexOf(ref.Source).Column(name)
 		}
