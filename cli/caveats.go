@@ -100,10 +100,16 @@ func didYouMean(names []string) string {
 	return ". Did you mean " + strings.Join(names, " or ") + "?"
 }
 
+// inCommands names the command where a catalog's message names the tool.
+var inCommands = strings.NewReplacer(
+	"describe_schema lists its facets", "'rollcall schema ROOT' lists its facets",
+	"describe_schema lists the roots", "'rollcall schema' lists the roots",
+)
+
 // explain words a catalog's error for a person.
 func explain(err *query.Error) string {
 	p := &page{width: pipedWidth}
-	p.line(0, err.Error()+didYouMean(err.DidYouMean))
+	p.line(0, inCommands.Replace(err.Error())+didYouMean(err.DidYouMean))
 	var candidates [][]string
 	for _, c := range err.Candidates {
 		candidates = append(candidates, []string{c.ID, c.Cluster, c.Namespace, c.Status})

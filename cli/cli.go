@@ -86,7 +86,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitOK
 	}
 	if err != nil {
-		term.notef("rollcall: %v\nSee '%s --help'.", err, commandOf(err))
+		term.notef("rollcall: %v\n%s", err, wayOut(err))
 		return exitUsage
 	}
 	preferTypedFlags(parsed)
@@ -107,11 +107,14 @@ func newParser(ctx context.Context, term *terminal, exit func(int)) *kong.Kong {
 	)
 }
 
-func commandOf(err error) string {
-	if failed, ok := errors.AsType[*kong.ParseError](err); ok && failed.Context != nil && failed.Context.Selected() != nil {
-		return failed.Context.Selected().FullPath()
+// wayOut follows a command line that did not parse: the command's arguments, and where to read more.
+func wayOut(err error) string {
+	failed, ok := errors.AsType[*kong.ParseError](err)
+	if !ok || failed.Context == nil || failed.Context.Selected() == nil {
+		return "See 'rollcall --help'."
 	}
-	return "rollcall"
+	command := failed.Context.Selected()
+	return fmt.Sprintf("Usage: rollcall %s\nSee '%s --help'.", command.Summary(), command.FullPath())
 }
 
 // report tells the user of a command's error, and gives the exit code.

@@ -159,6 +159,23 @@ func TestWrongUsageExitsWithTwoAndNamesTheMistake(t *testing.T) {
 	}
 }
 
+func TestMessagesNameWhatTheCommandLineHas(t *testing.T) {
+	u := newUser(t)
+	u.write("kubeconfig", "")
+	u.run("fetch checkout", exitUsage).says("Usage: rollcall fetch <root> <id>")
+	u.run("query resource restarts=3 -o table"+shop, exitFailure).says("'rollcall schema ROOT'").omits("describe_schema")
+	u.run("query {} -o table"+shop, exitFailure).says("'rollcall schema'").omits("describe_schema")
+	u.run("query resource", exitFailure).says("no current context", "--demo")
+	u.run("doctor", exitFailure).says("no current context", "--context").omits("--demo")
+}
+
+func TestTablesHaveNoColumnThatOnlyRepeatsOrCountsAnother(t *testing.T) {
+	u := newUser(t)
+	u.run("query repository --demo -o table", 0).says(" more").omits("_OMITTED")
+	u.write("catalog-info.yaml", "apiVersion: backstage.io/v1alpha1\nkind: User\nmetadata: {name: guest, namespace: lab}")
+	u.run("query entity --repo ~/ -o table", 0).says("user:lab/guest").omits("KIND")
+}
+
 func TestEveryFlagHasAVariable(t *testing.T) {
 	for _, command := range commandModel().Model.Leaves(true) {
 		for _, flag := range command.Flags {

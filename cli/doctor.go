@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -70,7 +71,9 @@ func (c *doctorCommand) Run(ctx context.Context, term *terminal) error {
 
 func (c *doctorCommand) checkClusters(ctx context.Context) ([]finding, error) {
 	contexts, err := c.contexts()
-	if err != nil {
+	if errors.Is(err, errNoCurrentContext) {
+		return nil, fmt.Errorf("%w: give --context NAME, --all-contexts or --server URL", err)
+	} else if err != nil {
 		return nil, err
 	}
 	results := make([][]live.Finding, len(contexts))

@@ -32,7 +32,7 @@ var neverColumns = []string{"where", "evidence", "reach"}
 func newTable(rows []value, numbered bool) table {
 	var t table
 	for i, row := range rows {
-		for n, cells := range linesOf(row.without(untrustedKey)) {
+		for n, cells := range linesOf(withOmittedInline(row.without(untrustedKey))) {
 			line := tableLine{cells: cells}
 			if numbered && n == 0 {
 				line.number = strconv.Itoa(i + 1)
@@ -110,6 +110,20 @@ func linesOf(row value) []value {
 	return lines
 }
 
+// withOmittedInline ends a shortened list of names with its count, which would otherwise be a column far from it.
+func withOmittedInline(row value) value {
+	row.parts = slices.Clone(row.parts)
+	var counts []string
+	for i, cell := range row.parts {
+		omitted := row.get(cell.key + "_omitted")
+		if omitted.text != "" && cell.shape == listShape && !cell.holdsRows() {
+			row.parts[i].parts = append(slices.Clone(cell.parts), scalar("", strings.TrimSpace(andMore(omitted))))
+			counts = append(counts, omitted.key)
+		}
+	}
+	return row.without(counts...)
+}
+
 // withoutRepeats drops an id that only joins the row's other cells, or else the name and kind that it holds.
 func withoutRepeats(row value) value {
 	id, others := strings.ToLower(row.get("id").text), row.without("id")
@@ -120,7 +134,9 @@ func withoutRepeats(row value) value {
 	if len(pieces) > 1 && len(unmatched) == 0 {
 		return others
 	}
-	if name, kind := strings.ToLower(row.get("name").text), strings.ToLower(row.get("kind").text); id != "" && (id == name || id == kind+":"+name) {
+	name, kind := strings.ToLower(row.get("name").text), strings.ToLower(row.get("kind").text)
+	inNamespace := strings.HasSuffix(id, "/"+name) && (kind == "component" || strings.HasPrefix(id, kind+":"))
+	if id != "" && (id == name || id == kind+":"+name || inNamespace) {
 		return row.without("name", "kind")
 	}
 	return row

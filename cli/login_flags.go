@@ -25,9 +25,12 @@ type oauthFlags struct {
 	ScopeMap      string `group:"Company sign-in" name:"oidc-scope-map" placeholder:"VALUE=SCOPE,..." help:"Rollcall's scopes for values of the scope claim."`
 }
 
+// untouched is true when nobody tried to set up sign-in, so that its being off is no fault.
+func (f oauthFlags) untouched() bool { return f == oauthFlags{Mode: "auto"} }
+
 // gate resolves the switch, and reserves the provider so that no tenant is given the same.
 func (f oauthFlags) gate(ctx context.Context, open store.Opener, logger *slog.Logger) (*gate.Gate, error) {
-	g, err := gate.New(gate.Options{Open: open, OAuth: gate.OAuth(f), Logger: logger})
+	g, err := gate.New(gate.Options{Open: open, OAuth: gate.OAuth(f), Logger: logger, Quiet: f.untouched()})
 	if err != nil {
 		return nil, usageError{err}
 	}

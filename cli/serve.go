@@ -98,6 +98,9 @@ func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
 	if err := term.printPage(howToConnect(cmp.Or(strings.TrimRight(c.PublicURL, "/"), urlOf(address)), tokenFile, h.holding())); err != nil {
 		return err
 	}
+	if c.untouched() {
+		term.notef("Company sign-in is off, so clients use a token. --oidc-issuer, --oidc-audience and --public-url turn it on.")
+	}
 	return serveUntilDone(ctx, listener, handler, h.logger)
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -41,6 +42,26 @@ func TestServeKeepsOnePrivateTokenUntilItIsRevoked(t *testing.T) {
 	if restart() == first {
 		t.Error("a revoked token came back")
 	}
+}
+
+func TestOnlyAnUnfinishedSignInIsLoggedAsAWarning(t *testing.T) {
+	newUser(t)
+	for flags, want := range map[string]string{"": "Company sign-in is off", "--oidc-issuer https://login.example.com": "time="} {
+		ctx, cancel := context.WithCancel(t.Context())
+		var stderr strings.Builder
+		Run(ctx, words("serve --listen 127.0.0.1:0 "+flags), nil, stopOnWrite(cancel), &stderr)
+		if said := stderr.String(); !strings.HasPrefix(said, want) || strings.Count(said, "sign-in is off") != 1 || !strings.Contains(said, "--oidc-audience") {
+			t.Errorf("serve %s said %q", flags, said)
+		}
+	}
+}
+
+// stopOnWrite ends a server as soon as it has printed its banner.
+type stopOnWrite context.CancelFunc
+
+func (stop stopOnWrite) Write(text []byte) (int, error) {
+	stop()
+	return len(text), nil
 }
 
 func TestAnEndpointTakesPushesAndAnswersEveryReadCommand(t *testing.T) {

@@ -100,7 +100,9 @@ func (f sourceFlags) resolve(orCurrent bool) (*sources, error) {
 		s.dumps = append(s.dumps, namedPath{cluster, kong.ExpandPath(path)})
 	}
 	if f.contextFlags.named() || orCurrent && !f.named() {
-		if s.contexts, err = f.contexts(); err != nil {
+		if s.contexts, err = f.contexts(); errors.Is(err, errNoCurrentContext) {
+			return nil, fmt.Errorf("%w: name a source, such as --demo, --context NAME, --dump CLUSTER=PATH or --server URL", err)
+		} else if err != nil {
 			return nil, err
 		}
 	}
@@ -136,6 +138,8 @@ func (s *sources) set(name, form string, flags []string, apply func(*live.Option
 	return nil
 }
 
+var errNoCurrentContext = errors.New("the kubeconfig has no current context")
+
 // contexts are those that the flags name, or else the current one.
 func (f contextFlags) contexts() ([]live.Context, error) {
 	all, err := live.Contexts(f.Kubeconfig)
@@ -164,7 +168,7 @@ func (f contextFlags) contexts() ([]live.Context, error) {
 	case f.AllContexts:
 		return nil, errors.New("the kubeconfig has no contexts")
 	default:
-		return nil, errors.New("the kubeconfig has no current context: name a source, such as --demo, --context NAME, --dump CLUSTER=PATH or --server URL")
+		return nil, errNoCurrentContext
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -35,7 +36,9 @@ func (l Logs) Tail(ctx context.Context, cluster, namespace, pod, container strin
 		"container": {container}, "previous": {strconv.FormatBool(previous)},
 		"tailLines": {strconv.Itoa(tailLines)}, "limitBytes": {strconv.Itoa(maxTailBytes)},
 	})
-	if err != nil {
+	if statusOf(err) == http.StatusForbidden {
+		return "", fmt.Errorf("forbidden: the kubeconfig's user needs get on pods/log in %s", namespace)
+	} else if err != nil {
 		return "", errors.New(diagnose(err).cause)
 	}
 	if len(tail) == maxTailBytes { // Half a line may hold half a secret, which masking would not know.

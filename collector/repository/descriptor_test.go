@@ -283,3 +283,24 @@ func TestExports(t *testing.T) {
 		}
 	}
 }
+
+func TestATemplatesSkeletonIsPassedOverAndItsTemplateLoads(t *testing.T) {
+	snap, notes := load(t, tree{
+		"skeleton/catalog-info.yaml": component("${{ values.name | dump }}\n  {%- if values.description %}"),
+		"template.yaml":              "apiVersion: scaffolder.backstage.io/v1beta3\nkind: Template\nmetadata:\n  name: go\nspec:\n  input:\n    name: ${{ parameters.name }}\n",
+	})
+	wantNames(t, snap, "go")
+	if want := "skeleton/catalog-info.yaml: skipped: it is a template: metadata.name holds a placeholder"; notes != want {
+		t.Errorf("notes are %q, want %q", notes, want)
+	}
+}
+
+func TestKubernetesObjectsAreNoExport(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "pods.json")
+	if err := os.WriteFile(file, []byte(`{"items":[{"apiVersion":"v1","kind":"Pod","metadata":{"name":"cart"}}]}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := LoadEntities(file, Options{}); err == nil || !strings.Contains(err.Error(), "standard Backstage kind") {
+		t.Errorf("got %v, want a refusal", err)
+	}
+}

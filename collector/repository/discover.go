@@ -21,6 +21,9 @@ const maxEntities = 100_000
 
 var backstageVersion = regexp.MustCompile(`(?m)^[\s{]*["']?apiVersion["']?\s*:\s*["']?(?:\w+\.)?backstage\.io/`)
 
+// placeholderName marks the skeleton of a software template, or a chart's template: neither describes a service yet.
+var placeholderName = regexp.MustCompile(`(?m)^metadata:\s*\n\s+name:.*\{\{`)
+
 // readDescriptors reads each catalog-info file and what its Locations name, then any other YAML
 // file with a Backstage apiVersion. The order decides which of two like names is kept.
 func (l *loader) readDescriptors(paths []string) {
@@ -52,6 +55,10 @@ func (l *loader) readDescriptorFile(file string, paths []string) {
 	text, err := l.read(file)
 	if err != nil {
 		l.skip(file, "%v", err)
+		return
+	}
+	if placeholderName.Match(text) {
+		l.skip(file, "it is a template: metadata.name holds a placeholder")
 		return
 	}
 	if len(bytes.TrimSpace(text)) == 0 {

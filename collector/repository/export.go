@@ -2,9 +2,11 @@ package repository
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/rollcall/rollcall/shared/snapshot"
 )
@@ -42,6 +44,10 @@ func LoadEntities(file string, opts Options) (snap *snapshot.Snapshot, notes []s
 		}
 		return nil, nil, fmt.Errorf("%s holds no Backstage entity", file)
 	}
+	// An export may hold kinds of a company's own, so kubectl's output would otherwise pass for one.
+	if !slices.ContainsFunc(slices.Collect(maps.Values(l.entities)), isStandard) {
+		return nil, nil, fmt.Errorf("%s holds no entity of a standard Backstage kind, such as Component or Group", file)
+	}
 	if cursors := len(nextCursor.FindAllIndex(text, -1)); cursors > 0 && cursors >= len(pageInfo.FindAllIndex(text, -1)) {
 		l.skip(name, "the last page has a nextCursor, so the export lacks the pages after it")
 	}
@@ -51,3 +57,5 @@ func LoadEntities(file string, opts Options) (snap *snapshot.Snapshot, notes []s
 	snap, notes = l.finish(opts)
 	return snap, notes, nil
 }
+
+func isStandard(e snapshot.Entity) bool { return slices.Contains(standardKinds, e.Kind) }

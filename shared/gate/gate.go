@@ -44,6 +44,8 @@ type Options struct {
 	OAuth  OAuth
 	Logger *slog.Logger
 	Now    func() time.Time
+	// Quiet leaves it to the host to say that sign-in is off.
+	Quiet bool
 }
 
 // Gate checks credentials.
@@ -70,7 +72,7 @@ func New(options Options) (*Gate, error) {
 		g.now = time.Now
 	}
 	g.verifier = oidc.NewVerifier(g.now, g.logger)
-	if resolved.off != nil {
+	if resolved.off != nil && !options.Quiet {
 		g.logger.Warn("company sign-in is off, and tokens work", "cause", resolved.off)
 	}
 	return g, nil

@@ -243,7 +243,7 @@ func (b entityBundle) sentence() string {
 	case len(b.instances) > 0:
 		parts = append(parts, name+" is "+b.stateInWords())
 	case len(b.contents) > 0:
-		parts = append(parts, fmt.Sprintf("%s has %d failing of %d parts", name, len(failingAmong(b.contents)), len(b.contents)))
+		parts = append(parts, fmt.Sprintf("%s has %d failing of %s", name, len(failingAmong(b.contents)), plural(len(b.contents), "part")))
 	default:
 		parts = append(parts, name+" has no known workload, so its state is unknown")
 	}

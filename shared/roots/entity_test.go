@@ -124,7 +124,7 @@ func TestEntityHealthSaysWhomToCall(t *testing.T) {
 		replyHas(t, f.Get("entity", id, "health"), health)
 	}
 	replyHas(t, f.Get("entity", "vat-api-7d9c6b5f4-x2x4z", "health"), `"id":"tax"`, `"joined_by":"kubernetes-id"`)
-	replyHas(t, f.Get("entity", "payments", "health"), "group:payments has 1 failing of 1 parts")
+	replyHas(t, f.Get("entity", "payments", "health"), "group:payments has 1 failing of 1 part.")
 	replyHas(t, f.Get("entity", "chekout", "health"), `"not_found"`, `"did_you_mean":["checkout"]`)
 	inTest := catalogtest.Wire(f.Fetch(t.Context(), f.Caller, query.Fetch{Root: "entity", ID: "checkout", Detail: "health", Environment: "test"}))
 	replyHas(t, inTest, "is Healthy in eu-test", "!eu-prod", "!runbook_section")

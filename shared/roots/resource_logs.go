@@ -88,6 +88,9 @@ func showLogs(t Target) (any, error) {
 		if slices.ContainsFunc(w.Pods, func(p snapshot.Pod) bool { return p.Name == pod && p.Restarts > 0 }) {
 			logs.Previous = tail(true)
 		}
+		if logs.Current.Error != "" {
+			logs.logPointers = pointToLogs(t, row, w)
+		}
 	}
 	coverage := t.coverage()
 	return fitted(maxLogLines, func(most int) any {
