@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -100,16 +101,18 @@ func didYouMean(names []string) string {
 	return ". Did you mean " + strings.Join(names, " or ") + "?"
 }
 
+var facetsPointer = regexp.MustCompile(`(\w+)( has no facet .*; )describe_schema`)
+
 // inCommands names the command where a catalog's message names the tool.
-var inCommands = strings.NewReplacer(
-	"describe_schema lists its facets", "'rollcall schema ROOT' lists its facets",
-	"describe_schema lists the roots", "'rollcall schema' lists the roots",
-)
+func inCommands(message string) string {
+	message = facetsPointer.ReplaceAllString(message, "$1$2'rollcall schema $1'")
+	return strings.Replace(message, "; describe_schema lists", "; 'rollcall schema' lists", 1)
+}
 
 // explain words a catalog's error for a person.
 func explain(err *query.Error) string {
 	p := &page{width: pipedWidth}
-	p.line(0, inCommands.Replace(err.Error())+didYouMean(err.DidYouMean))
+	p.line(0, inCommands(err.Error())+didYouMean(err.DidYouMean))
 	var candidates [][]string
 	for _, c := range err.Candidates {
 		candidates = append(candidates, []string{c.ID, c.Cluster, c.Namespace, c.Status})

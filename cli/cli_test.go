@@ -163,7 +163,7 @@ func TestMessagesNameWhatTheCommandLineHas(t *testing.T) {
 	u := newUser(t)
 	u.write("kubeconfig", "")
 	u.run("fetch checkout", exitUsage).says("Usage: rollcall fetch <root> <id>")
-	u.run("query resource restarts=3 -o table"+shop, exitFailure).says("'rollcall schema ROOT'").omits("describe_schema")
+	u.run("query resource restarts=3 -o table"+shop, exitFailure).says("'rollcall schema resource'").omits("describe_schema")
 	u.run("query {} -o table"+shop, exitFailure).says("'rollcall schema'").omits("describe_schema")
 	u.run("query resource", exitFailure).says("no current context", "--demo")
 	u.run("doctor", exitFailure).says("no current context", "--context").omits("--demo")

@@ -121,9 +121,10 @@ func (r *run) hintUnknown(facet *Facet, rows []uint32) {
 	}
 	hint := query.Hint{Code: "unknown_left_out", Field: facet.Name, Count: count, Message: "left out because their " + facet.Name + " is not known"}
 	for code := range seen {
-		hint.Clusters = append(hint.Clusters, clusters.Dict[code].Text())
+		hint.Clusters = slices.AppendSeq(hint.Clusters, clusters.Dict[code].Items())
 	}
 	slices.Sort(hint.Clusters)
+	hint.Clusters = slices.Compact(hint.Clusters)
 	if len(hint.Clusters) > maxNamedInHints {
 		hint.Message += fmt.Sprintf(", in %d clusters", len(hint.Clusters))
 		hint.Clusters = hint.Clusters[:maxNamedInHints]

@@ -98,6 +98,13 @@ func TestResultsHaveEvidenceAndAddUp(t *testing.T) {
 		`[{"owner":"data","count":1},{"owner":"finance","count":1},{"owner":"front","count":1}]`)
 }
 
+func TestAnAverageNamesTheClustersOfUndecidedChecks(t *testing.T) {
+	unread := exemplary()
+	unread.HasPDB, unread.Manager = nil, nil
+	f := catalogtest.New(t, clusterRunning("eu", "prod", unread), clusterRunning("us", "prod", unread))
+	replyHas(t, f.Ask(`{"from":"scorecard","aggregate":{"op":"avg","field":"score"}}`), `"field":"score","count":1,"clusters":["eu","us"]`)
+}
+
 func TestATenantAddsAndReplacesRules(t *testing.T) {
 	f := shopFleet(t)
 	f.Configure(tenant.Settings{Scorecard: []tenant.Rule{
