@@ -304,3 +304,11 @@ func TestKubernetesObjectsAreNoExport(t *testing.T) {
 		t.Errorf("got %v, want a refusal", err)
 	}
 }
+
+func TestABrokenSelectorIsNotedAndItsEntityLoads(t *testing.T) {
+	snap, notes := load(t, tree{"catalog-info.yaml": component("cart\n  annotations: {backstage.io/kubernetes-label-selector: 'app in (cart'}")})
+	wantNames(t, snap, "cart")
+	if want := "catalog-info.yaml: invalid_descriptor: the label selector of cart cannot be read"; !strings.HasPrefix(notes, want) {
+		t.Errorf("notes are %q, want %q", notes, want)
+	}
+}

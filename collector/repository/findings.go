@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/rollcall/rollcall/shared/redact"
 	"github.com/rollcall/rollcall/shared/services"
 	"github.com/rollcall/rollcall/shared/snapshot"
@@ -53,6 +55,11 @@ func notesOn(snap *snapshot.Snapshot) []string {
 	dependsOn := map[string][]string{}
 	for _, entity := range snap.Entities {
 		dependsOn[entity.Ref] = entity.DependsOn
+		// The catalog finds this too, so it is not stored, but whoever pushes should hear of it.
+		if _, err := labels.Parse(entity.Annotations[services.KubernetesSelectorKey]); err != nil {
+			reason := fmt.Sprintf("the label selector of %s cannot be read: %v", entity.Name, err)
+			notes = append(notes, snapshot.Finding{Code: snapshot.InvalidDescriptor, File: cleanLine(entity.File), Reason: cleanLine(reason)}.String())
+		}
 	}
 	var dangling []string
 	for _, entity := range snap.Entities {
