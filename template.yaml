@@ -159,6 +159,7 @@ Resources:
       PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
 
   # Functions. Lambda gives processor time in proportion to memory: 1769 MB is one whole core.
+  # It is for the processor that MCP and ingest have that much: docs/performance.md has what they use.
 
   AuthorizerFunction:
     Type: AWS::Serverless::Function

@@ -112,9 +112,8 @@ func BenchmarkIncident(b *testing.B) {
 		}
 	}
 	medians := make([]time.Duration, len(incident))
-	for i, q := range incident {
+	for i := range incident {
 		medians[i] = median(times[i])
-		b.Log(figures.Time(medians[i]), q.query, q.fetch.Detail)
 	}
 	figures.Report(b, figures.Row{
 		Measure:  "The 13 questions, each after a push: median, slowest",

@@ -78,7 +78,8 @@ func (c *Condition) bind(t *table) *bound {
 
 func (b *bound) at(row uint32) truth {
 	result := yes
-	for _, test := range b.all {
+	for i := range b.all {
+		test := &b.all[i]
 		if result = min(result, test.truths[test.codes[row]]); result == no {
 			return no
 		}
@@ -126,13 +127,22 @@ func (t test) sample() int {
 	return passed
 }
 
+// scan passes over four rows with one branch, since a choosy test rules out most.
 func (t test) scan() []uint32 {
-	var passed []uint32
-	truths := t.truths
-	for row, code := range t.codes {
-		if truths[code] != no {
-			passed = append(passed, uint32(row))
+	passed := make([]uint32, 0, len(t.codes)/32)
+	truths, codes, row := t.truths, t.codes, uint32(0)
+	for ; len(codes) > 0; row += 4 {
+		if len(codes) >= 4 && truths[codes[0]]|truths[codes[1]]|truths[codes[2]]|truths[codes[3]] == no {
+			codes = codes[4:]
+			continue
 		}
+		few := codes[:min(4, len(codes))]
+		for i, code := range few {
+			if truths[code] != no {
+				passed = append(passed, row+uint32(i))
+			}
+		}
+		codes = codes[len(few):]
 	}
 	return passed
 }

@@ -29,11 +29,15 @@ func (r *run) merged(matched []uint32) listing {
 	mostTelling := slices.Concat(rowKeys[:min(len(r.request.OrderBy), len(rowKeys))], worstFirst)
 	chosen := map[uint32][]uint32{}
 	choose := func(unit uint32) []uint32 {
+		if rows := instancesOf(unit); len(rows) == 1 {
+			return rows
+		}
 		if chosen[unit] == nil {
 			chosen[unit] = newQueue(mostTelling, instancesOf(unit), nil).take(most)
 		}
 		return chosen[unit]
 	}
+	clusters := r.table.Column(clusterFacet)
 	var shared, own Projection
 	for _, s := range r.projection {
 		if s.Shared {
@@ -48,11 +52,12 @@ func (r *run) merged(matched []uint32) listing {
 		rows:  choose,
 		write: func(unit uint32, most int, extend func(uint32, *query.Object)) json.RawMessage {
 			all, rows := instancesOf(unit), choose(unit)
-			rows = slices.SortedFunc(slices.Values(rows[:min(most, len(rows))]), worstFirst.compare)
+			rows = slices.Clone(rows[:min(most, len(rows))])
+			slices.SortFunc(rows, worstFirst.compare)
 			worst := slices.MinFunc(all, worstFirst[:1].compare)
 			var object query.Object
 			shared.write(&object, r.table, worst, most)
-			if r.table.Column(clusterFacet).At(int(worst)) == column.Null {
+			if clusters.At(int(worst)) == column.Null {
 				// The row only holds the place of something that has no instances, such as a team.
 				return object.JSON()
 			}
@@ -76,14 +81,14 @@ func (r *run) merged(matched []uint32) listing {
 // mergedKeys places a row by its foremost instance in each key, but for status, which is always its worst.
 func (r *run) mergedKeys(rowKeys sortKeys, worst sortKey, units []uint32, instancesOf func(uint32) []uint32, ids int) sortKeys {
 	keys := slices.Clone(rowKeys)
-	settled := false
+	settled, undeciding := false, make([]uint32, ids)
 	for i, order := range r.order {
-		keys[i].codes = make([]uint32, ids)
 		if settled {
+			keys[i].codes = undeciding
 			// No two rows share an id, so later keys decide nothing, and would only lengthen the cursor.
 			continue
 		}
-		settled = order.facet.Name == ID
+		settled, keys[i].codes = order.facet.Name == ID, make([]uint32, ids)
 		by := rowKeys[i : i+1]
 		if order.facet.Name == statusFacet {
 			by = sortKeys{worst}

@@ -114,8 +114,9 @@ func fingerprint(r query.Request) []byte {
 }
 
 func encodeCursor(prefix []byte, keys sortKeys, unit uint32) string {
-	cursor := slices.Clone(prefix)
-	for _, key := range keys {
+	cursor := append(make([]byte, 0, 128), prefix...)
+	for i := range keys {
+		key := &keys[i]
 		cursor = append(binary.AppendUvarint(cursor, uint64(len(key.at(unit)))), key.at(unit)...)
 	}
 	return base64.RawURLEncoding.EncodeToString(cursor)

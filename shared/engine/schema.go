@@ -193,6 +193,9 @@ func (t *table) cells(facet *Facet) func(uint32) column.Cell {
 }
 
 func (t *table) at(facet *Facet, row uint32) column.Cell {
+	if values := t.read[facet.Name]; values != nil {
+		return values.At(int(row))
+	}
 	if cell := t.cells(facet); cell != nil {
 		return cell(row)
 	}

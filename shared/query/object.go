@@ -3,6 +3,7 @@ package query
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strconv"
 )
 
@@ -11,10 +12,15 @@ type Object struct {
 	members []byte
 }
 
+// usualBytes holds most objects without growing.
+const usualBytes = 256
+
 // Set adds a member.
 func (o *Object) Set(key string, value any) {
 	if len(o.members) > 0 {
 		o.members = append(o.members, ',')
+	} else {
+		o.members = make([]byte, 0, usualBytes)
 	}
 	o.members = append(appendText(o.members, key), ':')
 	switch value := value.(type) {
@@ -25,6 +31,11 @@ func (o *Object) Set(key string, value any) {
 	case json.RawMessage:
 		o.members = append(o.members, value...)
 	case []json.RawMessage:
+		bytes := len(value) + 1
+		for _, item := range value {
+			bytes += len(item)
+		}
+		o.members = slices.Grow(o.members, bytes)
 		o.members = append(o.members, '[')
 		for i, item := range value {
 			if i > 0 {

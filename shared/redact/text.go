@@ -108,6 +108,9 @@ func isProse(match, rest string) bool {
 // Text returns s as valid UTF-8 of at most limit bytes, with known token shapes masked and no
 // control characters but newline and tab.
 func Text(s string, limit int) string {
+	if s == "" {
+		return ""
+	}
 	if len(s) > limit+lookahead {
 		s = s[:limit+lookahead]
 		// Masks can shorten the text enough to bring its cut end, maybe half a token, into view.

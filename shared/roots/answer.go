@@ -58,6 +58,7 @@ func (v *View) Query(request query.Request) (Listing, error) {
 	if root.extend != nil {
 		setting.Extend = root.extend(f, request)
 	}
+	f.pages.Add(1)
 	result, err := plan.Run(f, setting)
 	return Listing{Reply: result.Reply, frame: f, shown: result.Shown}, v.outcome(err)
 }

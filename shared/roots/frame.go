@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"sync/atomic"
 
 	"github.com/rollcall/rollcall/shared/column"
 	"github.com/rollcall/rollcall/shared/ledger"
@@ -27,6 +28,8 @@ type contents struct {
 	items    any
 	narrowed bool
 	memos    memos
+	// pages counts the queries that it has answered.
+	pages atomic.Int64
 }
 
 // span is the rows that one source adds to a frame.
@@ -96,6 +99,10 @@ func (f Frame) Column(name string) *column.Column {
 // Cells implements engine.Sparse.
 func (f Frame) Cells(name string) func(row uint32) column.Cell {
 	if f.narrowed || f.root.byRow[name] == nil || f.memos.holds(name) {
+		return nil
+	}
+	// A merged root's lean columns are small, and worth building once a frame has lasted for a second page.
+	if f.root.Merged && !slices.Contains(f.root.bulky, name) && f.pages.Load() > 1 {
 		return nil
 	}
 	return f.root.byRow[name](f)

@@ -56,21 +56,23 @@ func (t *Table) Query(ctx context.Context, r store.Range) ([]store.Item, error) 
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	now := t.now()
-	var items []store.Item
-	for sort, item := range t.partitions[r.Partition] {
+	partition := t.partitions[r.Partition]
+	sorts := make([]string, 0, len(partition))
+	for sort, item := range partition {
 		if strings.HasPrefix(sort, r.Prefix) && !item.Expired(now) {
-			items = append(items, item)
+			sorts = append(sorts, sort)
 		}
 	}
-	slices.SortFunc(items, func(a, b store.Item) int { return strings.Compare(a.Sort, b.Sort) })
+	slices.Sort(sorts)
 	if r.Descending {
-		slices.Reverse(items)
+		slices.Reverse(sorts)
 	}
-	if r.Limit > 0 && len(items) > r.Limit {
-		items = items[:r.Limit]
+	if r.Limit > 0 && len(sorts) > r.Limit {
+		sorts = sorts[:r.Limit]
 	}
-	for i := range items {
-		items[i] = detach(items[i])
+	items := slices.Grow([]store.Item(nil), len(sorts))
+	for _, sort := range sorts {
+		items = append(items, detach(partition[sort]))
 	}
 	return items, nil
 }
