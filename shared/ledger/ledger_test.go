@@ -253,3 +253,25 @@ func TestANewerOrDamagedItemIsAnErrorAndNeverLessData(t *testing.T) {
 		h.must(h.store.Put(t.Context(), item))
 	}
 }
+
+func TestAVeryLargeLoadTakesSeveralRounds(t *testing.T) {
+	h := newHarness(t)
+	half := state{}
+	for i := range rowsPerRound / 2 {
+		half[recordID{snapshot.WorkloadTable, fmt.Sprint(i)}] = "record"
+	}
+	for i := range 3 {
+		h.must(h.write(snapshot.Source{Kind: snapshot.ClusterSource, Name: fmt.Sprint(i)}, half))
+	}
+	fleet := h.open(h.reader)
+	h.meter.Reset()
+	h.must(fleet.Load(t.Context(), fleet.Sources, snapshot.WorkloadTable))
+	if calls := h.meter.Reset().Calls; calls != 2 {
+		t.Errorf("%d rounds, want 2", calls)
+	}
+	for _, source := range fleet.Sources {
+		if rows := source.Block(snapshot.WorkloadTable).Rows(); rows != len(half) {
+			t.Errorf("%s has %d rows", source.Source, rows)
+		}
+	}
+}

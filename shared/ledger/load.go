@@ -10,7 +10,18 @@ import (
 	"github.com/rollcall/rollcall/shared/snapshot"
 )
 
-// Load reads the indexes of some tables, in one round of requests, and none if they are cached.
+// rowsPerRound bounds the replies that are in memory at once, each several times its size while it is decoded.
+const rowsPerRound = 35_000
+
+// loadTask is one index to read.
+type loadTask struct {
+	source  *Source
+	table   snapshot.Table
+	earlier *view
+	whole   bool
+}
+
+// Load reads the indexes of some tables, in one round of requests unless they are very large, and none if they are cached.
 func (f *Fleet) Load(ctx context.Context, sources []*Source, tables ...snapshot.Table) error {
 	return f.load(ctx, sources, tables, true)
 }
@@ -21,14 +32,9 @@ func (f *Fleet) LoadLean(ctx context.Context, sources []*Source, tables ...snaps
 }
 
 func (f *Fleet) load(ctx context.Context, sources []*Source, tables []snapshot.Table, whole bool) error {
-	type task struct {
-		source  *Source
-		table   snapshot.Table
-		earlier *view
-		whole   bool
-	}
-	var tasks []task
+	var tasks []loadTask
 	var ids []partID
+	rows := 0
 	for _, s := range sources {
 		for _, table := range tables {
 			t, exists := s.head.Tables[table]
@@ -44,7 +50,7 @@ func (f *Fleet) load(ctx context.Context, sources []*Source, tables []snapshot.T
 				continue
 			}
 			// Who wanted the bulky columns of one generation will want those of the next, and is spared a round.
-			next := task{s, table, earlier, whole || earlier != nil && earlier.whole}
+			next := loadTask{s, table, earlier, whole || earlier != nil && earlier.whole}
 			tasks = append(tasks, next)
 			for _, ref := range t.layers() {
 				l, known := earlier.layerOf(s.head.Epoch.First, ref)
@@ -55,8 +61,21 @@ func (f *Fleet) load(ctx context.Context, sources []*Source, tables []snapshot.T
 					ids = append(ids, partID{s, ref.bulk()})
 				}
 			}
+			if !earlier.hasBase(s.head.Epoch.First, t, next.whole) {
+				rows += t.Rows
+			}
+			if rows >= rowsPerRound {
+				if err := f.read(ctx, tasks, ids); err != nil {
+					return err
+				}
+				tasks, ids, rows = nil, nil, 0
+			}
 		}
 	}
+	return f.read(ctx, tasks, ids)
+}
+
+func (f *Fleet) read(ctx context.Context, tasks []loadTask, ids []partID) error {
 	if len(tasks) == 0 {
 		return nil
 	}

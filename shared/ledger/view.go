@@ -38,6 +38,12 @@ func (v *view) layerOf(epoch int64, ref partRef) (layer, bool) {
 	return layer{}, false
 }
 
+// hasBase reports whether the bulk of a table need not be read again.
+func (v *view) hasBase(epoch int64, t tableHead, whole bool) bool {
+	base, known := v.layerOf(epoch, t.Base)
+	return known && (!whole || !base.lean)
+}
+
 func (v *view) shows(epoch int64, t tableHead) bool {
 	if v == nil || v.epoch != epoch {
 		return false
