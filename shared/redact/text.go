@@ -52,6 +52,10 @@ var shapes = []shape{
 	{cues: []string{`auth"`, `auth\"`}, pattern: regexp.MustCompile(`("auth\\?":\s*)(?:` + quotedValue + `)`)},
 	{cues: []string{"password"}, pattern: regexp.MustCompile(`(?i)(<password>|\bpassword ["'])[^<"'\n]+`)},
 	{cues: secretCues, pattern: regexp.MustCompile(`((?:PASSWORD|SECRET|TOKEN|API_KEY)(?:_[A-Z0-9]+)+=)(?:` + quotedValue + `|[^\s&]+)`), harmless: namesASecret},
+	{cues: []string{"password is ", "passphrase is "}, pattern: regexp.MustCompile(`(?i)(pass(?:word|phrase) is +)\S{6,}`), harmless: endsInAWord},
+	{cues: []string{"jdbc:oracle:", "sqlplus "}, pattern: regexp.MustCompile(`(?i)((?:jdbc:oracle:\w+:|\bsqlplus (?:-\w+ )*)[\w$#]+/)(?:"[^"]*"|[^\s@]+)`)},
+	// A Telegram bot's token.
+	{cues: []string{":aa"}, pattern: regexp.MustCompile(`\d{8,12}:AA[\w-]{30,}`)},
 	{cues: []string{"bearer "}, pattern: regexp.MustCompile(`(?i)(\bbearer +)[\w.~+/=-]{16,}`)},
 	{cues: []string{"eyj"}, pattern: regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`)},
 	{cues: []string{"akia", "asia", "aiza"}, pattern: regexp.MustCompile(`\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,})`)},
@@ -89,6 +93,7 @@ var (
 	wrappedError    = regexp.MustCompile(`^(?i:token|secret|credentials?|signature): [A-Za-z][a-z]{1,11}$`)
 	secretsPlace    = regexp.MustCompile(`^\w+_(?:NAME|FILE|PATH|DIR|ARN|TTL)=`)
 	secretLabel     = regexp.MustCompile(secretWord + `$`)
+	lastWord        = regexp.MustCompile(` (?:[A-Za-z][a-z]*(?:-[a-z]+)*|[A-Z]+|base64(?:-[a-z]+)?)[.,:;!)"'\\]*$`)
 	anotherWord     = regexp.MustCompile(`^ [a-z]+(?:[ :]|$)`)
 )
 
@@ -99,6 +104,9 @@ func holdsNoCredential(match, _ string) bool {
 
 // namesASecret passes a variable that only says where a secret is.
 func namesASecret(match, _ string) bool { return secretsPlace.MatchString(match) }
+
+// endsInAWord passes "password is incorrect", which gives no password.
+func endsInAWord(match, _ string) bool { return lastWord.MatchString(match) }
 
 // isProse passes Go's "failed to fetch token: unexpected status", which assigns nothing.
 func isProse(match, rest string) bool {
