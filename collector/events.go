@@ -68,8 +68,9 @@ func (s *survey) foldEvents(events []*object.Event) []snapshot.Event {
 func (s *survey) eventRecord(event *object.Event) snapshot.Event {
 	about := eventSubject(event)
 	record := snapshot.Event{
-		Kind: about.Kind, Name: about.Name, Type: string(event.Type), Reason: string(event.Reason), Message: string(event.Message),
-		Count: event.Count, First: event.First, Last: event.Last,
+		Kind: about.Kind, Name: about.Name, Type: string(event.Type), Reason: string(event.Reason),
+		Message: s.secrets.Mask(string(event.Message), object.MaxMessage),
+		Count:   event.Count, First: event.First, Last: event.Last,
 	}
 	foldOver := about
 	w := s.homeOf(about)
@@ -94,7 +95,12 @@ func (s *survey) eventRecord(event *object.Event) snapshot.Event {
 	if about.Namespace == "" {
 		record.Environment = cmp.Or(record.Environment, s.clusterEnvironment)
 	}
-	sum := sha256.Sum256([]byte(strings.Join([]string{foldOver.Kind, foldOver.Namespace, foldOver.Name, record.Type, record.Reason, event.Gist}, "\x00")))
+	gist := event.Gist
+	if record.Message != string(event.Message) {
+		// The ID leaves too, and must not be a hash of the secret.
+		gist = event.GistOf(record.Message)
+	}
+	sum := sha256.Sum256([]byte(strings.Join([]string{foldOver.Kind, foldOver.Namespace, foldOver.Name, record.Type, record.Reason, gist}, "\x00")))
 	record.ID = hex.EncodeToString(sum[:8])
 	return record
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/redact"
 	"github.com/rollcall/rollcall/shared/snapshot"
 )
 
@@ -60,6 +61,8 @@ type Inventory struct {
 	revision uint64
 	newest   time.Time
 	podHomes map[name]home
+	// echoed are the secrets masked in the last snapshot. A message can outlast the value that it quotes.
+	echoed []redact.Fingerprint
 }
 
 // home is the workload that a pod belongs to.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rollcall/rollcall/collector/health"
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/redact"
 	"github.com/rollcall/rollcall/shared/snapshot"
 )
 
@@ -24,6 +25,7 @@ type survey struct {
 	// opaquePolicies are the scopes that hold a network policy that could not be evaluated.
 	opaquePolicies map[scope]bool
 	changes        []snapshot.Change
+	secrets        *redact.Known
 }
 
 // Snapshot joins and judges what the inventory holds, as of now. The same objects give the same
@@ -51,6 +53,7 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	}
 	s.applyNetworkPolicies()
 	snap.Connected = byKey(s.connect())
+	s.secrets = s.knownSecrets(snap.Connected)
 	snap.Events = byKey(s.foldEvents(events))
 	s.connected, s.labelled = nil, nil // They are large, the rest needs neither, and this is the collector's peak.
 	snap.HelmReleases = byKey(s.helmReleases())
@@ -63,6 +66,7 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	for i, w := range s.workloads {
 		snap.Workloads[i] = w.record
 	}
+	s.maskEchoes(snap)
 	snap.About = s.about(snap)
 	return snap
 }

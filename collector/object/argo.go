@@ -128,7 +128,7 @@ func (a *Application) reduce(*Decoder) {
 	for i := range a.Spec.Sources {
 		secrets = append(secrets, a.Spec.Sources[i].takeSecrets()...)
 	}
-	a.Status.Conditions.drop(secrets)
+	a.Status.Conditions.drop(a.remember(secrets))
 	a.Status.OperationState.Message.drop(secrets)
 	a.Status.Health.Message.drop(secrets)
 	slices.SortStableFunc(a.Status.History, func(x, y ArgoDeployment) int { return x.ID - y.ID })

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"encoding/base64"
 	"maps"
 	"slices"
 
@@ -23,6 +24,7 @@ func (c *Config) reduce(d *Decoder) {
 	for _, data := range []map[string]literal{c.Data, c.StringData, c.BinaryData} {
 		maps.Copy(values, data)
 	}
+	var secrets []string
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		setting := snapshot.Setting{Name: name, Secret: true}
 		if c.Kind == "ConfigMap" {
@@ -30,6 +32,21 @@ func (c *Config) reduce(d *Decoder) {
 			setting.Name = name
 		}
 		c.Settings = append(c.Settings, setting)
+		if setting.Secret {
+			secrets = append(secrets, c.plain(name, string(values[name])))
+		}
 	}
+	c.remember(secrets)
 	c.Data, c.StringData, c.BinaryData = nil, nil, nil
+}
+
+// plain returns a key's value as a program reads it.
+func (c *Config) plain(name, written string) string {
+	_, binary := c.BinaryData[name]
+	if _, typed := c.StringData[name]; binary || c.Kind == "Secret" && !typed {
+		if decoded, err := base64.StdEncoding.DecodeString(written); err == nil {
+			return string(decoded)
+		}
+	}
+	return written
 }

@@ -84,9 +84,7 @@ func (c *Controller) reduce(d *Decoder) {
 	}
 	written := cmp.Or(c.Spec.Template, &templateSpec{})
 	c.Template = d.shelves.shareTemplate(written.Spec.template(written.Metadata.Labels, d.key))
-	if len(c.Status.Conditions) > 0 {
-		c.Status.Conditions.drop(written.Spec.secrets())
-	}
+	c.Status.Conditions.drop(c.remember(written.Spec.secrets()))
 	c.Spec.Template, c.Spec.JobTemplate = nil, nil
 	if c.Odd == "" && c.Wanted() < 0 {
 		c.Odd = "spec.replicas"

@@ -46,7 +46,12 @@ func (e *Event) reduce(*Decoder) {
 	if e.First = cmp.Or(e.First, e.Created); e.First.IsZero() || e.First.After(e.Last) {
 		e.First = e.Last
 	}
-	e.Gist = incidental.ReplaceAllString(strings.ReplaceAll(string(e.Message), e.About.Name, ""), "")
+	e.Gist = e.GistOf(string(e.Message))
+}
+
+// GistOf is what Gist would be if the event had this message.
+func (e *Event) GistOf(message string) string {
+	return incidental.ReplaceAllString(strings.ReplaceAll(message, e.About.Name, ""), "")
 }
 
 // Warning reports whether the event tells of trouble.

@@ -43,7 +43,7 @@ type Flux struct {
 }
 
 func (f *Flux) reduce(*Decoder) {
-	f.Status.Conditions.drop(append(secretValues(f.Spec.Values), secretValues(f.Spec.PostBuild)...))
+	f.Status.Conditions.drop(f.remember(append(secretValues(f.Spec.Values), secretValues(f.Spec.PostBuild)...)))
 	f.Spec.Values, f.Spec.PostBuild = nil, nil
 }
 

@@ -53,7 +53,7 @@ func (d *Decoder) release(c *Config) *Release {
 		r.Info.Status = Word(status)
 	}
 	r.Info.LastDeployed = cmp.Or(r.Info.LastDeployed, c.Created)
-	r.Info.Description.drop(secretValues(r.Config))
+	r.Info.Description.drop(r.remember(secretValues(r.Config)))
 	r.Config, r.Labels = nil, nil
 	return r
 }

@@ -31,10 +31,18 @@ type Meta struct {
 	Odd string `json:"-"`
 	// Newest is the latest time that the object mentions.
 	Newest time.Time `json:"-"`
+	// Secrets stand for the secret values that the object held, which any message may echo.
+	Secrets []redact.Fingerprint `json:"-"`
 }
 
 // Metadata implements Object.
 func (m *Meta) Metadata() *Meta { return m }
+
+// remember keeps the fingerprints of secret values, and hands the values back.
+func (m *Meta) remember(secrets []string) []string {
+	m.Secrets = redact.Fingerprints(secrets)
+	return secrets
+}
 
 // Deleting reports whether the object has been told to go.
 func (m *Meta) Deleting() bool { return !m.Deletion.At.IsZero() }

@@ -53,10 +53,11 @@ func (p *Pod) reduce(d *Decoder) {
 	p.Status.Containers = slices.Concat(p.Status.InitContainers, p.Status.Containers)
 	p.Spec, p.Status.InitContainers = nil, nil
 
+	secrets := p.remember(spec.secrets())
 	for _, c := range p.Status.Containers {
 		for _, state := range []*StateDetail{c.State.Waiting, c.State.Terminated, c.LastState.Terminated} {
 			if state != nil && state.Message != "" {
-				state.Message.drop(spec.secrets())
+				state.Message.drop(secrets)
 			}
 		}
 	}

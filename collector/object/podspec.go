@@ -225,9 +225,13 @@ func (s *podSpec) secrets() []string {
 				values = append(values, string(env.Value))
 			}
 		}
-		for _, arg := range c.commandLine() {
-			if name, value, ok := strings.Cut(arg, "="); ok && redact.SecretName(name) {
+		args := c.commandLine()
+		for i, arg := range args {
+			switch name, value, joined := strings.Cut(arg, "="); {
+			case joined && redact.SecretName(name):
 				values = append(values, value)
+			case !joined && strings.HasPrefix(name, "-") && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") && redact.SecretName(name):
+				values = append(values, args[i+1])
 			}
 		}
 	}

@@ -1,0 +1,70 @@
+package collector
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/redact"
+	"github.com/rollcall/rollcall/shared/snapshot"
+)
+
+// knownSecrets gathers the secret values of all objects. Doing so for each snapshot, and not as
+// objects arrive, makes their order irrelevant.
+func (s *survey) knownSecrets(connected []snapshot.Connected) *redact.Known {
+	names := sync.OnceValue(func() map[string]bool { return s.publicNames(connected) })
+	known := redact.NewKnown(func(value string) bool { return names()[value] })
+	known.Add(s.echoed...)
+	for _, objects := range s.objects {
+		for _, obj := range objects {
+			known.Add(obj.Metadata().Secrets...)
+		}
+	}
+	return known
+}
+
+// publicNames are what leaves anyway. Values such as Helm's existingSecret hold them, and a
+// message that something is missing is useless without its name.
+func (s *survey) publicNames(connected []snapshot.Connected) map[string]bool {
+	names := map[string]bool{}
+	for kind, objects := range s.objects {
+		if kind == "Event" {
+			continue
+		}
+		for n := range objects {
+			names[n.namespace], names[n.name] = true, true
+		}
+	}
+	for _, c := range connected {
+		names[c.Name] = true
+		for _, key := range slices.Concat(c.Keys, c.MissingKeys) {
+			names[key] = true
+		}
+	}
+	return names
+}
+
+// maskEchoes masks known secrets in every message but those of events, which are masked as they are folded.
+func (s *survey) maskEchoes(snap *snapshot.Snapshot) {
+	mask := func(message *string) { *message = s.secrets.Mask(*message, object.MaxMessage) }
+	for i := range snap.Workloads {
+		w := &snap.Workloads[i]
+		mask(&w.Message)
+		for j := range w.Issues {
+			mask(&w.Issues[j].Message)
+		}
+	}
+	for i := range snap.Connected {
+		mask(&snap.Connected[i].Message)
+	}
+	for i := range snap.Nodes {
+		mask(&snap.Nodes[i].Message)
+	}
+	for i := range snap.GitOps {
+		mask(&snap.GitOps[i].Message)
+	}
+	for i := range snap.HelmReleases {
+		mask(&snap.HelmReleases[i].Message)
+	}
+	s.echoed = s.secrets.Found()
+}

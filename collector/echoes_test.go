@@ -1,0 +1,49 @@
+package collector_test
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/rollcall/rollcall/collector"
+	"github.com/rollcall/rollcall/collector/internal/sample"
+)
+
+func TestEchoedSecretsAreMaskedInAnyOrder(t *testing.T) {
+	const echo = "postgres db-login refused CANARY-data CANARY-string CANARY-config CANARY-env CANARY-flag CANARY-helm CANARY-flux CANARY-argo"
+	documents := []string{
+		sample.Event("Pod/p", "Failed", echo, ""),
+		sample.Pod("p", "", sample.Containers, "phase: Failed, containerStatuses: [{name: app, state: {terminated: {exitCode: 1, message: "+echo+"}}}]"),
+		sample.Object("Kustomization", "k", "status: {conditions: [{type: Ready, status: false, message: "+echo+"}]}"),
+		sample.Deployment("containers: [{name: app, args: [--token, CANARY-flag], env: [{name: DB_PASSWORD, value: CANARY-env}], envFrom: [{secretRef: {name: db-login}}]}]"),
+		sample.Object("Secret", "s", "data: {a: "+base64.StdEncoding.EncodeToString([]byte("CANARY-data\n"))+"}, stringData: {b: CANARY-string, user: postgres}"),
+		sample.Object("ConfigMap", "c", "data: {apiKey: CANARY-config, verb: refused CANARY}"),
+		helmSecret(1, `{"config":{"password":"CANARY-helm","existingSecret":"db-login"}}`),
+		sample.Object("HelmRelease", "h", "spec: {values: {password: CANARY-flux}}"),
+		application("source: {helm: {parameters: [{name: apiKey, value: CANARY-argo}]}}", ""),
+	}
+	for range 2 {
+		snap := sample.Snapshot(t, collector.Options{}, documents...)
+		all, err := json.Marshal(snap)
+		if err != nil {
+			t.Fatal(err)
+		}
+		equal(t, regexp.MustCompile(`CANARY-\w+`).FindAllString(string(all), -1), nil)
+		equal(t, snap.Events[0].Message, "postgres db-login refused [redacted] [redacted] [redacted] [redacted] [redacted] [redacted] [redacted] [redacted]")
+		slices.Reverse(documents)
+	}
+}
+
+func TestAnEchoStaysMaskedOnceItsSecretIsGone(t *testing.T) {
+	inv := collector.NewInventory(collector.Options{})
+	secret, _ := collector.KindOf("", "Secret")
+	event, _ := collector.KindOf("", "Event")
+	equal(t, inv.Put(secret, []byte(`{"metadata":{"name":"s"},"stringData":{"a":"hunter2"}}`)), nil)
+	equal(t, inv.Put(event, []byte(`{"metadata":{"name":"e"},"involvedObject":{"kind":"Pod","name":"p"},"message":"bad hunter2"}`)), nil)
+	for range 3 {
+		equal(t, inv.Snapshot(sample.Now).Events[0].Message, "bad [redacted]")
+		inv.Delete(secret, "default", "s")
+	}
+}
