@@ -195,7 +195,7 @@ Resources:
       Environment:
         Variables:
           # Most of the heap is cached indexes, so the default would nearly double it with garbage.
-          GOGC: "30"
+          GOGC: "20"
           ROLLCALL_DATA_ROLE: !GetAtt McpDataRole.Arn
           ROLLCALL_MANIFESTS: !Ref Manifests
           ROLLCALL_RATE_LIMIT: !Ref CallsPerMinute

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"testing"
 	"time"
@@ -38,24 +39,29 @@ func BenchmarkTenTimesTheFleet(b *testing.B) {
 	}
 }
 
+// BenchmarkTenTimesTheDump runs one command on each dump, in turns.
 func BenchmarkTenTimesTheDump(b *testing.B) {
-	// load is the processor time and peak memory of one command, at its best of three.
-	load := func(services int) (spent time.Duration, peakBytes int) {
-		f := fleet.Generate(b, fleet.Options{Seed: 1, Services: services, Clusters: []string{fleet.EU}})
-		for run := range 3 {
-			cmd := exec.Command(rig.Binary(b, "cmd/rollcall"), append([]string{"query", filter.query}, f.DumpFlags()...)...)
+	type dump struct {
+		*fleet.Fleet
+		times     []time.Duration
+		peakBytes int
+	}
+	generate := func(services int) *dump {
+		return &dump{Fleet: fleet.Generate(b, fleet.Options{Seed: 1, Services: services, Clusters: []string{fleet.EU}})}
+	}
+	full, tenth := generate(2000), generate(200)
+	for range 5 {
+		for _, d := range []*dump{full, tenth} {
+			cmd := exec.Command(rig.Binary(b, "cmd/rollcall"), append([]string{"query", filter.query}, d.DumpFlags()...)...)
 			process := rig.Start(b, cmd)
-			peakBytes = figures.PeakUntilExit(b, process)
+			d.peakBytes = max(d.peakBytes, figures.PeakUntilExit(b, process))
 			if process.ExitCode() != 0 {
 				b.Fatal(process.Output())
 			}
-			if took := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(); run == 0 || took < spent {
-				spent = took
-			}
+			d.times = append(d.times, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
 		}
-		return spent, peakBytes
 	}
-	tenthTime, tenthBytes := load(200)
-	fullTime, fullBytes := load(2000)
-	reportGrowth(b, "Ten times the dump (2,000 services): processor time, peak memory", fullTime, tenthTime, fullBytes, tenthBytes)
+	bytes := func(d *dump) string { return figures.Bytes(int(must(os.Stat(d.Dump(fleet.EU))).Size())) }
+	reportGrowth(b, fmt.Sprintf("Ten times the dump (%s and %s): processor time, peak memory", bytes(full), bytes(tenth)),
+		median(full.times), median(tenth.times), full.peakBytes, tenth.peakBytes)
 }

@@ -113,6 +113,17 @@ func fingerprint(r query.Request) []byte {
 	return append([]byte{cursorVersion}, sum[:fingerprintBytes]...)
 }
 
+// cursorBytes is the length of what encodeCursor gives.
+func cursorBytes(prefix []byte, keys sortKeys, unit uint32) int {
+	bytes := len(prefix)
+	var length [binary.MaxVarintLen64]byte
+	for i := range keys {
+		cell := keys[i].at(unit)
+		bytes += binary.PutUvarint(length[:], uint64(len(cell))) + len(cell)
+	}
+	return base64.RawURLEncoding.EncodedLen(bytes)
+}
+
 func encodeCursor(prefix []byte, keys sortKeys, unit uint32) string {
 	cursor := append(make([]byte, 0, 128), prefix...)
 	for i := range keys {

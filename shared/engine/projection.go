@@ -80,6 +80,10 @@ func (p Projection) write(object *query.Object, t *table, row uint32, most int) 
 			untrusted = true
 			object.Set(untrustedKey, true)
 		}
+		if text := cell.Text(); text != "" && (s.Type == String || s.Type == Enum) {
+			object.SetText(s.Name, text)
+			continue
+		}
 		value := s.value(cell)
 		if items, isList := value.([]string); isList && len(items) > most {
 			object.Set(s.Name, items[:most])

@@ -121,33 +121,38 @@ func (r *run) page(l listing) (Result, error) {
 	room -= len(result.JSON()) + len(`,"next_cursor":""`)
 	waiting := newQueue(l.keys, l.units, r.after)
 	left := waiting.Len()
+	var last uint32
 	for len(result.Rows) < limit && waiting.Len() > 0 {
 		batch := waiting.take(min(batchUnits, limit-len(result.Rows)))
 		extend := r.extender(l, batch)
 		for _, unit := range batch {
-			cursor := ""
+			cursor := 0
 			if left--; left > 0 {
-				cursor = encodeCursor(r.fingerprint, l.keys, unit)
+				cursor = cursorBytes(r.fingerprint, l.keys, unit)
 			}
 			row := l.write(unit, query.MaxLimit, extend)
 			// A first row that is too large is shortened, since no later page would have more room.
-			for most := query.MaxLimit; len(result.Rows) == 0 && len(row)+len(cursor) > room && most > 1; {
+			for most := query.MaxLimit; len(result.Rows) == 0 && len(row)+cursor > room && most > 1; {
 				most = most * 3 / 4
 				row = l.write(unit, most, extend)
 			}
-			if len(row)+len(cursor) > room {
+			if len(row)+cursor > room {
 				if len(result.Rows) == 0 {
 					return Result{}, query.Errorf(query.LimitExceeded, "limit",
 						"one row alone is too large for the reply: select or expand less, or set a limit, which allows %d bytes", query.LargeReplyBytes)
 				}
+				result.NextCursor = encodeCursor(r.fingerprint, l.keys, last)
 				return result, nil
 			}
 			room -= len(row) + len(",")
-			result.Rows, result.NextCursor = append(result.Rows, row), cursor
+			result.Rows, last = append(result.Rows, row), unit
 			if l.rows != nil {
 				result.Shown = append(result.Shown, l.rows(unit)[0])
 			}
 		}
+	}
+	if left > 0 {
+		result.NextCursor = encodeCursor(r.fingerprint, l.keys, last)
 	}
 	return result, nil
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // rowsPerRound bounds the replies that are in memory at once, each several times its size while it is decoded.
-const rowsPerRound = 35_000
+const rowsPerRound = 25_000
 
 // loadTask is one index to read.
 type loadTask struct {

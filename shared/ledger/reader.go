@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/rollcall/rollcall/shared/snapshot"
 	"github.com/rollcall/rollcall/shared/store"
@@ -58,9 +59,13 @@ func (r *Reader) Open(ctx context.Context, st *store.Store) (*Fleet, error) {
 	version.Write([]byte(partition))
 	var moved []*Source
 	var changed [8]byte
+	// Most heads have not moved, and their sources are copied into one allocation.
+	tables := len(snapshot.Tables)
+	copies, views := make([]Source, len(items)), make([]atomic.Pointer[view], len(items)*tables)
 	for i, item := range items {
 		if s := known[item.Sort]; s != nil && s.head.version == item.Version {
-			fleet.Sources[i] = s.fresh()
+			copies[i] = *s
+			copies[i].views, fleet.Sources[i] = views[i*tables:][:tables], &copies[i]
 		} else {
 			if fleet.Sources[i], err = parseSource(st, item); err != nil {
 				return nil, err

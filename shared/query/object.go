@@ -15,14 +15,24 @@ type Object struct {
 // usualBytes holds most objects without growing.
 const usualBytes = 256
 
-// Set adds a member.
-func (o *Object) Set(key string, value any) {
+// SetText is Set for a string, without the allocation of boxing it.
+func (o *Object) SetText(key, text string) {
+	o.begin(key)
+	o.members = appendText(o.members, text)
+}
+
+func (o *Object) begin(key string) {
 	if len(o.members) > 0 {
 		o.members = append(o.members, ',')
 	} else {
 		o.members = make([]byte, 0, usualBytes)
 	}
 	o.members = append(appendText(o.members, key), ':')
+}
+
+// Set adds a member.
+func (o *Object) Set(key string, value any) {
+	o.begin(key)
 	switch value := value.(type) {
 	case string:
 		o.members = appendText(o.members, value)
