@@ -18,10 +18,11 @@ type Selection int
 
 // What a selector can find.
 const (
-	// SelectsSome also stands where pods were not read, since nothing can then be held against it.
 	SelectsSome Selection = iota
 	SelectsSuspended
 	SelectsNone
+	// SelectsUnknown is a selector that matches no workload, where pods were not read.
+	SelectsUnknown
 )
 
 // Service judges a Service. Pods that are there but failing are their workload's problem.
@@ -31,6 +32,8 @@ func (e Evidence) Service(s *object.Service, selection Selection) snapshot.Verdi
 		return unreadable(s.Odd)
 	case selection == SelectsNone:
 		return verdict(snapshot.Degraded, "NoMatchingPods", "the Service's selector matches no pod and no workload")
+	case selection == SelectsUnknown:
+		return verdict(snapshot.Unknown, "PodsNotRead", "its selector matches no workload, and pods were not read")
 	case selection == SelectsSuspended:
 		return verdict(snapshot.Suspended, "ScaledToZero", "")
 	case s.Spec.Type != "LoadBalancer":
