@@ -36,8 +36,8 @@ func TestATenantsOwnLoginBehindAStagePath(t *testing.T) {
 	own := startProvider(t, base+"/")
 	settings := fmt.Sprintf("tenant: acme\nclient_id: %s\nprovider: {issuer: %q, audience: %q}", idp.ClientID, own.Issuer, base+"/mcp")
 	rig.Run(t, s.command("tenant", "create", "acme", "--data", data))
-	rig.Run(t, s.command("tenant", "apply", file(t, "acme.yaml", settings), "--data", data))
-	rig.Run(t, s.command("push", "--dump", "acme-1="+file(t, "acme-1.json", deployment("checkout", 1)), "--tenant", "acme", "--data", data))
+	rig.Run(t, s.command("tenant", "apply", rig.File(t, "acme.yaml", settings), "--data", data))
+	rig.Run(t, s.command("push", "--dump", "acme-1="+rig.File(t, "acme-1.json", deployment("checkout", 1)), "--tenant", "acme", "--data", data))
 	s.start("--data", data, "--public-url", stage.URL+"/prod")
 	play(t, "login", scene{URL: base + "/"})
 }
@@ -69,7 +69,7 @@ func TestAThousandServicesInAHundredClusters(t *testing.T) {
 				items = append(items, deployment(fmt.Sprintf("service-%03d", i), pods))
 			}
 		}
-		return file(t, "dump.json", `{"apiVersion":"v1","kind":"List","items":[`+strings.Join(items, ",")+"]}")
+		return rig.File(t, "dump.json", `{"apiVersion":"v1","kind":"List","items":[`+strings.Join(items, ",")+"]}")
 	}
 	// Few files stand for many clusters. In cluster-42 one service fails, and every other one of the last hundred is absent.
 	odd := map[int]int{777: 0}

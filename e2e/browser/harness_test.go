@@ -75,12 +75,6 @@ func play(t *testing.T, journey string, s scene) {
 	}
 }
 
-func file(t *testing.T, name, content string) string {
-	path := filepath.Join(t.TempDir(), name)
-	must(t, os.WriteFile(path, []byte(content), 0o600))
-	return path
-}
-
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {

@@ -53,7 +53,7 @@ func TestFromAClusterToAnAnswer(t *testing.T) {
 	kubeconfig, probes := cluster.InstallChart(t), rig.FreeAddress(t)
 	collector := rig.Start(t, exec.Command(rig.Binary(t, "cmd/rollcall-collector"),
 		"--cluster", fleet.EU, "--environment", "prod", "--kubeconfig", kubeconfig, "--interval", "1s", "--listen", probes,
-		"--server", d.Endpoint, "--server-ca-file", d.CAFile, "--token-file", writeFile(t, "token", writer.Token+"\n")))
+		"--server", d.Endpoint, "--server-ca-file", d.CAFile, "--token-file", rig.File(t, "token", writer.Token+"\n")))
 	collector.AwaitHTTP(t, "http://"+probes+"/readyz")
 
 	t.Run("answers equal those of serve", func(t *testing.T) {
@@ -94,7 +94,7 @@ func TestFromAClusterToAnAnswer(t *testing.T) {
 		d.query(t, reader.Token, itself).is(t, http.StatusOK, `"total":1`)
 		d.SetFault(nil)
 		rig.Eventually(t, time.Minute, func() error {
-			if got := d.query(t, reader.Token, itself).is(t, http.StatusOK); decode[query.Reply](t, got.body).Total != 0 {
+			if got := d.query(t, reader.Token, itself).is(t, http.StatusOK); rig.Decode[query.Reply](t, got.body).Total != 0 {
 				return fmt.Errorf("the deleted workload is still there: %s", got.body)
 			}
 			return nil

@@ -1,12 +1,9 @@
 package deployed
 
 import (
-	"encoding/json"
 	"io"
 	"net/http"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -68,12 +65,12 @@ type issued struct{ ID, Token, Endpoint string }
 
 func (d deployment) createTenant(t *testing.T, name string) issued {
 	t.Helper()
-	return decode[issued](t, d.operate(t, "tenant", "create", name, "--public-url", d.Endpoint))
+	return rig.Decode[issued](t, d.operate(t, "tenant", "create", name, "--public-url", d.Endpoint))
 }
 
 func (d deployment) mint(t *testing.T, owner issued, flags ...string) issued {
 	t.Helper()
-	return decode[issued](t, d.use(t, owner.Token, append([]string{"token", "create"}, flags...)...))
+	return rig.Decode[issued](t, d.use(t, owner.Token, append([]string{"token", "create"}, flags...)...))
 }
 
 func (d deployment) mcp(t *testing.T, token string, calls ...node.ToolCall) node.Transcript {
@@ -130,21 +127,4 @@ func (r reply) is(t *testing.T, status int, holds ...string) reply {
 		}
 	}
 	return r
-}
-
-func decode[T any](t *testing.T, text string) (value T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		t.Fatalf("%v in %.600s", err, text)
-	}
-	return value
-}
-
-func writeFile(t *testing.T, name, content string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, []byte(content), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	return path
 }

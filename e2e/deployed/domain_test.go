@@ -11,6 +11,7 @@ import (
 
 	"github.com/rollcall/rollcall/e2e/internal/aws"
 	"github.com/rollcall/rollcall/e2e/internal/idp"
+	"github.com/rollcall/rollcall/e2e/internal/rig"
 	"github.com/rollcall/rollcall/e2e/node"
 	"github.com/rollcall/rollcall/shared/push"
 	"github.com/rollcall/rollcall/shared/query"
@@ -39,7 +40,7 @@ func TestTenantsOnADomain(t *testing.T) {
 		s.globex: deployments("globex-shop", "checkout", "cart", "doomsday", "hammocks"),
 	} {
 		writer := s.mint(t, owner, "--scope", "ingest:write", "--cluster", "prod")
-		s.use(t, writer.Token, "push", "--dump", "prod="+writeFile(t, "dump.yaml", dump))
+		s.use(t, writer.Token, "push", "--dump", "prod="+rig.File(t, "dump.yaml", dump))
 	}
 
 	t.Run("tenants see nothing of each other", s.isolation)
@@ -78,7 +79,7 @@ func (s shared) isolation(t *testing.T) {
 	// Taking turns twice asks each tenant's questions of an instance that the other has warmed.
 	for turn := range 4 {
 		me, other := sides[turn%2], sides[1-turn%2]
-		cursor := decode[query.Reply](t, s.query(t, other.Token, `{"from":"resource","limit":1}`).is(t, http.StatusOK).body).NextCursor
+		cursor := rig.Decode[query.Reply](t, s.query(t, other.Token, `{"from":"resource","limit":1}`).is(t, http.StatusOK).body).NextCursor
 		if cursor == "" {
 			t.Fatal("there is no cursor to borrow")
 		}
@@ -120,7 +121,7 @@ func (s shared) signIn(t *testing.T) {
 
 	own, url := idp.Start(t, idp.Options{People: map[string]idp.Claims{"person": {}}}), s.Endpoint+"/t/globex/mcp"
 	own.ClientEnv = s.TrustEnv()
-	s.operate(t, "tenant", "apply", writeFile(t, "globex.yaml", fmt.Sprintf("tenant: globex\nprovider: {issuer: %q, audience: %q}\n", own.Issuer, url)), "--tenant", "globex")
+	s.operate(t, "tenant", "apply", rig.File(t, "globex.yaml", fmt.Sprintf("tenant: globex\nprovider: {issuer: %q, audience: %q}\n", own.Issuer, url)), "--tenant", "globex")
 	if got := own.SignInAndCall(t, url, "person", list); !strings.Contains(got.Text, "hammocks") {
 		t.Errorf("at the tenant's own provider: %s", got.Text)
 	}
@@ -147,7 +148,7 @@ func (s shared) challenges(t *testing.T) {
 		if challenge := got.header.Get("WWW-Authenticate"); challenge != c.challenge {
 			t.Errorf("%s %s is challenged with %s", c.method, c.path, challenge)
 		}
-		if c.status == http.StatusForbidden && !strings.Contains(decode[query.ErrorReply](t, got.body).Error.Message, "this route needs") {
+		if c.status == http.StatusForbidden && !strings.Contains(rig.Decode[query.ErrorReply](t, got.body).Error.Message, "this route needs") {
 			t.Errorf("the refusal does not name the scope: %s", got.body)
 		}
 	}
@@ -182,7 +183,7 @@ func (s shared) routes(t *testing.T) {
 		do(http.MethodGet, "/v1/tenant", "").is(t, http.StatusOK, fmt.Sprint("REGION_", i))
 		do(http.MethodPost, "/v1/tokens", `{"scopes":["ingest:write"],"repository":"team/shop"}`).is(t, http.StatusCreated)
 		do(http.MethodDelete, "/v1/repositories/team/shop", "").is(t, http.StatusOK)
-		spare := decode[issued](t, do(http.MethodPost, "/v1/tokens", `{"scopes":["ingest:write"],"clusters":["spare"]}`).is(t, http.StatusCreated).body)
+		spare := rig.Decode[issued](t, do(http.MethodPost, "/v1/tokens", `{"scopes":["ingest:write"],"clusters":["spare"]}`).is(t, http.StatusCreated).body)
 		s.request(t, spare.Token, http.MethodPost, base+push.Path, pieces(t, &snapshot.Snapshot{Source: cluster("spare"), ObservedAt: time.Now()})[0],
 			"Content-Type", push.ContentType).is(t, http.StatusOK)
 		do(http.MethodDelete, "/v1/tokens/"+spare.ID, "").is(t, http.StatusOK)

@@ -30,7 +30,7 @@ func TestCfnLintIsClean(t *testing.T) {
 for name in sys.argv[1:]:
     print(cfnlint.lint_file(pathlib.Path(name)))`
 	python := filepath.Join(filepath.Dir(rig.Program(t, "cfn-lint")), "python")
-	broken := writeFile(t, "broken.yaml", strings.Replace(readFromRoot(t, "template.yaml"), "BillingMode:", "BillingMood:", 1))
+	broken := rig.File(t, "broken.yaml", strings.Replace(readFromRoot(t, "template.yaml"), "BillingMode:", "BillingMood:", 1))
 	cmd := exec.Command(python, "-c", lint, filepath.Join(rig.Root(t), "template.yaml"), broken)
 	cmd.Env = rig.Env(t, "AWS_DEFAULT_REGION=us-east-1")
 	ours, control, _ := strings.Cut(rig.Run(t, cmd), "\n")
@@ -118,7 +118,7 @@ func TestAFunctionWithBadSettingsDoesNotStart(t *testing.T) {
 
 // The SAM CLI needs an account, so a script that prints its arguments stands in for it.
 func TestDeployScript(t *testing.T) {
-	sam := writeFile(t, "sam", "#!/bin/sh\nprintf '<%s>' \"$@\"\n")
+	sam := rig.File(t, "sam", "#!/bin/sh\nprintf '<%s>' \"$@\"\n")
 	for _, c := range []struct {
 		args []string
 		code int

@@ -59,7 +59,7 @@ func TestClients(t *testing.T) {
 			t.Run("the Inspector, "+era+" over "+transport, func(t *testing.T) {
 				args := append(append([]string{"--cli"}, target...), "--protocol-era", era, "--method", "tools/call",
 					"--tool-name", "query", "--tool-arg", "from=resource", "--tool-arg", `where={"status":"Degraded"}`)
-				result := decode[struct {
+				result := rig.Decode[struct {
 					Content []struct{ Text string }
 					IsError bool
 				}](t, rig.Run(t, node.Bin(t, "mcp-inspector", args...)))

@@ -16,18 +16,18 @@ import (
 const freshness = 10 * time.Second
 
 func checkCurrentContext(t *testing.T, l laptop, truth fleet.Truth) {
-	reply := decode[listing[struct{ Count int }]](t, rig.Run(t, l.command("query", "resource", "--aggregate", "count")))
+	reply := rig.Decode[listing[struct{ Count int }]](t, rig.Run(t, l.command("query", "resource", "--aggregate", "count")))
 	if reply.Coverage.Clusters != 1 || reply.Rows[0].Count != truth.Workloads[fleet.EU] {
 		t.Errorf("with no source the answer is %+v, want the %d workloads of %s", reply, truth.Workloads[fleet.EU], fleet.EU)
 	}
-	if report := rig.Run(t, l.command("doctor")); !decode[struct{ OK bool }](t, report).OK {
+	if report := rig.Run(t, l.command("doctor")); !rig.Decode[struct{ OK bool }](t, report).OK {
 		t.Errorf("doctor finds fault with an administrator's context: %s", report)
 	}
 }
 
 func checkClusterDown(t *testing.T, l laptop, down *kube.Cluster) {
 	down.Stop()
-	reply := decode[listing[struct{}]](t, rig.Run(t, l.command("query", "resource", "--context", fleet.Staging, "--context", down.Name)))
+	reply := rig.Decode[listing[struct{}]](t, rig.Run(t, l.command("query", "resource", "--context", fleet.Staging, "--context", down.Name)))
 	if missing := reply.Coverage.Missing; reply.Total == 0 || len(missing) != 1 || missing[0].Cluster != down.Name || missing[0].Cause == "" {
 		t.Errorf("the answer has %d rows and the coverage %+v, want %s missing with a cause", reply.Total, reply.Coverage, down.Name)
 	}
@@ -93,7 +93,7 @@ func checkBadRelease(t *testing.T, s served, cluster *kube.Cluster) {
 		t.Helper()
 		rig.Eventually(t, freshness, func() error {
 			reply := s.query(t, `{"from":"resource","filter":"name=gift-cards,`+filter+`"}`)
-			if decode[listing[struct{}]](t, reply).Total != want {
+			if rig.Decode[listing[struct{}]](t, reply).Total != want {
 				return fmt.Errorf("%q gives %s", filter, reply)
 			}
 			return nil
@@ -112,7 +112,7 @@ func checkBadRelease(t *testing.T, s served, cluster *kube.Cluster) {
 	shows(1, "status=Degraded")
 
 	text := answers(t, s.mcp(), healthCall("gift-cards"))[0]
-	bundle := decode[struct {
+	bundle := rig.Decode[struct {
 		Summary string
 		Changes json.RawMessage
 	}](t, text)

@@ -103,14 +103,6 @@ func answers(t *testing.T, target node.Target, calls ...node.ToolCall) []string 
 	return texts
 }
 
-func decode[T any](t *testing.T, text string) (value T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		t.Fatalf("%v in %s", err, text)
-	}
-	return value
-}
-
 func sameSet(t *testing.T, what string, got, want []string) {
 	t.Helper()
 	if len(want) == 0 {

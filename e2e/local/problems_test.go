@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/rollcall/rollcall/e2e/internal/fleet"
+	"github.com/rollcall/rollcall/e2e/internal/rig"
 	"github.com/rollcall/rollcall/e2e/node"
 )
 
@@ -28,7 +29,7 @@ func checkProblems(t *testing.T, target node.Target, truth fleet.Truth) {
 		Instances []struct{ Cluster, Namespace, Workload string }
 	}
 	var got, want []string
-	for _, row := range decode[listing[problem]](t, reply).Rows {
+	for _, row := range rig.Decode[listing[problem]](t, reply).Rows {
 		if len(row.Instances) == 0 {
 			t.Errorf("a %s problem says not where it is", row.Cause)
 		}

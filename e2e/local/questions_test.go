@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/rollcall/rollcall/e2e/internal/fleet"
+	"github.com/rollcall/rollcall/e2e/internal/rig"
 	"github.com/rollcall/rollcall/e2e/node"
 )
 
@@ -43,7 +44,7 @@ type workload struct {
 
 func instancesIn(t *testing.T, reply string) (places []string) {
 	t.Helper()
-	for _, row := range decode[listing[workload]](t, reply).Rows {
+	for _, row := range rig.Decode[listing[workload]](t, reply).Rows {
 		for _, instance := range row.Instances {
 			places = append(places, strings.Join([]string{instance.Cluster, instance.Namespace, row.Kind, row.Name}, "/"))
 		}
@@ -61,7 +62,7 @@ func placesOf(instances []fleet.Instance) (places []string) {
 func checkSixQuestions(t *testing.T, target node.Target, truth fleet.Truth) {
 	replies := answers(t, target, sixQuestions...)
 	for i, reply := range replies {
-		if c := decode[listing[struct{}]](t, reply).Coverage; c.Clusters != 4 || len(c.Missing)+len(c.Stale)+len(c.Gaps) > 0 {
+		if c := rig.Decode[listing[struct{}]](t, reply).Coverage; c.Clusters != 4 || len(c.Missing)+len(c.Stale)+len(c.Gaps) > 0 {
 			t.Errorf("question %d has the coverage %+v, want four whole clusters", i+1, c)
 		}
 	}
@@ -83,7 +84,7 @@ func checkSixQuestions(t *testing.T, target node.Target, truth fleet.Truth) {
 }
 
 func checkCheckout(t *testing.T, reply string, truth fleet.Truth) {
-	summary := decode[struct{ Summary string }](t, reply).Summary
+	summary := rig.Decode[struct{ Summary string }](t, reply).Summary
 	for _, fact := range append([]string{"Degraded", truth.Checkout.Reason}, truth.Checkout.Unhealthy...) {
 		if !strings.Contains(summary, fact) {
 			t.Errorf("checkout's summary lacks %q: %s", fact, summary)
@@ -102,7 +103,7 @@ func checkOutOfSync(t *testing.T, reply string, truth fleet.Truth) {
 		Cluster, Name, Revision string
 		Sources                 []struct{ Revision string }
 	}
-	for _, app := range decode[listing[application]](t, reply).Rows {
+	for _, app := range rig.Decode[listing[application]](t, reply).Rows {
 		revisions := []string{app.Revision}
 		for _, source := range app.Sources {
 			revisions = append(revisions, source.Revision)
@@ -117,7 +118,7 @@ func checkOutOfSync(t *testing.T, reply string, truth fleet.Truth) {
 
 func checkCounts(t *testing.T, reply string, truth fleet.Truth) {
 	got := map[string]int{}
-	for _, group := range decode[listing[struct {
+	for _, group := range rig.Decode[listing[struct {
 		Cluster string
 		Count   int
 	}]](t, reply).Rows {
@@ -130,7 +131,7 @@ func checkCounts(t *testing.T, reply string, truth fleet.Truth) {
 
 func checkImageDrift(t *testing.T, reply string, truth fleet.Truth) {
 	var got, want []string
-	for _, row := range decode[listing[workload]](t, reply).Rows {
+	for _, row := range rig.Decode[listing[workload]](t, reply).Rows {
 		for _, instance := range row.Instances {
 			got = append(got, fmt.Sprintln(row.Name, instance.Cluster, slices.Sorted(slices.Values(instance.Images))))
 		}

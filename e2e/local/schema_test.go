@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/rollcall/rollcall/e2e/internal/rig"
 	"github.com/rollcall/rollcall/e2e/node"
 )
 
@@ -14,7 +15,7 @@ func describeCall(root string) node.ToolCall {
 
 func rootNames(t *testing.T, reply string) (names []string) {
 	t.Helper()
-	for _, root := range decode[struct{ Roots []struct{ Name string } }](t, reply).Roots {
+	for _, root := range rig.Decode[struct{ Roots []struct{ Name string } }](t, reply).Roots {
 		names = append(names, root.Name)
 	}
 	return names
@@ -40,7 +41,7 @@ func checkSchema(t *testing.T, target node.Target) {
 		if costs[2+i] > 1500 {
 			t.Errorf("describing %s costs %d tokens, want at most 1500", roots[i], costs[2+i])
 		}
-		description := decode[struct {
+		description := rig.Decode[struct {
 			Examples []json.RawMessage
 			Facets   []struct {
 				ValuesQuery json.RawMessage `json:"values_query"`
@@ -67,11 +68,11 @@ func checkCorrections(t *testing.T, target node.Target) {
 		queryCall(`{"from":"resource","select":["restart_count desc"]}`),
 	).Results
 
-	empty := decode[listing[workload]](t, results[0].Text)
+	empty := rig.Decode[listing[workload]](t, results[0].Text)
 	if empty.Total != 0 || len(empty.Hints) == 0 || empty.Hints[0].Code != "unknown_value" || !slices.Contains(empty.Hints[0].DidYouMean, "prod") {
 		t.Errorf("an unused environment gives %s", results[0].Text)
 	}
-	refusal := decode[struct {
+	refusal := rig.Decode[struct {
 		Error struct {
 			Code       string
 			DidYouMean []string `json:"did_you_mean"`

@@ -19,6 +19,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/rollcall/rollcall/e2e/internal/fleet"
+	"github.com/rollcall/rollcall/e2e/internal/rig"
 	"github.com/rollcall/rollcall/e2e/node"
 	"github.com/rollcall/rollcall/shared/store/sqlite"
 )
@@ -27,7 +28,7 @@ import (
 func everyReply(t *testing.T, s served, truth fleet.Truth) (replies []string) {
 	for _, root := range rootNames(t, s.rest(t, http.MethodGet, "/v1/schema", nil)) {
 		text := s.rest(t, http.MethodGet, "/v1/schema/"+root, nil)
-		description := decode[struct {
+		description := rig.Decode[struct {
 			Facets   []struct{ Name string }
 			Expands  []string
 			Required []string
@@ -52,7 +53,7 @@ func everyReply(t *testing.T, s served, truth fleet.Truth) (replies []string) {
 			arguments, _ := json.Marshal(request)
 			page := s.query(t, string(arguments))
 			replies = append(replies, page)
-			request.Cursor = decode[struct {
+			request.Cursor = rig.Decode[struct {
 				Next string `json:"next_cursor"`
 			}](t, page).Next
 		}
@@ -81,7 +82,7 @@ func checkSecrets(t *testing.T, s served, truth fleet.Truth) {
 	}
 	marked := 0
 	for _, reply := range replies {
-		trusted, untrusted := occurrences(decode[any](t, reply), truth.Injection[:30], false)
+		trusted, untrusted := occurrences(rig.Decode[any](t, reply), truth.Injection[:30], false)
 		if marked += untrusted; trusted > 0 {
 			t.Errorf("the planted instruction stands outside untrusted_content in %.2000s", reply)
 		}

@@ -1,7 +1,6 @@
 package services
 
 import (
-	"encoding/json"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -29,14 +28,6 @@ type health struct {
 
 type rows[Row any] struct{ Rows []Row }
 
-func decode[T any](t *testing.T, text string) (value T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		t.Fatalf("%v in %s", err, text)
-	}
-	return value
-}
-
 func TestServices(t *testing.T) {
 	binary, data, env := rig.Binary(t, "cmd/rollcall"), t.TempDir(), rig.Env(t)
 	rollcall := func(args ...string) *exec.Cmd {
@@ -45,7 +36,7 @@ func TestServices(t *testing.T) {
 		return cmd
 	}
 	mint := func(args ...string) string {
-		return decode[struct{ Token string }](t, rig.Run(t, rollcall(append([]string{"token", "create", "--data", data}, args...)...))).Token
+		return rig.Decode[struct{ Token string }](t, rig.Run(t, rollcall(append([]string{"token", "create", "--data", data}, args...)...))).Token
 	}
 	clusters := fleet.Generate(t, fleet.Options{Seed: 1})
 	rig.Run(t, rollcall(append([]string{"push", "--data", data}, clusters.DumpFlags()...)...))
@@ -63,7 +54,7 @@ func TestServices(t *testing.T) {
 	}
 
 	t.Run("labels give the owner before there is a repository", func(t *testing.T) {
-		if got := decode[health](t, ask(t, reader, "fetch", checkoutHealth)); got.Owner != "shop" || len(got.Instances) != 4 {
+		if got := rig.Decode[health](t, ask(t, reader, "fetch", checkoutHealth)); got.Owner != "shop" || len(got.Instances) != 4 {
 			t.Errorf("%+v", got)
 		}
 	})
@@ -79,7 +70,7 @@ func TestServices(t *testing.T) {
 
 	t.Run("one fetch gives owner, tier, runbook and every cluster", func(t *testing.T) {
 		reply := ask(t, reader, "fetch", checkoutHealth)
-		got := decode[health](t, reply)
+		got := rig.Decode[health](t, reply)
 		if got.Owner != "orders" || got.Tier != "tier-1" || got.Runbook != "runbooks/checkout.md" || got.Section.ID != "shop/runbooks/checkout.md#out-of-memory" || len(got.Instances) != 4 {
 			t.Error(reply)
 		}
@@ -108,7 +99,7 @@ func TestServices(t *testing.T) {
 
 	t.Run("the teams that fail the runbook check are one call", func(t *testing.T) {
 		reply := ask(t, reader, "query", `{"from":"scorecard","where":{"check":"runbook","result":"fail"},"aggregate":{"op":"count","group_by":["owner"]}}`)
-		failing := decode[rows[struct{ Owner string }]](t, reply).Rows
+		failing := rig.Decode[rows[struct{ Owner string }]](t, reply).Rows
 		if !slices.Contains(failing, struct{ Owner string }{"shop"}) || slices.Contains(failing, struct{ Owner string }{"orders"}) {
 			t.Error(reply)
 		}
@@ -116,7 +107,7 @@ func TestServices(t *testing.T) {
 
 	t.Run("catalog:read alone gets no cluster data", func(t *testing.T) {
 		reply := ask(t, mint("--scope", "catalog:read"), "fetch", checkoutHealth)
-		if decode[health](t, reply).Owner != "orders" || regexp.MustCompile(`prod-|staging|OOMKilled|Degraded|Healthy|instances`).MatchString(reply) {
+		if rig.Decode[health](t, reply).Owner != "orders" || regexp.MustCompile(`prod-|staging|OOMKilled|Degraded|Healthy|instances`).MatchString(reply) {
 			t.Error(reply)
 		}
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rollcall/rollcall/e2e/internal/idp"
+	"github.com/rollcall/rollcall/e2e/internal/rig"
 	"github.com/rollcall/rollcall/e2e/node"
 )
 
@@ -48,7 +49,7 @@ var questions = []question{
 
 // gist is an error's code, a query's rows, or "ok".
 func gist(t *testing.T, reply string) string {
-	parsed := decode[struct {
+	parsed := rig.Decode[struct {
 		Error *struct{ Code string }
 		Rows  []struct {
 			Name, Action string
@@ -81,12 +82,12 @@ func TestEveryDoorGivesACallerTheSame(t *testing.T) {
 		"developer": {Groups: []string{"developers", "pay"}}, "support": {Groups: []string{"support"}},
 	}})
 	d := deploy(t, provider)
-	d.operate("tenant", "apply", file(t, restrictions))
+	d.operate("tenant", "apply", rig.File(t, "file.yaml", restrictions))
 	login := func(person string) string {
 		return provider.Token(t, person, d.URL+"/mcp", "operations:read", "catalog:read", "admin:read")
 	}
 	token := func(flags ...string) string {
-		return decode[minted](t, d.operate(append([]string{"token", "create"}, flags...)...)).Token
+		return rig.Decode[minted](t, d.operate(append([]string{"token", "create"}, flags...)...)).Token
 	}
 	contractor := login("contractor")
 
@@ -104,7 +105,7 @@ func TestEveryDoorGivesACallerTheSame(t *testing.T) {
 		{"viewer who asked for admin:read", login("viewer"), []string{workloads, clusters, hidden, "ok", "ok"}, nil},
 		{"contractor", contractor, []string{"checkout@staging-1", "staging-1", hidden, "not_found", "ok"}, []string{"prod-1", "lab-1", `"web"`, `"ops"`}},
 		{
-			"contractor's personal token", decode[minted](t, d.as(contractor, "token", "create").Stdout).Token,
+			"contractor's personal token", rig.Decode[minted](t, d.as(contractor, "token", "create").Stdout).Token,
 			[]string{"checkout@staging-1", "staging-1", hidden, "not_found", "ok"}, []string{"prod-1", "lab-1"},
 		},
 		{"developer", login("developer"), []string{"checkout@prod-1 checkout@staging-1", clusters, hidden, "not_found", "ok"}, []string{`"web"`, `"ops"`}},
@@ -130,7 +131,7 @@ func TestEveryDoorGivesACallerTheSame(t *testing.T) {
 				t.Errorf("%s, %v: isError %v, HTTP %d, exit code %d", c.name, q.args, failed, status, cli.Code)
 			}
 			for door, other := range map[string]string{"REST": overREST, "the CLI": cli.Stdout} {
-				if diff := cmp.Diff(decode[any](t, reply), decode[any](t, other)); diff != "" {
+				if diff := cmp.Diff(rig.Decode[any](t, reply), rig.Decode[any](t, other)); diff != "" {
 					t.Errorf("%s, %v: MCP and %s differ:\n%s", c.name, q.args, door, diff)
 				}
 			}

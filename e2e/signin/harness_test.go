@@ -2,13 +2,10 @@
 package signin
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -100,23 +97,7 @@ spec:
 status: {replicas: 1, readyReplicas: 1, updatedReplicas: 1, availableReplicas: 1}
 `, parts[0], parts[1], parts[2])
 	}
-	return file(t, text.String())
-}
-
-func file(t *testing.T, content string) string {
-	path := filepath.Join(t.TempDir(), "file.yaml")
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-func decode[T any](t *testing.T, text string) (value T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		t.Fatalf("%v: %s", err, text)
-	}
-	return value
+	return rig.File(t, "file.yaml", text.String())
 }
 
 // minted is what `token create` and `tenant create` print.

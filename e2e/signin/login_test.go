@@ -61,7 +61,7 @@ func TestLoginFromTheTerminal(t *testing.T) {
 		"id-1": {Email: "oncall@example.com", Groups: []string{"platform"}},
 	}})
 	d := deploy(t, provider)
-	d.operate("tenant", "apply", file(t, "roles: {admin: [platform]}"))
+	d.operate("tenant", "apply", rig.File(t, "file.yaml", "roles: {admin: [platform]}"))
 	home := t.TempDir()
 	l := laptop{t, rig.Env(t, "XDG_DATA_HOME="+home, "ROLLCALL_SERVER="+d.URL)}
 	mustBeSignedOut := func() {
@@ -89,7 +89,7 @@ func TestLoginFromTheTerminal(t *testing.T) {
 	}
 	refreshToken := func() string {
 		text, _ := os.ReadFile(saved[0])
-		return decode[login.Session](t, string(text)).RefreshToken
+		return rig.Decode[login.Session](t, string(text)).RefreshToken
 	}
 
 	before := refreshToken()
@@ -104,7 +104,7 @@ func TestLoginFromTheTerminal(t *testing.T) {
 	}
 	afterEditors := refreshToken()
 
-	config := decode[struct {
+	config := rig.Decode[struct {
 		MCPServers map[string]struct {
 			Command string
 			Args    []string
@@ -121,8 +121,8 @@ func TestLoginFromTheTerminal(t *testing.T) {
 		t.Errorf("connect did not learn the client ID: %s", got)
 	}
 
-	personal := decode[minted](t, rig.Run(t, l.command("token", "create"))).Token
-	account := decode[minted](t, rig.Run(t, l.command("token", "create", "--service-account", "--name", "holmesgpt"))).Token
+	personal := rig.Decode[minted](t, rig.Run(t, l.command("token", "create"))).Token
+	account := rig.Decode[minted](t, rig.Run(t, l.command("token", "create", "--service-account", "--name", "holmesgpt"))).Token
 	statuses := func() (first, second int) {
 		first, _ = d.request(personal, http.MethodGet, "/v1/schema", "")
 		second, _ = d.request(account, http.MethodGet, "/v1/schema", "")
@@ -135,7 +135,7 @@ func TestLoginFromTheTerminal(t *testing.T) {
 	if first, second := statuses(); first != 401 || second != 401 {
 		t.Errorf("revoked tokens get %d and %d", first, second)
 	}
-	rig.Run(t, l.command("tenant", "apply", file(t, "{}")))
+	rig.Run(t, l.command("tenant", "apply", rig.File(t, "file.yaml", "{}")))
 	if demoted := rig.Try(t, l.command("tenant", "show")); demoted.Code != 1 || !strings.Contains(demoted.Stderr, "admin:read") {
 		t.Errorf("an admin who gave up the role: %+v", demoted)
 	}

@@ -19,14 +19,14 @@ func TestTheSDKSignsInKnowingOnlyTheURLAndAClientID(t *testing.T) {
 	own := idp.Start(t, idp.Options{People: map[string]idp.Claims{"member": {}}})
 	d := deploy(t, company, "--oidc-tenant-claim", "tenant")
 	acmeURL := d.URL + "/t/acme/mcp"
-	firstAdmin := decode[minted](t, d.operate("tenant", "create", "acme")).Token
+	firstAdmin := rig.Decode[minted](t, d.operate("tenant", "create", "acme")).Token
 	const settings = "tenant: acme\nprovider: {issuer: %q, audience: %q}"
-	taken := rig.Try(t, command(t, "tenant", "apply", file(t, fmt.Sprintf(settings, company.Issuer, d.URL+"/mcp")), "--data", d.data))
+	taken := rig.Try(t, command(t, "tenant", "apply", rig.File(t, "file.yaml", fmt.Sprintf(settings, company.Issuer, d.URL+"/mcp")), "--data", d.data))
 	if taken.Code != 1 || !strings.Contains(taken.Stderr, "by the deployment") {
 		t.Errorf("a tenant was given the deployment's provider: %+v", taken)
 	}
-	d.operate("tenant", "apply", file(t, fmt.Sprintf(settings, own.Issuer, acmeURL)))
-	collector := decode[minted](t, d.as(firstAdmin, "token", "create", "--scope", "ingest:write", "--cluster", "acme-1").Stdout).Token
+	d.operate("tenant", "apply", rig.File(t, "file.yaml", fmt.Sprintf(settings, own.Issuer, acmeURL)))
+	collector := rig.Decode[minted](t, d.as(firstAdmin, "token", "create", "--scope", "ingest:write", "--cluster", "acme-1").Stdout).Token
 	if pushed := d.as(collector, "push", "--dump", "acme-1="+dump(t, "shop/anvils/")); pushed.Code != 0 {
 		t.Fatalf("%+v", pushed)
 	}
@@ -65,7 +65,7 @@ func TestTheSDKSignsInKnowingOnlyTheURLAndAClientID(t *testing.T) {
 	d.operate("tenant", "delete", "acme", "--yes")
 	expect("a deleted tenant's login", acmeLogin, "/t/acme", 401)
 	expect("a deleted tenant's token", firstAdmin, "", 401)
-	successor := decode[minted](t, d.operate("tenant", "create", "acme")).Token
+	successor := rig.Decode[minted](t, d.operate("tenant", "create", "acme")).Token
 	if _, reply := d.request(successor, http.MethodPost, "/v1/query", workloads.Arguments); !strings.Contains(reply, `"total":0`) || strings.Contains(reply, "acme-1") {
 		t.Errorf("a new tenant of the same name sees: %s", reply)
 	}
