@@ -24,9 +24,9 @@ func (s *survey) addServices() {
 			switch {
 			case len(users) == 0 && s.wasRead("Pod", service.Namespace):
 				selection = health.SelectsNone
-			case len(users) == 0:
+			case len(users) == 0 && len(s.workloads) > 0:
 				selection = health.SelectsUnknown
-			case !slices.ContainsFunc(users, awake):
+			case len(users) > 0 && !slices.ContainsFunc(users, awake):
 				selection = health.SelectsSuspended
 			}
 		}

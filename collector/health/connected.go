@@ -18,6 +18,7 @@ type Selection int
 
 // What a selector can find.
 const (
+	// SelectsSome also stands in a dump with neither pods nor workloads, where nothing can be held against it.
 	SelectsSome Selection = iota
 	SelectsSuspended
 	SelectsNone

@@ -52,6 +52,7 @@ func TestReadyYetBroken(t *testing.T) {
 		tell("a Service with a typo", "Degraded NoMatchingPods", web, pod, it("Service", "spec: {selector: {app: wbe}}")),
 		tell("a Service in a dump with no pods", "Healthy", web, it("Service", "spec: {selector: {app: web}}")),
 		tell("one there that matches no workload", "Unknown PodsNotRead", web, it("Service", "spec: {selector: {app: wbe}}")),
+		tell("a Service by itself", "Healthy", it("Service", "spec: {selector: {app: web}}")),
 		tell("a Service with no selector", "Healthy", pod, it("Service", "spec: {}")),
 		tell("a Service of nothing but zero replicas", "Suspended ScaledToZero",
 			sample.Controller("Deployment", "replicas: 0", ""), sample.None("Pod"), it("Service", "spec: {selector: {app: web}}")),
