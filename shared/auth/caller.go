@@ -108,6 +108,12 @@ var Tools = []string{"describe_schema", "query", "fetch", "mark", "propose"}
 // WritingTools are the tools that store something, each with the scope that it needs.
 var WritingTools = map[string]Scope{"mark": MarksWrite, "propose": ProposalsWrite}
 
+// MayUse reports whether the caller is offered a tool: its narrowing admits it, and it holds any scope that the tool needs.
+func (c Caller) MayUse(tool string) bool {
+	scope, writes := WritingTools[tool]
+	return Admits(c.Narrow.Tools, tool) && (!writes || c.Has(scope))
+}
+
 // Narrowing limits a token. An empty list sets no limit.
 type Narrowing struct {
 	Roots      []string `json:"roots,omitempty"`

@@ -91,12 +91,6 @@ func New(options Options) *Catalog {
 	}
 }
 
-// Allows reports whether a caller is offered a tool.
-func (c *Catalog) Allows(_ context.Context, caller auth.Caller, tool string) bool {
-	needs := auth.WritingTools[tool]
-	return auth.Admits(caller.Narrow.Tools, tool) && (needs == "" || caller.Has(needs))
-}
-
 // call is one request on its way through the catalog.
 type call struct {
 	*Catalog
@@ -168,7 +162,7 @@ func (c *call) begin(tool string) error {
 		return err
 	}
 	c.entry.Keep = about.Grant.Settings().Retention.Audit()
-	if !c.Allows(c.ctx, c.caller, tool) {
+	if !c.caller.MayUse(tool) {
 		return query.Errorf(query.Forbidden, "", "this credential may not use %s", tool)
 	}
 	c.view = c.views.View(c.ctx, about)

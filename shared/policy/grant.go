@@ -48,9 +48,6 @@ func newGrant(caller auth.Caller, owner tenant.Tenant, forbids []forbid) *Grant 
 // Settings are the tenant's, as of this call.
 func (g *Grant) Settings() tenant.Settings { return g.tenant.Settings }
 
-// Tool reports whether the token's narrowing leaves a tool. It does not look at scopes.
-func (g *Grant) Tool(name string) bool { return auth.Admits(g.caller.Narrow.Tools, name) }
-
 // Root reports whether the caller may know of a root, which needs this scope.
 func (g *Grant) Root(root string, scope auth.Scope) bool {
 	return g.caller.Has(scope) && auth.Admits(g.caller.Narrow.Roots, root) && g.allows(root, rows{open: allAttributes})

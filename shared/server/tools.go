@@ -18,8 +18,6 @@ type tool struct {
 	name, description string
 	// schema has no $ref, anyOf or list of types, each of which breaks some client.
 	schema string
-	// writes is the scope that a tool which stores something needs. It is empty for a read.
-	writes auth.Scope
 	run    operation
 }
 
@@ -71,8 +69,7 @@ var tools = []tool{{
 		"id":{"type":"string","description":"As fetch takes it."},
 		"root":{"type":"string","description":"Default: resource."},
 		"cluster":{"type":"string"},"namespace":{"type":"string"}}}`,
-	writes: auth.MarksWrite,
-	run:    mark,
+	run: mark,
 }, {
 	name: "propose",
 	description: `Record a patch to one workload for a person to review. Nothing is applied. ` +
@@ -82,8 +79,7 @@ var tools = []tool{{
 		"patch":{"type":"object","additionalProperties":true,"description":"A strategic merge patch, as for kubectl patch: {\"spec\":{\"replicas\":4}}"},
 		"reason":{"type":"string","description":"Why, with the evidence."},
 		` + placeProperties + `}}`,
-	writes: auth.ProposalsWrite,
-	run:    Catalog.Propose,
+	run: Catalog.Propose,
 }}
 
 const placeProperties = `"cluster":{"type":"string"},"namespace":{"type":"string"},"environment":{"type":"string"}`
@@ -91,7 +87,7 @@ const placeProperties = `"cluster":{"type":"string"},"namespace":{"type":"string
 func (t tool) definition() mcp.Tool {
 	definition := mcp.NewToolWithRawSchema(t.name, t.description, []byte(t.schema))
 	definition.Annotations = mcp.ToolAnnotation{
-		ReadOnlyHint:    new(t.writes == ""),
+		ReadOnlyHint:    new(auth.WritingTools[t.name] == ""),
 		DestructiveHint: new(false),
 		OpenWorldHint:   new(false),
 	}
@@ -103,8 +99,7 @@ func (t tool) definition() mcp.Tool {
 func toolNames(caller auth.Caller) []string {
 	names := []string{}
 	for _, t := range tools {
-		scoped := t.writes == "" || caller.Has(t.writes)
-		if scoped && auth.Admits(caller.Narrow.Tools, t.name) {
+		if caller.MayUse(t.name) {
 			names = append(names, t.name)
 		}
 	}
