@@ -9,13 +9,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/access/token"
 	"github.com/rollcall/rollcall/shared/catalog"
-	"github.com/rollcall/rollcall/shared/client"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/tenant"
-	"github.com/rollcall/rollcall/shared/token"
 )
 
 // asker is a catalog as one caller sees it, here or at an endpoint.

@@ -9,7 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/rollcall/rollcall/collector/live"
-	"github.com/rollcall/rollcall/shared/roots"
+	"github.com/rollcall/rollcall/shared/catalog/roots"
 )
 
 //go:embed completions

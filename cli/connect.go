@@ -8,9 +8,9 @@ import (
 	"os"
 	"strings"
 
+	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/cli/login"
 	"github.com/rollcall/rollcall/infra/clients"
-	"github.com/rollcall/rollcall/shared/client"
-	"github.com/rollcall/rollcall/shared/login"
 )
 
 // localEndpoint is where serve listens unless told otherwise.

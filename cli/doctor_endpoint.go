@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/auth"
-	"github.com/rollcall/rollcall/shared/client"
-	"github.com/rollcall/rollcall/shared/gate"
-	"github.com/rollcall/rollcall/shared/oidc"
+	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/access/gate"
+	"github.com/rollcall/rollcall/shared/access/oidc"
+	"github.com/rollcall/rollcall/shared/api/server"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/server"
 )
 
 // checkup goes through what a client does with an endpoint, in the client's order.

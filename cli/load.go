@@ -18,8 +18,8 @@ import (
 	"github.com/rollcall/rollcall/collector/dump"
 	"github.com/rollcall/rollcall/collector/live"
 	"github.com/rollcall/rollcall/collector/repository"
-	"github.com/rollcall/rollcall/shared/push"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/push"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // readFiles reads every source but the live clusters, in the order given. Nothing is stored until

@@ -8,9 +8,9 @@ import (
 
 	"github.com/pkg/browser"
 
-	"github.com/rollcall/rollcall/shared/auth"
-	"github.com/rollcall/rollcall/shared/client"
-	"github.com/rollcall/rollcall/shared/login"
+	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/cli/login"
+	"github.com/rollcall/rollcall/shared/access/auth"
 )
 
 type loginCommand struct {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/rollcall/rollcall/shared/gate"
-	"github.com/rollcall/rollcall/shared/store"
+	"github.com/rollcall/rollcall/shared/access/gate"
+	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 // oauthFlags are the sign-in flags of serve. They are gate.OAuth, field for field.

@@ -7,10 +7,10 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/api/server"
 	"github.com/rollcall/rollcall/shared/catalog"
-	"github.com/rollcall/rollcall/shared/client"
-	"github.com/rollcall/rollcall/shared/server"
 )
 
 // agentFlags are shared by the commands that keep running for an agent.

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/auth"
-	"github.com/rollcall/rollcall/shared/policy"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/access/policy"
+	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/access/token"
+	"github.com/rollcall/rollcall/shared/catalog/roots"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/roots"
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/tenant"
-	"github.com/rollcall/rollcall/shared/token"
 )
 
 type policyCommand struct {

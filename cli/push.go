@@ -7,10 +7,10 @@ import (
 	"log/slog"
 	"strconv"
 
-	"github.com/rollcall/rollcall/shared/client"
-	"github.com/rollcall/rollcall/shared/push"
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/tenant"
+	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/model/push"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 type pushCommand struct {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/rollcall/rollcall/shared/client"
-	"github.com/rollcall/rollcall/shared/login"
+	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/cli/login"
 )
 
 // serverFlags name an endpoint and the credential for it.

@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/rollcall/rollcall/shared/admin"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/api/admin"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 type clusterCommand struct {

@@ -15,13 +15,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/admin"
-	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/access/token"
+	"github.com/rollcall/rollcall/shared/api/admin"
+	"github.com/rollcall/rollcall/shared/api/console"
+	"github.com/rollcall/rollcall/shared/api/server"
 	"github.com/rollcall/rollcall/shared/catalog"
-	"github.com/rollcall/rollcall/shared/console"
-	"github.com/rollcall/rollcall/shared/server"
-	"github.com/rollcall/rollcall/shared/tenant"
-	"github.com/rollcall/rollcall/shared/token"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/rollcall/rollcall/shared/store"
-	"github.com/rollcall/rollcall/shared/store/dynamo"
-	"github.com/rollcall/rollcall/shared/store/sqlite"
+	"github.com/rollcall/rollcall/shared/storage/store"
+	"github.com/rollcall/rollcall/shared/storage/store/dynamo"
+	"github.com/rollcall/rollcall/shared/storage/store/sqlite"
 )
 
 // storeFlags are the STORE of the command line.

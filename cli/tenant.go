@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/admin"
-	"github.com/rollcall/rollcall/shared/auth"
-	"github.com/rollcall/rollcall/shared/client"
-	"github.com/rollcall/rollcall/shared/store"
-	"github.com/rollcall/rollcall/shared/tenant"
+	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/api/admin"
+	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 type tenantCommand struct {

@@ -8,8 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/rollcall/rollcall/shared/admin"
-	"github.com/rollcall/rollcall/shared/tenant"
+	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/api/admin"
 )
 
 type tenantApplyCommand struct {

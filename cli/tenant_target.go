@@ -10,14 +10,14 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/rollcall/rollcall/shared/admin"
-	"github.com/rollcall/rollcall/shared/auth"
-	"github.com/rollcall/rollcall/shared/client"
+	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/access/token"
+	"github.com/rollcall/rollcall/shared/api/admin"
+	"github.com/rollcall/rollcall/shared/catalog/roots"
 	"github.com/rollcall/rollcall/shared/ingest"
-	"github.com/rollcall/rollcall/shared/roots"
-	"github.com/rollcall/rollcall/shared/store"
-	"github.com/rollcall/rollcall/shared/tenant"
-	"github.com/rollcall/rollcall/shared/token"
+	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 // administration is one tenant's tokens and settings, in a store or behind an endpoint.

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/admin"
-	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/access/token"
+	"github.com/rollcall/rollcall/shared/api/admin"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/token"
 )
 
 type tokenCommand struct {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"runtime"
 
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/version"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/model/version"
 )
 
 type versionCommand struct {

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector/object"
-	"github.com/rollcall/rollcall/shared/history"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/ingest/history"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // seedWindow is how far back the cluster's own histories are read: the timeline's default length.

@@ -11,7 +11,7 @@ import (
 	"github.com/rollcall/rollcall/collector"
 	"github.com/rollcall/rollcall/collector/internal/sample"
 	"github.com/rollcall/rollcall/collector/object"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 func application(spec, status string) string {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rollcall/rollcall/collector/object"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 func (s *survey) helmReleases() []snapshot.HelmRelease {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/collector/object"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // manager reads the marks that GitOps tools leave on what they deploy.

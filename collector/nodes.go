@@ -5,7 +5,7 @@ import (
 
 	"github.com/rollcall/rollcall/collector/health"
 	"github.com/rollcall/rollcall/collector/object"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 func zoneOf(node *object.Node) string {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rollcall/rollcall/collector/health"
 	"github.com/rollcall/rollcall/collector/object"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // workload is a record in the making, with the objects that it is made from.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/collector/object"
-	"github.com/rollcall/rollcall/shared/redact"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/redact"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // The labels and annotations that people set for Rollcall.

@@ -7,7 +7,7 @@ import (
 	"github.com/distribution/reference"
 
 	"github.com/rollcall/rollcall/collector/object"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // scans gives each image that a workload runs its namespace's newest report.

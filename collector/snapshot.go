@@ -5,8 +5,8 @@ import (
 
 	"github.com/rollcall/rollcall/collector/health"
 	"github.com/rollcall/rollcall/collector/object"
-	"github.com/rollcall/rollcall/shared/redact"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/redact"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // survey is the work of taking one snapshot. It runs under the inventory's lock.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rollcall/rollcall/collector/health"
 	"github.com/rollcall/rollcall/collector/object"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // How much of a workload is listed. Counts and verdicts are over all of it.

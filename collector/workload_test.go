@@ -10,7 +10,7 @@ import (
 
 	"github.com/rollcall/rollcall/collector"
 	"github.com/rollcall/rollcall/collector/internal/sample"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 var (

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/collector/live"
-	"github.com/rollcall/rollcall/shared/push"
+	"github.com/rollcall/rollcall/shared/model/push"
 )
 
 func (f *flags) checkServer() error {

@@ -13,7 +13,7 @@ import (
 	"github.com/rollcall/rollcall/collector"
 	"github.com/rollcall/rollcall/collector/agent"
 	"github.com/rollcall/rollcall/collector/live"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 const description = `Reads one Kubernetes cluster and pushes redacted snapshots of it to Rollcall.

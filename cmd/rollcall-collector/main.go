@@ -19,8 +19,8 @@ import (
 
 	"github.com/rollcall/rollcall/collector/agent"
 	"github.com/rollcall/rollcall/collector/live"
-	"github.com/rollcall/rollcall/shared/push"
-	"github.com/rollcall/rollcall/shared/version"
+	"github.com/rollcall/rollcall/shared/model/push"
+	"github.com/rollcall/rollcall/shared/model/version"
 )
 
 const (

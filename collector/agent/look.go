@@ -3,7 +3,7 @@ package agent
 import (
 	"time"
 
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // look is the little of a snapshot that decides whether the next one can wait.

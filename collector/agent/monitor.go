@@ -9,8 +9,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/version"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/model/version"
 )
 
 // Monitor turns an agent's pushes into probes and Prometheus metrics.

@@ -14,7 +14,7 @@ import (
 	"github.com/rollcall/rollcall/collector"
 	"github.com/rollcall/rollcall/collector/dump"
 	"github.com/rollcall/rollcall/collector/repository"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 //go:embed objects repository

@@ -4,8 +4,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/usage"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/model/usage"
 )
 
 // usage samples two days of a load that rises and falls with the shop's customers.

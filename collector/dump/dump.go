@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // ErrNoObjects keeps a wrong path from replacing a cluster with an empty one.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/rollcall/rollcall/collector/internal/sample"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // namedIt finds the connected object or node that is named "it". With none, the status is "absent".

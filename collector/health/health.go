@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector/object"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // Subject names the object that an event is about.

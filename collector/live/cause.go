@@ -10,7 +10,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/rollcall/rollcall/shared/redact"
+	"github.com/rollcall/rollcall/shared/model/redact"
 )
 
 const maxCauseBytes = 300

@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/rollcall/rollcall/shared/version"
+	"github.com/rollcall/rollcall/shared/model/version"
 )
 
 const (

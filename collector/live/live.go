@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector"
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/usage"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/model/usage"
 )
 
 // Options says which cluster to read, and how much of it.

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/rollcall/rollcall/collector"
-	"github.com/rollcall/rollcall/shared/usage"
+	"github.com/rollcall/rollcall/shared/model/usage"
 )
 
 // samplePause, in units of Options.Pace, is no shorter than metrics-server's usual resolution.

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 const (

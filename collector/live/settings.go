@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // MinDigestKeyBytes keeps the key from being guessed along with the values that it hides.

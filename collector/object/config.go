@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // Config is a ConfigMap or a Secret.

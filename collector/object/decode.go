@@ -17,7 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
-	"github.com/rollcall/rollcall/shared/redact"
+	"github.com/rollcall/rollcall/shared/model/redact"
 )
 
 // Object is any of this package's kinds.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/rollcall/rollcall/shared/redact"
+	"github.com/rollcall/rollcall/shared/model/redact"
 )
 
 // MaxRelease is how many bytes a Helm release may unpack to. A Secret holds 1 MiB, packed.

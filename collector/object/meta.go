@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/rollcall/rollcall/shared/redact"
+	"github.com/rollcall/rollcall/shared/model/redact"
 )
 
 // Meta is what every object has.

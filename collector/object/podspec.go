@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/rollcall/rollcall/shared/redact"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/redact"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // Template is a pod or a pod template, redacted.

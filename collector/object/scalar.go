@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/rollcall/rollcall/shared/redact"
+	"github.com/rollcall/rollcall/shared/model/redact"
 )
 
 // MaxMessage is how many bytes of a message leave a cluster.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rollcall/rollcall/shared/services"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/analysis/ownership"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // maxCodeOwnerBytes keeps the repository's record within what one push may hold of a record.
@@ -104,8 +104,8 @@ func (l *loader) fillOwners() {
 		patterns[i], _ = ownedPaths(rule.Pattern) // One that does not compile matches nothing.
 	}
 	for ref, entity := range l.entities {
-		kind := services.SplitRef(ref).Kind
-		if entity.Owner.Value != "" || kind == services.Group || kind == services.User {
+		kind := ownership.SplitRef(ref).Kind
+		if entity.Owner.Value != "" || kind == ownership.Group || kind == ownership.User {
 			continue
 		}
 		for i, pattern := range slices.Backward(patterns) {
@@ -113,7 +113,7 @@ func (l *loader) fillOwners() {
 				continue
 			}
 			if owner, ok := preferredOwner(rules[i].Owners); ok {
-				entity.Owner = snapshot.Fact{Value: owner.String(), From: services.FromCodeOwners}
+				entity.Owner = snapshot.Fact{Value: owner.String(), From: ownership.FromCodeOwners}
 				entity.Team = owner.Name
 				l.entities[ref] = entity
 			}
@@ -123,11 +123,11 @@ func (l *loader) fillOwners() {
 }
 
 // preferredOwner is the first team, else the first person.
-func preferredOwner(owners []string) (services.Ref, bool) {
+func preferredOwner(owners []string) (ownership.Ref, bool) {
 	if len(owners) == 0 {
-		return services.Ref{}, false
+		return ownership.Ref{}, false
 	}
 	first := max(0, slices.IndexFunc(owners, func(owner string) bool { return strings.Contains(owner, "/") }))
-	owner, err := services.OwnerRef("@"+strings.TrimPrefix(owners[first], "@"), "")
+	owner, err := ownership.OwnerRef("@"+strings.TrimPrefix(owners[first], "@"), "")
 	return owner, err == nil
 }

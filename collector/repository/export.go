@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // maxExportBytes holds tens of thousands of entities with their relations.

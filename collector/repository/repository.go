@@ -16,9 +16,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/redact"
-	"github.com/rollcall/rollcall/shared/services"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/analysis/ownership"
+	"github.com/rollcall/rollcall/shared/model/redact"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // Options are the same for every way of loading. The zero value works.
@@ -77,7 +77,7 @@ func newLoader(files fs.FS) *loader {
 
 func (l *loader) readFiles(folder string, opts Options) (*snapshot.Snapshot, []string, error) {
 	if opts.Name == "" {
-		opts.Name = sourceName(cmp.Or(services.RemoteKey(cmp.Or(opts.Remote, l.repository.Remote)), folder))
+		opts.Name = sourceName(cmp.Or(ownership.RemoteKey(cmp.Or(opts.Remote, l.repository.Remote)), folder))
 	}
 	paths, err := l.list()
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/rollcall/rollcall/e2e/internal/figures"
 	"github.com/rollcall/rollcall/e2e/internal/rig"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 var (

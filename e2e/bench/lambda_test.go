@@ -13,18 +13,18 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rollcall/rollcall/cli/client"
 	"github.com/rollcall/rollcall/e2e/internal/aws"
 	"github.com/rollcall/rollcall/e2e/internal/figures"
 	"github.com/rollcall/rollcall/e2e/internal/rig"
 	"github.com/rollcall/rollcall/e2e/internal/synthetic"
-	"github.com/rollcall/rollcall/shared/auth"
-	"github.com/rollcall/rollcall/shared/client"
-	"github.com/rollcall/rollcall/shared/push"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/access/token"
+	"github.com/rollcall/rollcall/shared/model/push"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/store"
-	"github.com/rollcall/rollcall/shared/store/dynamo"
-	"github.com/rollcall/rollcall/shared/tenant"
-	"github.com/rollcall/rollcall/shared/token"
+	"github.com/rollcall/rollcall/shared/storage/store"
+	"github.com/rollcall/rollcall/shared/storage/store/dynamo"
 )
 
 // incident is what an agent might ask in a bad hour. It reads every table of the fleet.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unique"
 
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // plainRow is the baseline's record. It has every advantage: only the fields that its two questions

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/e2e/internal/figures"
-	"github.com/rollcall/rollcall/shared/auth"
-	"github.com/rollcall/rollcall/shared/gate"
-	"github.com/rollcall/rollcall/shared/store"
-	"github.com/rollcall/rollcall/shared/tenant"
-	"github.com/rollcall/rollcall/shared/token"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/access/gate"
+	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/access/token"
+	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 func BenchmarkWarmQuery(b *testing.B) {

@@ -105,7 +105,7 @@ func deployment(name string, ready int) string {
 func TestTheScriptsTypesHold(t *testing.T) {
 	// A planted mistake must be the only one, which also shows that the checker reads these files.
 	dir := t.TempDir()
-	must(t, os.CopyFS(dir, os.DirFS(filepath.Join(rig.Root(t), "shared", "console"))))
+	must(t, os.CopyFS(dir, os.DirFS(filepath.Join(rig.Root(t), "shared", "api", "console"))))
 	must(t, os.WriteFile(filepath.Join(dir, "assets", "planted.js"), []byte("export const planted = document.nothing;"), 0o600))
 	result := rig.Try(t, node.Bin(t, "tsc", "--project", dir, "--pretty", "false"))
 	if lines := strings.Split(strings.TrimSpace(result.Stdout), "\n"); len(lines) != 1 || !strings.Contains(lines[0], "planted.js") {

@@ -16,7 +16,7 @@ import (
 	"github.com/rollcall/rollcall/e2e/internal/fleet"
 	"github.com/rollcall/rollcall/e2e/internal/kube"
 	"github.com/rollcall/rollcall/e2e/internal/rig"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // TestCollectorBinary follows one collector, under the chart's account, through a day's troubles.

@@ -13,7 +13,7 @@ import (
 	"github.com/rollcall/rollcall/collector/live"
 	"github.com/rollcall/rollcall/e2e/internal/kube"
 	"github.com/rollcall/rollcall/e2e/internal/rig"
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 const patience = time.Minute

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rollcall/rollcall/cli/client"
 	"github.com/rollcall/rollcall/e2e/internal/rig"
-	"github.com/rollcall/rollcall/shared/client"
 )
 
 // endpoint is `rollcall serve` over a store, with a token for one cluster's collector.

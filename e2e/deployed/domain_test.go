@@ -13,9 +13,9 @@ import (
 	"github.com/rollcall/rollcall/e2e/internal/idp"
 	"github.com/rollcall/rollcall/e2e/internal/rig"
 	"github.com/rollcall/rollcall/e2e/node"
-	"github.com/rollcall/rollcall/shared/push"
+	"github.com/rollcall/rollcall/shared/model/push"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/snapshot"
 )
 
 // shared is a stack on a domain with company sign-in, and two tenants that both have a cluster

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/e2e/internal/aws"
-	"github.com/rollcall/rollcall/shared/store"
-	"github.com/rollcall/rollcall/shared/store/dynamo"
-	"github.com/rollcall/rollcall/shared/store/storetest"
+	"github.com/rollcall/rollcall/shared/storage/store"
+	"github.com/rollcall/rollcall/shared/storage/store/dynamo"
+	"github.com/rollcall/rollcall/shared/storage/store/storetest"
 )
 
 func TestDynamoDriver(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/rollcall/rollcall/e2e/internal/aws"
 	"github.com/rollcall/rollcall/e2e/internal/rig"
-	"github.com/rollcall/rollcall/shared/gate"
-	"github.com/rollcall/rollcall/shared/store"
+	"github.com/rollcall/rollcall/shared/access/gate"
+	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 func readFromRoot(t *testing.T, name string) string {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/rollcall/rollcall/e2e/node"
 	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/snapshot"
 )
 
 var letters = [2]rune{'a', 'z'}

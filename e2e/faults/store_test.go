@@ -17,15 +17,15 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 
 	"github.com/rollcall/rollcall/e2e/internal/aws"
-	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/catalog"
+	"github.com/rollcall/rollcall/shared/catalog/roots"
 	"github.com/rollcall/rollcall/shared/ingest"
-	"github.com/rollcall/rollcall/shared/push"
+	"github.com/rollcall/rollcall/shared/model/push"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/roots"
-	"github.com/rollcall/rollcall/shared/store"
-	"github.com/rollcall/rollcall/shared/store/dynamo"
-	"github.com/rollcall/rollcall/shared/tenant"
+	"github.com/rollcall/rollcall/shared/storage/store"
+	"github.com/rollcall/rollcall/shared/storage/store/dynamo"
 )
 
 // replyLimit is how long the driver waits for a reply here, in place of its eight seconds.

@@ -15,9 +15,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rollcall/rollcall/cli/client"
 	"github.com/rollcall/rollcall/e2e/internal/rig"
 	"github.com/rollcall/rollcall/e2e/node"
-	"github.com/rollcall/rollcall/shared/client"
 )
 
 // laptop is one user's machine, with a data folder of its own.

@@ -21,7 +21,7 @@ import (
 	"github.com/rollcall/rollcall/e2e/internal/fleet"
 	"github.com/rollcall/rollcall/e2e/internal/rig"
 	"github.com/rollcall/rollcall/e2e/node"
-	"github.com/rollcall/rollcall/shared/store/sqlite"
+	"github.com/rollcall/rollcall/shared/storage/store/sqlite"
 )
 
 // everyReply reads every row of every root with all its facets, and each detail of the planted workloads.

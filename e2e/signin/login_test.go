@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rollcall/rollcall/cli/login"
 	"github.com/rollcall/rollcall/e2e/internal/idp"
 	"github.com/rollcall/rollcall/e2e/internal/rig"
 	"github.com/rollcall/rollcall/e2e/node"
-	"github.com/rollcall/rollcall/shared/login"
 )
 
 // laptop runs commands that share a data folder and an endpoint.

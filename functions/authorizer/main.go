@@ -6,7 +6,7 @@ import (
 
 	"github.com/rollcall/rollcall/functions/internal/gateway"
 	"github.com/rollcall/rollcall/functions/internal/host"
-	"github.com/rollcall/rollcall/shared/gate"
+	"github.com/rollcall/rollcall/shared/access/gate"
 )
 
 func main() {

@@ -4,9 +4,9 @@ package main
 import (
 	"github.com/rollcall/rollcall/functions/internal/gateway"
 	"github.com/rollcall/rollcall/functions/internal/host"
+	"github.com/rollcall/rollcall/shared/api/server"
+	"github.com/rollcall/rollcall/shared/catalog/roots"
 	"github.com/rollcall/rollcall/shared/ingest"
-	"github.com/rollcall/rollcall/shared/roots"
-	"github.com/rollcall/rollcall/shared/server"
 )
 
 func main() {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/rollcall/rollcall/functions/internal/gateway"
 	"github.com/rollcall/rollcall/functions/internal/host"
+	"github.com/rollcall/rollcall/shared/access/gate"
+	"github.com/rollcall/rollcall/shared/api/console"
+	"github.com/rollcall/rollcall/shared/api/server"
 	"github.com/rollcall/rollcall/shared/catalog"
-	"github.com/rollcall/rollcall/shared/console"
-	"github.com/rollcall/rollcall/shared/gate"
-	"github.com/rollcall/rollcall/shared/server"
 )
 
 func main() {

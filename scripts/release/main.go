@@ -142,7 +142,7 @@ func (r *release) compile(main, platform string) ([]byte, error) {
 	goos, goarch, _ := strings.Cut(platform, "/")
 	binary := filepath.Join(dir, "binary")
 	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-o", binary,
-		"-ldflags=-s -w -X github.com/rollcall/rollcall/shared/version.release=v"+r.Version, "./"+main)
+		"-ldflags=-s -w -X github.com/rollcall/rollcall/shared/model/version.release=v"+r.Version, "./"+main)
 	// Without the workspace, what only the tests require cannot move a dependency's version.
 	cmd.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0", "GOWORK=off")
 	cmd.Stderr = os.Stderr

@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector"
+	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/catalog"
 	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
+	"github.com/rollcall/rollcall/shared/catalog/roots"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/roots"
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/store"
-	"github.com/rollcall/rollcall/shared/store/storetest"
-	"github.com/rollcall/rollcall/shared/tenant"
+	"github.com/rollcall/rollcall/shared/storage/store"
+	"github.com/rollcall/rollcall/shared/storage/store/storetest"
 )
 
 func has(t *testing.T, got string, parts ...string) {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/rollcall/rollcall/shared/catalog"
 	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/store"
-	"github.com/rollcall/rollcall/shared/store/storetest"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/store"
+	"github.com/rollcall/rollcall/shared/storage/store/storetest"
 )
 
 // crowdedFleet is large enough that a fetch takes its bulky facets from records.

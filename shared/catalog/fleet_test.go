@@ -10,8 +10,8 @@ import (
 	"github.com/rollcall/rollcall/collector"
 	"github.com/rollcall/rollcall/collector/dump"
 	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/snapshot"
 )
 
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/rollcall/rollcall/shared/catalog/roots"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/roots"
-	"github.com/rollcall/rollcall/shared/store"
+	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/store"
+	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 // MaxMarks is how many marks a person may have.

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/snapshot"
 )
 
 // instance is a workload as the naive evaluator sees it: each known facet, as a list of texts.

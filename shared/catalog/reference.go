@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rollcall/rollcall/shared/engine"
 	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/query/engine"
 )
 
 // reference is how a row number or a mark was resolved. The zero value is an id that was neither.

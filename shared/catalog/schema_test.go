@@ -11,11 +11,11 @@ import (
 	"testing"
 
 	"github.com/rollcall/rollcall/collector/demo"
+	"github.com/rollcall/rollcall/shared/access/policy"
 	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
-	"github.com/rollcall/rollcall/shared/engine"
-	"github.com/rollcall/rollcall/shared/policy"
+	"github.com/rollcall/rollcall/shared/catalog/roots"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/roots"
+	"github.com/rollcall/rollcall/shared/query/engine"
 )
 
 var update = flag.Bool("update", false, "write docs/roots.md from the code")
@@ -107,7 +107,7 @@ func TestTheReferenceOfRootsIsCurrent(t *testing.T) {
 func reference() string {
 	page := []string{
 		"# Roots", "",
-		"<!-- Generated from shared/roots by `go test ./shared/catalog -run Reference -update`. -->", "",
+		"<!-- Generated from shared/catalog/roots by `go test ./shared/catalog -run Reference -update`. -->", "",
 		"Every root and its facets. [Queries](query.md) explains the types. Facets in **bold** are in the default projection.", "",
 		"| Root | Scope | Holds |", "|---|---|---|",
 	}

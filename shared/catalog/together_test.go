@@ -9,12 +9,12 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/rollcall/rollcall/shared/auth"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/analysis/proposal"
 	"github.com/rollcall/rollcall/shared/catalog"
 	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
-	"github.com/rollcall/rollcall/shared/proposal"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/snapshot"
 )
 
 func twoClusters() []*snapshot.Snapshot {

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/rollcall/rollcall/shared/auth"
-	"github.com/rollcall/rollcall/shared/proposal"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/analysis/proposal"
 	"github.com/rollcall/rollcall/shared/query"
 )
 

@@ -8,13 +8,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/history"
-	"github.com/rollcall/rollcall/shared/ledger"
-	"github.com/rollcall/rollcall/shared/push"
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/store"
-	"github.com/rollcall/rollcall/shared/tenant"
-	"github.com/rollcall/rollcall/shared/usage"
+	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/ingest/history"
+	"github.com/rollcall/rollcall/shared/model/push"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/model/usage"
+	"github.com/rollcall/rollcall/shared/storage/ledger"
+	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 const (

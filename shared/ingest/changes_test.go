@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/history"
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/tenant"
+	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/ingest/history"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 func configured(digest, level string) snapshot.Workload {

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/store"
-	"github.com/rollcall/rollcall/shared/usage"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/model/usage"
+	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 // churningCluster has the random names and digests that keep a real one from compressing well.

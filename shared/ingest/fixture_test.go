@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/push"
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/store"
-	"github.com/rollcall/rollcall/shared/usage"
+	"github.com/rollcall/rollcall/shared/model/push"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/model/usage"
+	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 var addFixture = flag.Bool("add-fixture", false, "write this format's fixture to testdata, if there is none")

@@ -7,8 +7,8 @@ import (
 	"mime"
 	"net/http"
 
-	"github.com/rollcall/rollcall/shared/auth"
-	"github.com/rollcall/rollcall/shared/push"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/model/push"
 )
 
 // Handler serves POST on push.Path. It takes the caller from the request's context, and from nowhere else.

@@ -12,14 +12,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/column"
 	"github.com/rollcall/rollcall/shared/ingest"
-	"github.com/rollcall/rollcall/shared/ledger"
-	"github.com/rollcall/rollcall/shared/push"
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/store"
-	"github.com/rollcall/rollcall/shared/store/memory"
-	"github.com/rollcall/rollcall/shared/store/storetest"
+	"github.com/rollcall/rollcall/shared/model/push"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/column"
+	"github.com/rollcall/rollcall/shared/storage/ledger"
+	"github.com/rollcall/rollcall/shared/storage/store"
+	"github.com/rollcall/rollcall/shared/storage/store/memory"
+	"github.com/rollcall/rollcall/shared/storage/store/storetest"
 )
 
 const tenantID = "acme"

@@ -9,10 +9,10 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/ledger"
-	"github.com/rollcall/rollcall/shared/push"
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/store"
+	"github.com/rollcall/rollcall/shared/model/push"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/ledger"
+	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 // defaultCacheBytes spares the next push of some dozens of large clusters from reading their indexes.

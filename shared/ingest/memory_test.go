@@ -7,9 +7,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rollcall/rollcall/shared/history"
-	"github.com/rollcall/rollcall/shared/snapshot"
-	"github.com/rollcall/rollcall/shared/usage"
+	"github.com/rollcall/rollcall/shared/ingest/history"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/model/usage"
 )
 
 func withPods(pods ...snapshot.Pod) snapshot.Workload {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/ledger"
-	"github.com/rollcall/rollcall/shared/push"
-	"github.com/rollcall/rollcall/shared/store"
+	"github.com/rollcall/rollcall/shared/model/push"
+	"github.com/rollcall/rollcall/shared/storage/ledger"
+	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 // stagedLife is how long a piece waits for the last one of its push.

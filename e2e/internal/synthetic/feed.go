@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/push"
+	"github.com/rollcall/rollcall/shared/model/push"
 )
 
 // Feed pushes a cluster as its collector would, byte for byte, but without going over every record each

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // instance is a workload and the records that belong to it. A change replaces whatever is behind a

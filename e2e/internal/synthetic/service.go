@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"github.com/rollcall/rollcall/shared/snapshot"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // Checkout is a Deployment that runs in every cluster, installed by Helm under Argo CD.

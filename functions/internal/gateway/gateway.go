@@ -14,8 +14,8 @@ import (
 	"github.com/awslabs/aws-lambda-go-api-proxy/core"
 	"github.com/awslabs/aws-lambda-go-api-proxy/httpadapter"
 
-	"github.com/rollcall/rollcall/shared/auth"
-	"github.com/rollcall/rollcall/shared/gate"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/access/gate"
 )
 
 // The keys of the authorizer's context. The ACCESS_DENIED response in template.yaml shows the reason.

@@ -15,8 +15,8 @@ import (
 	"github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-lambda-go/lambdacontext"
 
-	"github.com/rollcall/rollcall/shared/store"
-	"github.com/rollcall/rollcall/shared/store/dynamo"
+	"github.com/rollcall/rollcall/shared/storage/store"
+	"github.com/rollcall/rollcall/shared/storage/store/dynamo"
 )
 
 const (

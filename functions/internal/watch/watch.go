@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rollcall/rollcall/shared/ledger"
-	"github.com/rollcall/rollcall/shared/roots"
-	"github.com/rollcall/rollcall/shared/store"
-	"github.com/rollcall/rollcall/shared/tenant"
+	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/catalog/roots"
+	"github.com/rollcall/rollcall/shared/storage/ledger"
+	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 const (

@@ -1,0 +1,47 @@
+// Package ratelimit bounds the calls of each credential. The count lives in the store, so that it
+// holds across processes and Lambda instances.
+package ratelimit
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/storage/store"
+)
+
+// Limiter counts calls in each minute of the clock, at one store request a call.
+type Limiter struct {
+	open      store.Opener
+	perMinute int
+	now       func() time.Time
+}
+
+// New makes a Limiter. With perMinute zero it allows everything; a nil now is the real clock.
+func New(open store.Opener, perMinute int, now func() time.Time) *Limiter {
+	if now == nil {
+		now = time.Now
+	}
+	return &Limiter{open: open, perMinute: perMinute, now: now}
+}
+
+// Allow counts a call. It returns zero, or the whole seconds to wait before the next is allowed.
+func (l *Limiter) Allow(ctx context.Context, caller auth.Caller) (time.Duration, error) {
+	if l.perMinute <= 0 {
+		return 0, nil
+	}
+	s, err := l.open(ctx, caller.Tenant)
+	if err != nil {
+		return 0, err
+	}
+	now := l.now().Truncate(time.Second)
+	end := now.Truncate(time.Minute).Add(time.Minute)
+	key := s.Key(store.Limits, fmt.Sprintf("rate#%s#%d", caller.Credential, end.Unix()))
+	// The counter outlives its minute, for instances whose clocks run behind.
+	count, err := s.Add(ctx, key, 1, end.Add(time.Minute))
+	if err != nil || count <= int64(l.perMinute) {
+		return 0, err
+	}
+	return end.Sub(now), nil
+}

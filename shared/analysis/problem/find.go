@@ -1,0 +1,179 @@
+package problem
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+)
+
+// cause is what problems are told apart by. Where is empty for a cause that clusters can share.
+type cause struct {
+	sort           Type
+	where, subject string
+	// class parts causes of one subject, such as a workload's crashes from its lack of memory.
+	class string
+}
+
+// group is a problem in the making.
+type group struct {
+	// objects are the subject, in each cluster that has it. A workload or an image has none.
+	objects  []*Broken
+	affected map[located]Affected
+}
+
+type located struct{ cluster, key string }
+
+func (s Sighting) at() located {
+	return located{s.Cluster, snapshot.WorkloadKey(s.Namespace, s.Kind, s.Name)}
+}
+
+type finder struct {
+	Fleet
+	instances map[located]*Instance
+	objects   map[located]*Broken
+	groups    map[cause]*group
+	// silenced has the causes that would have had more rows but for an annotation.
+	silenced map[cause]bool
+}
+
+// Find groups and ranks. The order of what it is given does not matter.
+func Find(fleet Fleet, isProduction func(environment string) bool) Findings {
+	f := &finder{
+		Fleet: fleet, instances: map[located]*Instance{}, objects: map[located]*Broken{},
+		groups: map[cause]*group{}, silenced: map[cause]bool{},
+	}
+	for i := range fleet.Instances {
+		f.instances[fleet.Instances[i].at()] = &fleet.Instances[i]
+	}
+	for i := range fleet.Objects {
+		f.objects[fleet.Objects[i].at()] = &fleet.Objects[i]
+	}
+	f.blameFailures()
+	for i := range fleet.Objects {
+		f.addObject(&fleet.Objects[i])
+	}
+	var found Findings
+	for c, g := range f.groups {
+		if len(g.affected) > 0 {
+			found.Problems = append(found.Problems, g.finish(c, isProduction))
+			delete(f.silenced, c)
+		}
+	}
+	for c := range maps.Keys(f.silenced) {
+		found.Muted = append(found.Muted, c.subject)
+	}
+	slices.Sort(found.Muted)
+	slices.SortFunc(found.Problems, func(a, b *Problem) int { return cmp.Or(b.Priority-a.Priority, cmp.Compare(a.ID, b.ID)) })
+	return found
+}
+
+func (f *finder) group(c cause) *group {
+	if f.groups[c] == nil {
+		f.groups[c] = &group{affected: map[located]Affected{}}
+	}
+	return f.groups[c]
+}
+
+// add keeps the graver of two accounts of one thing.
+func (f *finder) add(c cause, a Affected) {
+	if a.Muted {
+		f.silenced[c] = true
+		return
+	}
+	g := f.group(c)
+	held, has := g.affected[a.at()]
+	if !has || held.Status == AtRisk && a.Status == Failing || held.Status == a.Status && held.Reason == "" {
+		g.affected[a.at()] = a
+	}
+}
+
+func (i *Instance) affected(status Status) Affected {
+	return Affected{Sighting: i.Sighting, Status: status, ID: i.ID, Workload: i.Name, Service: i.Service, Owner: i.Owner, Tier: i.Tier, Ready: i.Ready}
+}
+
+func (o *Broken) cause() cause {
+	c := cause{sort: o.Type, where: o.Namespace, subject: strings.ToLower(o.Kind) + "/" + o.Name}
+	if o.Type == Node {
+		c.where = o.Cluster
+	}
+	if o.Type == Object {
+		c.class = o.Reason
+	}
+	return c
+}
+
+// awaited is how Flux names the dependency that holds an object up.
+var awaited = regexp.MustCompile(`^dependency '([^/']+)/([^/']+)'`)
+
+// root follows a route to the object that breaks it, and a Flux object to the dependency that it waits for.
+func (f *finder) root(o *Broken) *Broken {
+	for seen := map[*Broken]bool{}; o.Reason == "DependencyNotReady" && !seen[o]; {
+		seen[o] = true
+		if name := awaited.FindStringSubmatch(o.Message); name != nil {
+			o = cmp.Or(f.objects[located{o.Cluster, snapshot.WorkloadKey(name[1], o.Kind, name[2])}], o)
+		}
+	}
+	if behind := f.objects[located{o.Cluster, o.Namespace + "/" + o.BrokenBy}]; behind != nil {
+		return behind
+	}
+	return o
+}
+
+// users are the visible workloads that a broken object matters to.
+func (f *finder) users(o *Broken) []*Instance {
+	var users []*Instance
+	for _, key := range o.Workloads {
+		user := f.instances[located{o.Cluster, key}]
+		// Those that read only the keys that are there are not affected.
+		if user != nil && (o.Reason != "MissingKey" || slices.ContainsFunc(user.Links, o.is)) {
+			users = append(users, user)
+		}
+	}
+	return users
+}
+
+func (o *Broken) is(link snapshot.Link) bool { return link.Kind == o.Kind && link.Name == o.Name }
+
+func (f *finder) addObject(o *Broken) {
+	users := f.users(o)
+	if o.echoes(users) {
+		return
+	}
+	root := f.root(o)
+	c := root.cause()
+	if root == o {
+		f.group(c).objects = append(f.group(c).objects, o)
+	}
+	if o.Muted || root.Muted {
+		f.silenced[c] = true
+		return
+	}
+	status := AtRisk
+	if o.takesDown() {
+		status = Failing
+	}
+	if len(users) == 0 {
+		f.add(c, Affected{Sighting: o.Sighting, Status: status, Owner: o.Team, Object: o.cause().subject})
+	}
+	for _, user := range users {
+		// A workload's own reason and start belong here only if this object is what fails it, which is already on record.
+		a := user.affected(status)
+		a.Reason, a.Message, a.Since = "", "", o.Since
+		f.add(c, a)
+	}
+}
+
+// echoes is true for an object whose trouble only repeats that its workloads fail.
+func (o *Broken) echoes(users []*Instance) bool {
+	derivative := o.Type == Application && !o.Stuck || o.Kind == "HorizontalPodAutoscaler" && strings.HasPrefix(o.Reason, "FailedGet")
+	return derivative && slices.ContainsFunc(users, func(user *Instance) bool { return user.Failing })
+}
+
+// takesDown is true where something is out of service already, whatever any workload says.
+func (o *Broken) takesDown() bool {
+	return o.Type == Application && !o.Stuck || slices.Contains([]string{nodeNotReady, "NoBackend", "VolumeLost"}, o.Reason)
+}

@@ -1,0 +1,148 @@
+package push
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"hash/maphash"
+	"maps"
+	"slices"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+)
+
+// digests is all that a sender keeps of a snapshot: a hash of each record, by table and key.
+type digests map[snapshot.Table]map[string]uint64
+
+var digestSeed = maphash.MakeSeed()
+
+// encoded is a push ready to send.
+type encoded struct {
+	pieces  [][]byte
+	records int
+	digests digests
+}
+
+// Encode makes the pieces of a snapshot's whole state.
+func Encode(snap *snapshot.Snapshot) ([][]byte, error) {
+	e, err := encode(snap, 0, nil)
+	return e.pieces, err
+}
+
+// encode leaves out the records that sent has. With a Failure it leaves out all.
+func encode(snap *snapshot.Snapshot, base int64, sent digests) (encoded, error) {
+	if err := snap.Source.Validate(); err != nil {
+		return encoded{}, Refuse(Malformed, "%v", err)
+	}
+	preamble := Preamble{Base: base, ObservedAt: snap.ObservedAt, About: snap.About}
+	preamble.About.Gaps = slices.Clip(preamble.About.Gaps)
+	e := encoded{digests: digests{}}
+	var edits lineWriter
+	for _, table := range snapshot.Tables {
+		if snap.About.Failure != "" {
+			break
+		}
+		now := map[string]uint64{}
+		for record := range snap.Records(table) {
+			key := record.Key()
+			if _, repeated := now[key]; repeated {
+				continue
+			}
+			data, problem := marshal(record)
+			if problem != "" {
+				// One odd object must not stop the rest, nor look deleted.
+				if gap := gapFor(table, record, problem); !slices.ContainsFunc(preamble.About.Gaps, gap.equals) {
+					preamble.About.Gaps = append(preamble.About.Gaps, snapshot.Gap(gap))
+				}
+				continue
+			}
+			now[key] = maphash.Bytes(digestSeed, data)
+			if earlier, ok := sent[table][key]; !ok || earlier != now[key] {
+				edits.edit(putVerb, table, data)
+			}
+		}
+		// Changes and usage only ever add to what ingest holds.
+		if table != snapshot.ChangeTable && table != snapshot.UsageTable {
+			for _, key := range slices.Sorted(maps.Keys(sent[table])) {
+				if _, ok := now[key]; !ok {
+					quoted, _ := json.Marshal(key) // A string always encodes.
+					edits.edit(deleteVerb, table, quoted)
+				}
+			}
+		}
+		e.digests[table] = now
+	}
+
+	line, err := json.Marshal(preamble)
+	if err != nil {
+		return encoded{}, Refuse(Malformed, "encode the snapshot of %s: %v", snap.Source, err)
+	}
+	// The preamble is known last, so it is a frame of its own. Frames inflate as one stream.
+	var first lineWriter
+	first.line(line)
+	body, rawBytes := append(first.close(), edits.close()...), first.rawBytes+edits.rawBytes
+	if rawBytes > MaxRawBytes {
+		return encoded{}, Refuse(Oversized, "the snapshot of %s takes %d bytes, and the limit is %d", snap.Source, rawBytes, MaxRawBytes)
+	}
+	e.pieces, e.records = Cut(snap.Source, body, rawBytes), edits.lines
+	return e, nil
+}
+
+func marshal(record snapshot.Record) (data []byte, problem string) {
+	data, err := json.Marshal(record)
+	switch {
+	case err != nil || !isNamed(record):
+		return nil, "is not valid"
+	case len(data) > MaxRecordBytes || len(record.Key()) > MaxKeyBytes:
+		return nil, "is too large to send"
+	}
+	return data, ""
+}
+
+type leftOut snapshot.Gap
+
+// gapFor does not name the object, since a gap is shown to callers who may not see it.
+func gapFor(table snapshot.Table, record snapshot.Record, problem string) leftOut {
+	gap := leftOut{Namespace: record.Placement().Namespace, Cause: fmt.Sprintf("a %s record %s", table, problem)}
+	if workload, ok := record.(snapshot.Workload); ok {
+		gap.Kind = workload.Kind
+	}
+	return gap
+}
+
+func (l leftOut) equals(gap snapshot.Gap) bool {
+	return l.Kind == gap.Kind && l.Namespace == gap.Namespace && l.Cause == gap.Cause
+}
+
+// lineWriter compresses as it goes, so a snapshot is never in memory as JSON. Writing to a buffer cannot fail.
+type lineWriter struct {
+	body     bytes.Buffer
+	deflater *zstd.Encoder
+	rawBytes int
+	lines    int
+}
+
+func (w *lineWriter) edit(verb byte, table snapshot.Table, data []byte) {
+	w.line([]byte{verb}, []byte(table), []byte{' '}, data)
+}
+
+func (w *lineWriter) line(parts ...[]byte) {
+	if w.deflater == nil {
+		w.deflater, _ = zstd.NewWriter(&w.body, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest),
+			zstd.WithWindowSize(windowBytes), zstd.WithLowerEncoderMem(true))
+	}
+	for _, part := range append(parts, []byte{'\n'}) {
+		n, _ := w.deflater.Write(part)
+		w.rawBytes += n
+	}
+	w.lines++
+}
+
+func (w *lineWriter) close() []byte {
+	if w.deflater != nil {
+		_ = w.deflater.Close()
+	}
+	return w.body.Bytes()
+}
