@@ -20,6 +20,7 @@ const (
 	GitOpsRevisionField Field = "gitops_revision"
 	HelmRevisionField   Field = "helm_revision"
 	StatusField         Field = "status"
+	SpecField           Field = "spec"
 	CreatedField        Field = "created"
 	DeletedField        Field = "deleted"
 )
@@ -29,8 +30,9 @@ type Change struct {
 	Place
 	Time time.Time `json:"time"`
 	// Kind and Name are of the workload, or of a GitOps object or Helm release that has none here.
-	Kind string `json:"kind"`
-	Name string `json:"name"`
+	Group string `json:"group,omitempty"`
+	Kind  string `json:"kind"`
+	Name  string `json:"name"`
 	// Service is the workload's service key.
 	Service string `json:"service,omitempty"`
 	Field   Field  `json:"field"`
@@ -38,6 +40,8 @@ type Change struct {
 	Subject string `json:"subject,omitempty"`
 	From    string `json:"from,omitempty"`
 	To      string `json:"to,omitempty"`
+	// By is the field manager that made the change, where ownership shows it.
+	By string `json:"by,omitempty"`
 	// Destination is set as in GitOps, for a revision that was deployed to another cluster.
 	Destination string `json:"destination,omitempty"`
 	// Seeded is true when the change comes from ReplicaSet, Helm or Argo CD history.

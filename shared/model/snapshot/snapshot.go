@@ -70,6 +70,8 @@ type Snapshot struct {
 	Connected    []Connected   `json:"connected,omitempty"`
 	Scans        []Scan        `json:"scans,omitempty"`
 	Manifests    []Manifest    `json:"manifests,omitempty"`
+	Objects      []Object      `json:"objects,omitempty"`
+	Edges        []Edge        `json:"edges,omitempty"`
 	// Changes are those that the cluster's own histories show. Ingest adds the ones it sees happen.
 	Changes []Change `json:"changes,omitempty"`
 	// Usage holds the samples that ingest has not yet acknowledged.
@@ -93,6 +95,8 @@ const (
 	ConnectedTable   Table = "connected"
 	ScanTable        Table = "scan"
 	ManifestTable    Table = "manifest"
+	ObjectTable      Table = "object"
+	EdgeTable        Table = "edge"
 	ChangeTable      Table = "change"
 	UsageTable       Table = "usage"
 	RepositoryTable  Table = "repository"

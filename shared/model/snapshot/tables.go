@@ -9,7 +9,7 @@ import (
 // Tables lists every table. A new one needs a new Format, since ingest refuses tables it does not know.
 var Tables = []Table{
 	WorkloadTable, NodeTable, EventTable, GitOpsTable, HelmReleaseTable, ConnectedTable, ScanTable,
-	ManifestTable, ChangeTable, UsageTable, RepositoryTable, EntityTable, DocTable,
+	ManifestTable, ObjectTable, EdgeTable, ChangeTable, UsageTable, RepositoryTable, EntityTable, DocTable,
 }
 
 type tableAccess struct {
@@ -27,6 +27,8 @@ var tables = map[Table]tableAccess{
 	ConnectedTable:   access(ClusterSource, func(s *Snapshot) []Connected { return s.Connected }),
 	ScanTable:        access(ClusterSource, func(s *Snapshot) []Scan { return s.Scans }),
 	ManifestTable:    access(ClusterSource, func(s *Snapshot) []Manifest { return s.Manifests }),
+	ObjectTable:      access(ClusterSource, func(s *Snapshot) []Object { return s.Objects }),
+	EdgeTable:        access(ClusterSource, func(s *Snapshot) []Edge { return s.Edges }),
 	ChangeTable:      access(ClusterSource, func(s *Snapshot) []Change { return s.Changes }),
 	UsageTable:       access(ClusterSource, func(s *Snapshot) []Usage { return s.Usage }),
 	RepositoryTable:  access(RepositorySource, func(s *Snapshot) []Repository { return s.Repositories }),
