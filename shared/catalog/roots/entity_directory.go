@@ -156,9 +156,9 @@ func (f field[R]) asTier() field[R] {
 	return f
 }
 
-// ownership says whom to call about one instance of a resource frame, and which section of the
+// whomToCall says whom to call about one instance of a resource frame, and which section of the
 // runbook speaks of these failures. It is empty when nothing is known.
-func ownership(f Frame, row uint32, reasons ...string) query.Object {
+func whomToCall(f Frame, row uint32, reasons ...string) query.Object {
 	member := directoryOf(f).member(row)
 	var object query.Object
 	setKnown(&object, "owner", ownerName(member.Owner))

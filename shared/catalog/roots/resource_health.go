@@ -93,7 +93,7 @@ func gatherHealth(t Target) *bundle {
 	if len(reasons) > 0 && len(focus.Issues) > 0 && focus.Issues[0].State == "CrashLoopBackOff" {
 		reasons = append(reasons, focus.Issues[0].State)
 	}
-	whole := ownership(t.Frame, focus.row, reasons...)
+	whole := whomToCall(t.Frame, focus.row, reasons...)
 	b.ownership = func(withSection bool) query.Object {
 		if withSection {
 			return whole
