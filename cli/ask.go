@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/access/token"
@@ -43,19 +45,19 @@ type askFlags struct {
 // endpoint refuses the flags that an endpoint would not obey.
 func (f catalogFlags) endpoint(ctx context.Context) (*client.Client, error) {
 	switch {
-	case f.sourceFlags.named() || f.storeFlags.named():
-		return nil, usagef("--server answers from its own sources and store; to send it a source, use 'rollcall push'")
+	case f.Flags.Named() || f.storeFlags.named():
+		return nil, exit.Usagef("--server answers from its own sources and store; to send it a source, use 'rollcall push'")
 	case f.LiveLogs || len(f.Environment)+len(f.Alias) > 0:
-		return nil, usagef("--environment, --alias and --live-logs describe local sources; with --server, filter as in environment=prod")
+		return nil, exit.Usagef("--environment, --alias and --live-logs describe local sources; with --server, filter as in environment=prod")
 	case f.Tenant != tenant.DefaultName:
-		return nil, usagef("with --server the credential decides the tenant; one with its own sign-in is at URL/t/%s", f.Tenant)
+		return nil, exit.Usagef("with --server the credential decides the tenant; one with its own sign-in is at URL/t/%s", f.Tenant)
 	}
 	return f.connect(ctx)
 }
 
 // openLocal opens the named sources, else the named store, else the kubeconfig's current context.
-func (f catalogFlags) openLocal(ctx context.Context, term *terminal, logger *slog.Logger) (*host, error) {
-	from, err := f.resolve(!f.storeFlags.named())
+func (f catalogFlags) openLocal(ctx context.Context, term *render.Terminal, logger *slog.Logger) (*host, error) {
+	from, err := f.Resolve(!f.storeFlags.named())
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +83,7 @@ func (h *host) caller(ctx context.Context, secret string) (auth.Caller, error) {
 var errNoClusterRead = errors.New("no cluster could be read; 'rollcall doctor' says how to fix that")
 
 // ask puts one question and prints its answer, by show if it is for a person.
-func (f askFlags) ask(ctx context.Context, term *terminal, question func(asker) (json.RawMessage, error), show func(*page, json.RawMessage) error) error {
+func (f askFlags) ask(ctx context.Context, term *render.Terminal, question func(asker) (json.RawMessage, error), show func(*render.Page, json.RawMessage) error) error {
 	if f.Server != "" {
 		endpoint, err := f.endpoint(ctx)
 		if err != nil {
@@ -90,7 +92,7 @@ func (f askFlags) ask(ctx context.Context, term *terminal, question func(asker) 
 		reply, err := question(endpoint)
 		return f.printAnswer(term, reply, err, show)
 	}
-	h, err := f.openLocal(ctx, term, term.logger(slog.LevelWarn))
+	h, err := f.openLocal(ctx, term, term.Logger(slog.LevelWarn))
 	if err != nil {
 		return err
 	}
@@ -99,7 +101,7 @@ func (f askFlags) ask(ctx context.Context, term *terminal, question func(asker) 
 	if err != nil {
 		return err
 	}
-	snaps, err := h.sources.readOnce(ctx, term)
+	snaps, err := h.sources.ReadOnce(ctx, term)
 	if err == nil {
 		err = h.store(ctx, snaps)
 	}
@@ -115,21 +117,21 @@ func (f askFlags) ask(ctx context.Context, term *terminal, question func(asker) 
 	return err
 }
 
-func (f outputFlags) printAnswer(term *terminal, reply json.RawMessage, failure error, show func(*page, json.RawMessage) error) error {
+func (f outputFlags) printAnswer(term *render.Terminal, reply json.RawMessage, failure error, show func(*render.Page, json.RawMessage) error) error {
 	if refusal, typed := errors.AsType[*query.Error](failure); typed && f.wantsJSON(term) {
-		return errors.Join(failure, term.printJSON(query.ErrorReply{Error: refusal}))
+		return errors.Join(failure, term.PrintJSON(query.ErrorReply{Error: refusal}))
 	}
 	if failure != nil {
 		return failure
 	}
 	if f.wantsJSON(term) {
-		return term.printJSON(reply)
+		return term.PrintJSON(reply)
 	}
-	p := term.newPage()
+	p := term.NewPage()
 	if err := show(p, reply); err != nil {
 		return fmt.Errorf("the reply cannot be laid out; try -o json: %w", err)
 	}
-	return term.printPage(p)
+	return term.PrintPage(p)
 }
 
 type localAsker struct {

@@ -10,6 +10,9 @@ import (
 	"testing"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/source"
 )
 
 const shop = " --dump eu=testdata/shop.yaml"
@@ -43,14 +46,14 @@ func TestAFailedQuestionIsDataForAScriptAndWordsForAPerson(t *testing.T) {
 		"fetch resource kart":        "not_found",
 	} {
 		var reply struct{ Error struct{ Code string } }
-		if out := u.run(line+shop, exitFailure).stdout; json.Unmarshal([]byte(out), &reply) != nil || reply.Error.Code != code {
+		if out := u.run(line+shop, exit.Failure).stdout; json.Unmarshal([]byte(out), &reply) != nil || reply.Error.Code != code {
 			t.Errorf("%s prints %s, want the code %s", line, out, code)
 		}
-		u.run(line+shop+" -o table", exitFailure).says(code).omits(`"error"`)
+		u.run(line+shop+" -o table", exit.Failure).says(code).omits(`"error"`)
 	}
-	u.run("fetch resource kart -o table"+shop, exitFailure).says("Did you mean cart?")
+	u.run("fetch resource kart -o table"+shop, exit.Failure).says("Did you mean cart?")
 	u.run("query resource environment=production -o table --environment eu=prod"+shop, 0).says("No rows.", "Did you mean prod?", "Not read:")
-	u.run("query resource", exitFailure).says("no current context", "--demo")
+	u.run("query resource", exit.Failure).says("no current context", "--demo")
 }
 
 func TestFetchTakesBothKindsOfEnvironment(t *testing.T) {
@@ -61,18 +64,18 @@ func TestFetchTakesBothKindsOfEnvironment(t *testing.T) {
 
 func TestRowNumbersAndMarks(t *testing.T) {
 	u := newUser(t)
-	u.run("fetch resource 1"+shop, exitFailure).says("no listing yet")
+	u.run("fetch resource 1"+shop, exit.Failure).says("no listing yet")
 	u.run("query resource -o table"+shop, 0).says("1 deployment/cart eu shop")
 	u.run("query cluster --no-remember"+shop, 0)
 	u.run("fetch resource 1"+shop, 0).says(`"id":"deployment/cart"`)
-	u.run("fetch resource 2"+shop, exitFailure).says("no row 2")
-	u.run("fetch resource 1 --demo", exitFailure).says("other sources")
+	u.run("fetch resource 2"+shop, exit.Failure).says("no row 2")
+	u.run("fetch resource 1 --demo", exit.Failure).says("other sources")
 
 	u.run("mark culprit 1"+shop, 0)
-	u.run("mark culprit cart"+shop, exitFailure).says("conflict")
+	u.run("mark culprit cart"+shop, exit.Failure).says("conflict")
 	u.run("fetch resource @culprit"+shop, 0).says(`"id":"deployment/cart"`)
 	u.run("unmark @culprit"+shop, 0)
-	u.run("fetch resource @culprit"+shop, exitFailure).says("no mark")
+	u.run("fetch resource @culprit"+shop, exit.Failure).says("no mark")
 
 	var writers sync.WaitGroup
 	for i := range 6 {
@@ -96,12 +99,12 @@ func TestABrokenDumpLeavesTheStoreAsItWas(t *testing.T) {
 	u.write("broken.yaml", "kind: Deployment\nmetadata: [\n")
 	u.run("push --data ~/d"+shop, 0).says("cluster/eu")
 	before := u.run("query resource --data ~/d", 0).stdout
-	u.run("push --data ~/d --dump us=testdata/shop.yaml --dump eu=~/broken.yaml", exitFailure).says("broken.yaml", "line")
+	u.run("push --data ~/d --dump us=testdata/shop.yaml --dump eu=~/broken.yaml", exit.Failure).says("broken.yaml", "line")
 	if after := u.run("query resource --data ~/d", 0).stdout; after != before {
 		t.Errorf("before: %s\nafter: %s", before, after)
 	}
 	u.run("cluster remove eu --data ~/d", 0)
-	u.run("cluster remove eu --data ~/d", exitFailure).says("no cluster")
+	u.run("cluster remove eu --data ~/d", exit.Failure).says("no cluster")
 	u.run("query resource --data ~/d", 0).says(`"total":0`)
 }
 
@@ -131,14 +134,14 @@ func TestTheCommandLineOverrulesVariablesThatNameAnotherPlace(t *testing.T) {
 	u.run("query cluster"+shop, 0).says("From 1 cluster,")
 	u.run("push --data ~/d"+shop, 0)
 	t.Setenv("ROLLCALL_DEMO", "false")
-	u.run("query cluster --kubeconfig ~/absent", exitFailure).says("reading the kubeconfig")
+	u.run("query cluster --kubeconfig ~/absent", exit.Failure).says("reading the kubeconfig")
 }
 
 func TestALocalTokenNarrowsAndAWrongOneIsRefused(t *testing.T) {
 	u := newUser(t)
 	u.run("push --data ~/d --dump us=testdata/shop.yaml"+shop, 0)
 	u.run("query cluster --data ~/d --token "+u.token("--data ~/d --cluster us"), 0).says(`"total":1`).omits(`"eu"`)
-	u.run("query cluster --data ~/d --token wrong", exitFailure).says("token refused")
+	u.run("query cluster --data ~/d --token wrong", exit.Failure).says("token refused")
 }
 
 func TestNamedSourcesWorkWithNoDataFolder(t *testing.T) {
@@ -160,22 +163,29 @@ contexts: [{name: gke_shop_europe-west1_blue, context: {}}, {name: green, contex
 		"--context a=b":                  "a=b",
 		"--all-contexts --context x=a=b": "x blue green",
 	} {
-		var line struct{ sourceFlags }
+		var line struct{ source.Flags }
 		if _, err := kong.Must(&line).Parse(words(flags)); err != nil {
 			t.Fatal(err)
 		}
-		from, err := line.resolve(true)
+		from, err := line.Resolve(true)
 		if err != nil {
 			t.Fatal(err)
 		}
 		var names []string
-		for _, context := range from.contexts {
+		for _, context := range from.Contexts {
 			names = append(names, context.Cluster)
 		}
 		if got := strings.Join(names, " "); got != want {
 			t.Errorf("%q names the clusters %q, want %q", flags, got, want)
 		}
 	}
-	u.run("query resource --context gren", exitFailure).says("Did you mean green?")
-	u.run("query resource --context eu=green"+shop, exitUsage).says("both named")
+	u.run("query resource --context gren", exit.Failure).says("Did you mean green?")
+	u.run("query resource --context eu=green"+shop, exit.Usage).says("both named")
+}
+
+func TestEscapesInAnEventDoNotReachTheTerminal(t *testing.T) {
+	u := newUser(t)
+	for _, output := range []string{"table", "json"} {
+		u.run("query event -o "+output+shop, 0).says("before", "after").omits("\x1b", "\u009b", "\u202e")
+	}
 }

@@ -1,6 +1,6 @@
 // Package cli is the rollcall command: its flags, its wiring and what it prints.
 //
-// A command is a struct of flags with a method Run(ctx, *terminal) error. Its Help method gives
+// A command is a struct of flags with a method Run(ctx, *render.Terminal) error. Its Help method gives
 // the examples. Answers go to standard output; progress, notes and errors go to standard error.
 package cli
 
@@ -14,14 +14,10 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/model/version"
 	"github.com/rollcall/rollcall/shared/query"
-)
-
-const (
-	exitOK      = 0
-	exitFailure = 1
-	exitUsage   = 2
 )
 
 const description = `Rollcall answers questions about a fleet of Kubernetes clusters, for people and their agents.
@@ -60,16 +56,9 @@ type commands struct {
 	ShowVersion kong.VersionFlag `name:"version" env:"-" hidden:""`
 }
 
-// usageError is a mistake in the command line, as opposed to a failure of the work.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error {
-	return usageError{fmt.Errorf(format, args...)}
-}
-
 // Run runs one command line and returns its exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	term := &terminal{in: stdin, out: stdout, err: stderr}
+	term := &render.Terminal{In: stdin, Out: stdout, Err: stderr}
 	helped := false
 	parser := newParser(ctx, term, func(int) { helped = true })
 	switch {
@@ -79,36 +68,36 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		args = append(slices.Clone(args[1:]), "--help")
 	case args[0] == completeWord:
 		printCompletions(term, parser.Model.Node, args[1:])
-		return exitOK
+		return exit.OK
 	}
 	parsed, err := parser.Parse(argumentsLast(parser.Model.Node, args))
 	if helped {
-		return exitOK
+		return exit.OK
 	}
 	if err != nil {
-		term.notef("rollcall: %v\n%s", err, wayOut(err))
-		return exitUsage
+		term.Notef("rollcall: %v\n%s", err, usageHint(err))
+		return exit.Usage
 	}
 	preferTypedFlags(parsed)
 	return report(term, parsed.Run())
 }
 
-func newParser(ctx context.Context, term *terminal, exit func(int)) *kong.Kong {
+func newParser(ctx context.Context, term *render.Terminal, onExit func(int)) *kong.Kong {
 	return kong.Must(&commands{},
 		kong.Name("rollcall"),
 		kong.Description(description),
 		kong.DefaultEnvars("ROLLCALL"),
 		kong.Vars{"version": "rollcall " + version.String()},
-		kong.Writers(term.out, term.err),
-		kong.Exit(exit),
+		kong.Writers(term.Out, term.Err),
+		kong.Exit(onExit),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 110}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(term),
 	)
 }
 
-// wayOut follows a command line that did not parse: the command's arguments, and where to read more.
-func wayOut(err error) string {
+// usageHint follows a command line that did not parse: the command's arguments, and where to read more.
+func usageHint(err error) string {
 	failed, ok := errors.AsType[*kong.ParseError](err)
 	if !ok || failed.Context == nil || failed.Context.Selected() == nil {
 		return "See 'rollcall --help'."
@@ -118,19 +107,19 @@ func wayOut(err error) string {
 }
 
 // report tells the user of a command's error, and gives the exit code.
-func report(term *terminal, err error) int {
+func report(term *render.Terminal, err error) int {
 	if err == nil {
-		return exitOK
+		return exit.OK
 	}
 	message := err.Error()
 	if refusal, typed := errors.AsType[*query.Error](err); typed {
-		message = strings.Replace(message, refusal.Error(), explain(refusal), 1)
+		message = strings.Replace(message, refusal.Error(), render.Error(refusal), 1)
 	} else if errors.Is(err, context.Canceled) {
 		message = "interrupted"
 	}
-	term.notef("rollcall: %s", message)
-	if errors.As(err, &usageError{}) {
-		return exitUsage
+	term.Notef("rollcall: %s", message)
+	if errors.As(err, &exit.UsageError{}) {
+		return exit.Usage
 	}
-	return exitFailure
+	return exit.Failure
 }

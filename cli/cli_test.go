@@ -13,6 +13,9 @@ import (
 	"testing"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
 )
 
 // user is someone at a shell with an empty home, a kubeconfig of their own, and testdata at hand.
@@ -80,7 +83,7 @@ func (u user) serve(flags string) (url string, stop func()) {
 	var running sync.WaitGroup
 	running.Go(func() {
 		defer stdout.Close()
-		if code := Run(ctx, words("serve --listen 127.0.0.1:0 "+flags), nil, stdout, u.t.Output()); code != exitOK {
+		if code := Run(ctx, words("serve --listen 127.0.0.1:0 "+flags), nil, stdout, u.t.Output()); code != exit.OK {
 			u.t.Errorf("serve exited with %d", code)
 		}
 	})
@@ -128,7 +131,9 @@ func (o outcome) omits(parts ...string) outcome {
 	return o
 }
 
-func commandModel() *kong.Kong { return newParser(context.Background(), &terminal{}, func(int) {}) }
+func commandModel() *kong.Kong {
+	return newParser(context.Background(), &render.Terminal{}, func(int) {})
+}
 
 func TestWrongUsageExitsWithTwoAndNamesTheMistake(t *testing.T) {
 	u := newUser(t)
@@ -153,7 +158,7 @@ func TestWrongUsageExitsWithTwoAndNamesTheMistake(t *testing.T) {
 		"mcp --server https://a.b --token t --scope marks:write":       "the credential decides",
 		"query resource --repo same=testdata --repo same=completions/": "both named",
 	} {
-		if result := u.run(line, exitUsage).says(want); result.stdout != "" {
+		if result := u.run(line, exit.Usage).says(want); result.stdout != "" {
 			t.Errorf("rollcall %s wrote to standard output: %s", line, result.stdout)
 		}
 	}
@@ -162,11 +167,11 @@ func TestWrongUsageExitsWithTwoAndNamesTheMistake(t *testing.T) {
 func TestMessagesNameWhatTheCommandLineHas(t *testing.T) {
 	u := newUser(t)
 	u.write("kubeconfig", "")
-	u.run("fetch checkout", exitUsage).says("Usage: rollcall fetch <root> <id>")
-	u.run("query resource restarts=3 -o table"+shop, exitFailure).says("'rollcall schema resource'").omits("describe_schema")
-	u.run("query {} -o table"+shop, exitFailure).says("'rollcall schema'").omits("describe_schema")
-	u.run("query resource", exitFailure).says("no current context", "--demo")
-	u.run("doctor", exitFailure).says("no current context", "--context").omits("--demo")
+	u.run("fetch checkout", exit.Usage).says("Usage: rollcall fetch <root> <id>")
+	u.run("query resource restarts=3 -o table"+shop, exit.Failure).says("'rollcall schema resource'").omits("describe_schema")
+	u.run("query {} -o table"+shop, exit.Failure).says("'rollcall schema'").omits("describe_schema")
+	u.run("query resource", exit.Failure).says("no current context", "--demo")
+	u.run("doctor", exit.Failure).says("no current context", "--context").omits("--demo")
 }
 
 func TestTablesHaveNoColumnThatOnlyRepeatsOrCountsAnother(t *testing.T) {

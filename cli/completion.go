@@ -8,6 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/collector/live"
 	"github.com/rollcall/rollcall/shared/catalog/roots"
 )
@@ -30,24 +31,24 @@ func (*completionCommand) Help() string {
   rollcall completion fish | source`
 }
 
-func (c *completionCommand) Run(term *terminal) error {
+func (c *completionCommand) Run(term *render.Terminal) error {
 	script, err := completionScripts.ReadFile("completions/rollcall." + c.Shell)
 	if err != nil {
 		return err
 	}
-	_, err = term.out.Write(script)
+	_, err = term.Out.Write(script)
 	return err
 }
 
-func printCompletions(term *terminal, top *kong.Node, words []string) {
+func printCompletions(term *render.Terminal, top *kong.Node, words []string) {
 	if len(words) == 0 {
 		words = []string{""}
 	}
 	partial := words[len(words)-1]
 	for _, candidate := range readLine(top, words[:len(words)-1]).candidates(partial) {
 		// Bash puts a candidate on the command line unquoted, and a context's name is foreign text.
-		if strings.HasPrefix(candidate, partial) && plainWord.MatchString(strings.TrimLeft(candidate, "-")) {
-			_, _ = fmt.Fprintln(term.out, candidate)
+		if word := strings.TrimLeft(candidate, "-"); strings.HasPrefix(candidate, partial) && render.ShellWord(word) == word {
+			_, _ = fmt.Fprintln(term.Out, candidate)
 		}
 	}
 }

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/cli/exit"
 	"github.com/rollcall/rollcall/cli/login"
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/infra/clients"
 )
 
@@ -33,10 +35,10 @@ Examples:
   rollcall connect holmesgpt --server https://rollcall.example.com`
 }
 
-func (c *connectCommand) Run(ctx context.Context, term *terminal) error {
+func (c *connectCommand) Run(ctx context.Context, term *render.Terminal) error {
 	target, err := clients.Find(c.Client)
 	if err != nil {
-		return usageError{err}
+		return exit.Usagef("%w", err)
 	}
 	connection, err := c.connection(ctx, term, target)
 	if err != nil {
@@ -44,35 +46,35 @@ func (c *connectCommand) Run(ctx context.Context, term *terminal) error {
 	}
 	config, err := target.Config(connection)
 	if err != nil {
-		return usageError{err}
+		return exit.Usagef("%w", err)
 	}
-	if _, err := fmt.Fprint(term.out, config); err != nil {
+	if _, err := fmt.Fprint(term.Out, config); err != nil {
 		return err
 	}
-	term.notef("\nAdd this to %s.", target.File)
+	term.Notef("\nAdd this to %s.", target.File)
 	switch {
 	case connection.ClientID != "":
-		term.notef("The identity provider must allow client %s to redirect to %s", connection.ClientID, strings.Join(target.Redirects(connection.URL), " and "))
+		term.Notef("The identity provider must allow client %s to redirect to %s", connection.ClientID, strings.Join(target.Redirects(connection.URL), " and "))
 	case connection.URL != "" && target.Name == "vscode":
-		term.notef("VS Code will ask for a token: make one with 'rollcall token create'.")
+		term.Notef("VS Code will ask for a token: make one with 'rollcall token create'.")
 	case connection.URL != "":
-		term.notef("Set ROLLCALL_TOKEN where the client runs: make one with 'rollcall token create'.")
+		term.Notef("Set ROLLCALL_TOKEN where the client runs: make one with 'rollcall token create'.")
 	case c.Server != "":
-		term.notef("Sign in first: rollcall login --server %s", c.Server)
+		term.Notef("Sign in first: rollcall login --server %s", c.Server)
 	}
 	return nil
 }
 
-func (c *connectCommand) connection(ctx context.Context, term *terminal, target clients.Client) (clients.Connection, error) {
+func (c *connectCommand) connection(ctx context.Context, term *render.Terminal, target clients.Client) (clients.Connection, error) {
 	if c.Server == "" && c.Auth == "auto" && c.ClientID == "" && !target.Unattended() {
 		return stdioConnection(c.Sources...)
 	}
 	if len(c.Sources) > 0 {
-		return clients.Connection{}, usagef("an endpoint has its own sources; leave out %s", strings.Join(c.Sources, " "))
+		return clients.Connection{}, exit.Usagef("an endpoint has its own sources; leave out %s", strings.Join(c.Sources, " "))
 	}
 	base, err := client.BaseURL(cmp.Or(c.Server, localEndpoint))
 	if err != nil {
-		return clients.Connection{}, usagef("--server: %w", err)
+		return clients.Connection{}, exit.Usagef("--server: %w", err)
 	}
 	connection := clients.Connection{URL: base + "/mcp"}
 	if c.Auth == "bridge" {
@@ -88,9 +90,9 @@ func (c *connectCommand) connection(ctx context.Context, term *terminal, target 
 	case wanted && errors.Is(err, login.ErrOff), wanted && err != nil && c.ClientID == "":
 		return clients.Connection{}, err
 	case err == nil && connection.ClientID == "":
-		return clients.Connection{}, usagef("%s has company sign-in but names no client: give --client-id, or --auth token", base)
+		return clients.Connection{}, exit.Usagef("%s has company sign-in but names no client: give --client-id, or --auth token", base)
 	case err != nil && !errors.Is(err, login.ErrOff):
-		term.notef("Could not learn whether %s has company sign-in: %v", base, err)
+		term.Notef("Could not learn whether %s has company sign-in: %v", base, err)
 	}
 	return connection, nil
 }

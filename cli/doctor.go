@@ -7,13 +7,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
+	"github.com/rollcall/rollcall/cli/source"
 	"github.com/rollcall/rollcall/collector"
 	"github.com/rollcall/rollcall/collector/live"
 )
 
 type doctorCommand struct {
 	outputFlags
-	contextFlags
+	source.ContextFlags
 	Wait time.Duration `default:"30s" help:"How long the checks may take (default: ${default})."`
 	serverFlags
 }
@@ -36,12 +39,12 @@ type finding struct {
 	Fix    string `json:"fix,omitempty"`
 }
 
-func (c *doctorCommand) Run(ctx context.Context, term *terminal) error {
+func (c *doctorCommand) Run(ctx context.Context, term *render.Terminal) error {
 	ctx, cancel := context.WithTimeout(ctx, c.Wait)
 	defer cancel()
 	examine := c.checkClusters
-	if c.Server != "" && c.named() {
-		return usagef("doctor checks either contexts or --server")
+	if c.Server != "" && c.Named() {
+		return exit.Usagef("doctor checks either contexts or --server")
 	} else if c.Server != "" {
 		examine = c.checkEndpoint
 	}
@@ -56,22 +59,22 @@ func (c *doctorCommand) Run(ctx context.Context, term *terminal) error {
 		}
 	}
 	if c.wantsJSON(term) {
-		err = term.printJSON(struct {
+		err = term.PrintJSON(struct {
 			OK     bool      `json:"ok"`
 			Checks []finding `json:"checks"`
 		}{failed == 0, findings})
 	} else {
-		err = term.printPage(term.newPage().findings(findings))
+		err = term.PrintPage(printFindings(term.NewPage(), findings))
 	}
 	if err == nil && failed > 0 {
-		return fmt.Errorf("%d of %s failed", failed, counted(len(findings), "check"))
+		return fmt.Errorf("%d of %s failed", failed, render.Count(len(findings), "check"))
 	}
 	return err
 }
 
 func (c *doctorCommand) checkClusters(ctx context.Context) ([]finding, error) {
-	contexts, err := c.contexts()
-	if errors.Is(err, errNoCurrentContext) {
+	contexts, err := c.Contexts()
+	if errors.Is(err, source.ErrNoCurrentContext) {
 		return nil, fmt.Errorf("%w: give --context NAME, --all-contexts or --server URL", err)
 	} else if err != nil {
 		return nil, err
@@ -95,19 +98,19 @@ func (c *doctorCommand) checkClusters(ctx context.Context) ([]finding, error) {
 	return findings, nil
 }
 
-func (p *page) findings(findings []finding) *page {
+func printFindings(p *render.Page, findings []finding) *render.Page {
 	for i, f := range findings {
 		if i == 0 || f.Target != findings[i-1].Target {
-			p.gap()
-			p.line(0, f.Target)
+			p.Gap()
+			p.Line(0, f.Target)
 		}
 		label := "ok    "
 		if !f.OK {
 			label = "FAIL  "
 		}
-		p.wrapped(2, label, f.Check+": "+f.Detail)
+		p.Wrapped(2, label, f.Check+": "+f.Detail)
 		if f.Fix != "" {
-			p.wrapped(8, "Fix: ", f.Fix)
+			p.Wrapped(8, "Fix: ", f.Fix)
 		}
 	}
 	return p

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/gate"
 	"github.com/rollcall/rollcall/shared/access/oidc"
@@ -35,7 +37,7 @@ func (c *checkup) fail(check string, cause error, fix string) {
 func (f serverFlags) checkEndpoint(ctx context.Context) ([]finding, error) {
 	base, err := client.BaseURL(f.Server)
 	if err != nil {
-		return nil, usagef("--server: %w", err)
+		return nil, exit.Usagef("--server: %w", err)
 	}
 	c := &checkup{base: base}
 	if !c.challenge(ctx) {
@@ -159,12 +161,12 @@ func (c *checkup) clusters(ctx context.Context, endpoint *client.Client, identit
 		c.fail("catalog", fmt.Errorf("it holds no cluster that this credential may see"), "Install the collector, or run 'rollcall push'.")
 		return
 	}
-	c.pass("catalog", "%s answered", counted(coverage.Clusters, "cluster"))
+	c.pass("catalog", "%s answered", render.Count(coverage.Clusters, "cluster"))
 	const fix = "Look at that cluster's collector, or run 'rollcall cluster remove' if the cluster is gone."
 	for _, missing := range coverage.Missing {
 		c.fail("cluster "+missing.Cluster, fmt.Errorf("missing: %s", missing.Cause), fix)
 	}
 	for _, stale := range coverage.Stale {
-		c.fail("cluster "+stale.Cluster, fmt.Errorf("stale%s", asOf(stale.AsOf)), fix)
+		c.fail("cluster "+stale.Cluster, fmt.Errorf("stale%s", render.AsOf(stale.AsOf)), fix)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/query"
 )
 
@@ -35,13 +36,13 @@ Examples:
   rollcall fetch resource @culprit --detail logs --live-logs`
 }
 
-func (c *fetchCommand) Run(ctx context.Context, term *terminal) error {
+func (c *fetchCommand) Run(ctx context.Context, term *render.Terminal) error {
 	fetch := query.Fetch{Root: c.Root, ID: rowNumberAsID(c.ID), Detail: c.Detail, Cluster: c.Cluster, Namespace: c.Namespace}
 	if i := slices.IndexFunc(c.Environment, func(flag string) bool { return !strings.Contains(flag, "=") }); i >= 0 {
 		fetch.Environment = c.Environment[i]
 		c.Environment = slices.Delete(c.Environment, i, i+1)
 	}
-	return c.ask(ctx, term, func(a asker) (json.RawMessage, error) { return a.Fetch(ctx, fetch) }, (*page).detail)
+	return c.ask(ctx, term, func(a asker) (json.RawMessage, error) { return a.Fetch(ctx, fetch) }, (*render.Page).Detail)
 }
 
 // rowNumberAsID spares a person the "#", which starts a comment in a shell.
@@ -50,34 +51,4 @@ func rowNumberAsID(id string) string {
 		return "#" + id
 	}
 	return id
-}
-
-// detail prints one thing: its summary, its plain facts, then a section for each larger part.
-func (p *page) detail(raw json.RawMessage) error {
-	reply, err := parseValue(raw)
-	if err != nil {
-		return err
-	}
-	if summary := reply.get("summary"); summary.text != "" {
-		p.wrapped(0, "", summary.text)
-		p.gap()
-		reply = reply.without("summary")
-	}
-	facts := value{shape: objectShape}
-	var sections []value
-	for _, member := range reply.without("coverage", "hints").parts {
-		if p.fitsLine(member, 0) {
-			facts.parts = append(facts.parts, member)
-		} else {
-			sections = append(sections, member)
-		}
-	}
-	p.members(facts, 0)
-	for _, section := range sections {
-		p.gap()
-		p.line(0, strings.ToUpper(strings.ReplaceAll(section.key, "_", " ")))
-		p.block(section, 2)
-	}
-	p.gap()
-	return p.caveats(raw)
 }

@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
+	"github.com/rollcall/rollcall/cli/source"
 	"github.com/rollcall/rollcall/collector/live"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/catalog"
@@ -22,7 +25,7 @@ import (
 
 // hostFlags are all that decides what a catalog in this process holds.
 type hostFlags struct {
-	sourceFlags
+	source.Flags
 	storeFlags
 	Tenant   string `group:"Store" default:"default" placeholder:"NAME" help:"The tenant within the store."`
 	LiveLogs bool   `group:"Sources" help:"Let fetch's detail 'logs' read a masked tail from the live clusters."`
@@ -31,7 +34,7 @@ type hostFlags struct {
 // host is Rollcall in this process: the ingest and catalog of the Lambdas, over a local or named store.
 type host struct {
 	flags   hostFlags
-	sources *sources
+	sources *source.Set
 	// open holds tokens, settings and marks, and snapshots holds the catalog.
 	open, snapshots store.Opener
 	tenant          tenant.Tenant
@@ -43,16 +46,16 @@ type host struct {
 }
 
 // openHost opens the store for some sources, and reads none of them yet.
-func (f hostFlags) openHost(ctx context.Context, term *terminal, from *sources, logger *slog.Logger) (*host, error) {
-	if f.LiveLogs && len(from.contexts) == 0 {
-		return nil, usagef("--live-logs needs a live cluster: give --context or --all-contexts")
+func (f hostFlags) openHost(ctx context.Context, term *render.Terminal, from *source.Set, logger *slog.Logger) (*host, error) {
+	if f.LiveLogs && len(from.Contexts) == 0 {
+		return nil, exit.Usagef("--live-logs needs a live cluster: give --context or --all-contexts")
 	}
-	h := &host{flags: f, sources: from, logger: logger, inMemory: from.demo || !from.empty() && !f.storeFlags.named()}
+	h := &host{flags: f, sources: from, logger: logger, inMemory: from.Demo || !from.Empty() && !f.storeFlags.named()}
 	table, done, err := f.open(ctx)
-	if err != nil && (f.storeFlags.named() || from.empty()) {
+	if err != nil && (f.storeFlags.named() || from.Empty()) {
 		return nil, err
 	} else if err != nil {
-		term.notef("Tokens, marks and row numbers will not be kept: %v", err)
+		term.Notef("Tokens, marks and row numbers will not be kept: %v", err)
 		table, done = memory.New(), func() {}
 	}
 	h.open, h.snapshots, h.close = store.Shared(table), store.Shared(table), done
@@ -73,7 +76,7 @@ func (f hostFlags) openHost(ctx context.Context, term *terminal, from *sources, 
 // chooseDigestKey lets local sources show drift of values with no setup. Snapshots that are stored
 // need the same key at each run. A shared table gets none but the one that its collectors have.
 func (h *host) chooseDigestKey() error {
-	if h.flags.DigestKeyFile != "" || len(h.sources.clusters) == 0 || h.flags.Table != "" && !h.inMemory {
+	if h.flags.DigestKeyFile != "" || len(h.sources.Clusters) == 0 || h.flags.Table != "" && !h.inMemory {
 		return nil
 	}
 	key := rand.Text()
@@ -86,7 +89,7 @@ func (h *host) chooseDigestKey() error {
 			return err
 		}
 	}
-	for _, cluster := range h.sources.clusters {
+	for _, cluster := range h.sources.Clusters {
 		cluster.DigestKey = []byte(key)
 	}
 	return nil
@@ -97,12 +100,12 @@ func (h *host) catalog(options catalog.Options) *catalog.Catalog {
 	options.Open, options.Personal, options.Logger = h.snapshots, h.open, h.logger
 	options.Manifests, options.Audit = h.flags.Manifests, true
 	if h.inMemory {
-		options.SourceSet = fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(h.sources.identity(), "\n"))))
+		options.SourceSet = fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(h.sources.Identity(), "\n"))))
 	}
 	if h.flags.LiveLogs {
 		logs := live.Logs{}
-		for _, cluster := range h.sources.contexts {
-			logs[cluster.Cluster] = *h.sources.clusters[cluster.Cluster]
+		for _, cluster := range h.sources.Contexts {
+			logs[cluster.Cluster] = *h.sources.Clusters[cluster.Cluster]
 		}
 		options.Logs = logs
 	}
@@ -120,19 +123,19 @@ func (h *host) store(ctx context.Context, snaps []*snapshot.Snapshot) error {
 }
 
 // follow stores the files, and keeps the live clusters current until it is stopped.
-func (h *host) follow(ctx context.Context, term *terminal) (watching, error) {
-	snaps, err := h.sources.readFiles(ctx, term)
+func (h *host) follow(ctx context.Context, term *render.Terminal) (source.Watcher, error) {
+	snaps, err := h.sources.ReadFiles(ctx, term)
 	if err == nil {
 		err = h.store(ctx, snaps)
 	}
 	if err != nil {
-		return watching{}, err
+		return source.Watcher{}, err
 	}
 	// A cluster that outlasts the wait must show as missing, not be left out without a word.
-	for _, cluster := range h.sources.contexts {
+	for _, cluster := range h.sources.Contexts {
 		if err := h.ingest.Expect(ctx, h.tenant.ID, snapshot.Source{Kind: snapshot.ClusterSource, Name: cluster.Cluster}); err != nil {
-			return watching{}, err
+			return source.Watcher{}, err
 		}
 	}
-	return h.sources.watch(ctx, term, h.ingest.Local(h.tenant.ID), h.logger), nil
+	return h.sources.Watch(ctx, term, h.ingest.Local(h.tenant.ID), h.logger), nil
 }

@@ -9,7 +9,9 @@ import (
 	"github.com/pkg/browser"
 
 	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/cli/exit"
 	"github.com/rollcall/rollcall/cli/login"
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/auth"
 )
 
@@ -29,13 +31,13 @@ Examples:
   rollcall login --server https://rollcall.example.com/t/acme --scope admin:read,admin:write`
 }
 
-func (c *loginCommand) Run(ctx context.Context, term *terminal) error {
+func (c *loginCommand) Run(ctx context.Context, term *render.Terminal) error {
 	base, file, err := loginFile(c.Server)
 	if err != nil {
 		return err
 	}
 	session, err := login.Flow{Base: base, ClientID: c.ClientID, Scopes: c.Scope, Port: int(c.CallbackPort), Visit: func(address string) {
-		term.notef("Sign in at:\n\n  %s\n", address)
+		term.Notef("Sign in at:\n\n  %s\n", address)
 		if !c.NoBrowser {
 			browser.Stdout, browser.Stderr = io.Discard, io.Discard
 			// Some openers return only when the browser closes, and the address is on screen if none works.
@@ -52,12 +54,12 @@ func (c *loginCommand) Run(ctx context.Context, term *terminal) error {
 	if err := file.Save(session); err != nil {
 		return err
 	}
-	term.notef("Signed in to %s as %s, with the roles %v and the scopes %v.", base, caller.Subject, caller.Roles, caller.Scopes)
+	term.Notef("Signed in to %s as %s, with the roles %v and the scopes %v.", base, caller.Subject, caller.Roles, caller.Scopes)
 	if len(caller.Scopes) == 0 {
-		term.notef("With no scope you can read nothing: ask the endpoint's admin for access.")
+		term.Notef("With no scope you can read nothing: ask the endpoint's admin for access.")
 	}
 	if session.RefreshToken == "" {
-		term.notef("The provider gave no refresh token, so you will need to sign in again when this one expires.")
+		term.Notef("The provider gave no refresh token, so you will need to sign in again when this one expires.")
 	}
 	return nil
 }
@@ -66,7 +68,7 @@ type logoutCommand struct {
 	Server string `required:"" placeholder:"URL" help:"The endpoint."`
 }
 
-func (c *logoutCommand) Run(ctx context.Context, term *terminal) error {
+func (c *logoutCommand) Run(ctx context.Context, term *render.Terminal) error {
 	base, file, err := loginFile(c.Server)
 	if err != nil {
 		return err
@@ -74,13 +76,13 @@ func (c *logoutCommand) Run(ctx context.Context, term *terminal) error {
 	if err := file.Forget(ctx); err != nil {
 		return err
 	}
-	term.notef("Signed out of %s.", base)
+	term.Notef("Signed out of %s.", base)
 	return nil
 }
 
 func loginFile(server string) (base string, file login.File, err error) {
 	if base, err = client.BaseURL(server); err != nil {
-		return "", login.File{}, usagef("--server: %w", err)
+		return "", login.File{}, exit.Usagef("--server: %w", err)
 	}
 	folder, err := userDataFolder()
 	return base, login.FileFor(folder, base), err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 
+	"github.com/rollcall/rollcall/cli/exit"
 	"github.com/rollcall/rollcall/shared/access/gate"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
@@ -32,7 +33,7 @@ func (f oauthFlags) untouched() bool { return f == oauthFlags{Mode: "auto"} }
 func (f oauthFlags) gate(ctx context.Context, open store.Opener, logger *slog.Logger) (*gate.Gate, error) {
 	g, err := gate.New(gate.Options{Open: open, OAuth: gate.OAuth(f), Logger: logger, Quiet: f.untouched()})
 	if err != nil {
-		return nil, usageError{err}
+		return nil, exit.Usagef("%w", err)
 	}
 	return g, g.ClaimProvider(ctx)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/query"
 )
 
@@ -25,16 +27,16 @@ Examples:
   rollcall fetch resource @culprit --detail health`
 }
 
-func (c *markCommand) Run(ctx context.Context, term *terminal) error {
+func (c *markCommand) Run(ctx context.Context, term *render.Terminal) error {
 	switch {
 	case c.Name == "":
 		return c.ask(ctx, term, func(a asker) (json.RawMessage, error) { return a.Marks(ctx) },
-			func(p *page, reply json.RawMessage) error { return p.listing(reply, false) })
+			func(p *render.Page, reply json.RawMessage) error { return p.Listing(reply, false) })
 	case c.ID == "":
-		return usagef("mark takes a name and an id, as in 'rollcall mark culprit deployment/checkout'")
+		return exit.Usagef("mark takes a name and an id, as in 'rollcall mark culprit deployment/checkout'")
 	}
 	mark := query.Mark{Name: c.Name, Root: c.Root, ID: rowNumberAsID(c.ID), Cluster: c.Cluster, Namespace: c.Namespace}
-	return c.ask(ctx, term, func(a asker) (json.RawMessage, error) { return a.Mark(ctx, mark) }, (*page).detail)
+	return c.ask(ctx, term, func(a asker) (json.RawMessage, error) { return a.Mark(ctx, mark) }, (*render.Page).Detail)
 }
 
 type unmarkCommand struct {
@@ -48,6 +50,6 @@ func (*unmarkCommand) Help() string {
   rollcall unmark culprit`
 }
 
-func (c *unmarkCommand) Run(ctx context.Context, term *terminal) error {
-	return c.ask(ctx, term, func(a asker) (json.RawMessage, error) { return a.Unmark(ctx, c.Name) }, (*page).detail)
+func (c *unmarkCommand) Run(ctx context.Context, term *render.Terminal) error {
+	return c.ask(ctx, term, func(a asker) (json.RawMessage, error) { return a.Unmark(ctx, c.Name) }, (*render.Page).Detail)
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/api/server"
 	"github.com/rollcall/rollcall/shared/catalog"
@@ -35,14 +37,14 @@ Examples:
   rollcall mcp --server https://rollcall.example.com`
 }
 
-func (c *mcpCommand) Run(ctx context.Context, term *terminal) error {
+func (c *mcpCommand) Run(ctx context.Context, term *render.Terminal) error {
 	if len(c.Scope) > 0 && c.Server+c.Token != "" {
-		return usagef("with --server or a token, the credential decides the scopes")
+		return exit.Usagef("with --server or a token, the credential decides the scopes")
 	}
 	if c.Server != "" {
 		return c.bridge(ctx, term)
 	}
-	h, err := c.openLocal(ctx, term, term.logger(c.LogLevel))
+	h, err := c.openLocal(ctx, term, term.Logger(c.LogLevel))
 	if err != nil {
 		return err
 	}
@@ -58,14 +60,14 @@ func (c *mcpCommand) Run(ctx context.Context, term *terminal) error {
 	if err != nil {
 		return err
 	}
-	defer clusters.stop()
-	options := server.Options{Catalog: h.catalog(catalog.Options{WriteListings: c.WriteListings}), Ready: clusters.ready, Logger: h.logger}
-	return server.ServeStdio(ctx, term.in, term.out, server.NewResponder(options, caller))
+	defer clusters.Stop()
+	options := server.Options{Catalog: h.catalog(catalog.Options{WriteListings: c.WriteListings}), Ready: clusters.Ready, Logger: h.logger}
+	return server.ServeStdio(ctx, term.In, term.Out, server.NewResponder(options, caller))
 }
 
-func (c *mcpCommand) bridge(ctx context.Context, term *terminal) error {
+func (c *mcpCommand) bridge(ctx context.Context, term *render.Terminal) error {
 	if c.WriteListings {
-		return usagef("with --server, --write-listings is the endpoint's to set")
+		return exit.Usagef("with --server, --write-listings is the endpoint's to set")
 	}
 	endpoint, err := c.endpoint(ctx)
 	if err != nil {
@@ -75,5 +77,5 @@ func (c *mcpCommand) bridge(ctx context.Context, term *terminal) error {
 	if err := endpoint.Do(ctx, http.MethodGet, "/v1/whoami", nil, nil); err != nil {
 		return fmt.Errorf("checking the credential: %w", err)
 	}
-	return server.ServeStdio(ctx, term.in, term.out, client.NewBridge(endpoint).Respond)
+	return server.ServeStdio(ctx, term.In, term.Out, client.NewBridge(endpoint).Respond)
 }

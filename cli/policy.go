@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/policy"
 	"github.com/rollcall/rollcall/shared/access/tenant"
@@ -47,10 +49,10 @@ Examples:
   rollcall policy check audit --token-id mfrggzdfmztw --server https://rollcall.example.com`
 }
 
-func (c *policyCheckCommand) Run(ctx context.Context, term *terminal) error {
+func (c *policyCheckCommand) Run(ctx context.Context, term *render.Terminal) error {
 	scope, known := roots.ScopeOf(c.Root)
 	if !known {
-		return usagef("%s is not a root; they are %s", query.Quote(c.Root), query.Join(policy.Roots()))
+		return exit.Usagef("%s is not a root; they are %s", query.Quote(c.Root), query.Join(policy.Roots()))
 	}
 	settings, err := c.judgedBy(ctx, term)
 	if err != nil {
@@ -82,7 +84,7 @@ func (c *policyCheckCommand) Run(ctx context.Context, term *terminal) error {
 	return errors.New("denied")
 }
 
-func (c *policyCheckCommand) judgedBy(ctx context.Context, term *terminal) (tenant.Settings, error) {
+func (c *policyCheckCommand) judgedBy(ctx context.Context, term *render.Terminal) (tenant.Settings, error) {
 	if c.File != "" {
 		return readSettings(term, c.File)
 	}
@@ -106,7 +108,7 @@ func (c *policyCheckCommand) caller(ctx context.Context, settings tenant.Setting
 
 func (c *policyCheckCommand) tokenCaller(ctx context.Context, settings tenant.Settings) (auth.Caller, error) {
 	if c.User != "" || c.Role != "" || len(c.Group)+len(c.Scope) > 0 {
-		return auth.Caller{}, usagef("--token-id describes the caller; leave out --user, --group, --role and --scope")
+		return auth.Caller{}, exit.Usagef("--token-id describes the caller; leave out --user, --group, --role and --scope")
 	}
 	target, done, err := c.administer(ctx)
 	if err != nil {

@@ -1,6 +1,10 @@
 package cli
 
-import "context"
+import (
+	"context"
+
+	"github.com/rollcall/rollcall/cli/render"
+)
 
 type proposalsCommand struct {
 	ID string `arg:"" optional:"" help:"A proposal's id or row number. Without one, the proposals are listed."`
@@ -16,7 +20,7 @@ Examples:
   rollcall proposals 1 --server https://rollcall.example.com`
 }
 
-func (c *proposalsCommand) Run(ctx context.Context, term *terminal) error {
+func (c *proposalsCommand) Run(ctx context.Context, term *render.Terminal) error {
 	if c.ID == "" {
 		return (&queryCommand{Root: "proposal", Remember: true, askFlags: c.askFlags}).Run(ctx, term)
 	}

@@ -8,6 +8,9 @@ import (
 	"strconv"
 
 	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
+	"github.com/rollcall/rollcall/cli/source"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/model/push"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -15,7 +18,7 @@ import (
 
 type pushCommand struct {
 	outputFlags
-	sourceFlags
+	source.Flags
 	storeFlags
 	Tenant string `group:"Store" default:"default" placeholder:"NAME" help:"The tenant within the store."`
 	serverFlags
@@ -39,16 +42,16 @@ type pushed struct {
 	Bytes      int    `json:"bytes"`
 }
 
-func (c *pushCommand) Run(ctx context.Context, term *terminal) error {
+func (c *pushCommand) Run(ctx context.Context, term *render.Terminal) error {
 	switch {
 	case c.Demo:
-		return usagef("the demo is never stored; try 'rollcall serve --demo'")
+		return exit.Usagef("the demo is never stored; try 'rollcall serve --demo'")
 	case (c.Server != "") == c.storeFlags.named():
-		return usagef("push needs one destination: --server URL, --data DIR or --table NAME")
+		return exit.Usagef("push needs one destination: --server URL, --data DIR or --table NAME")
 	case c.Server != "" && c.Tenant != tenant.DefaultName:
-		return usagef("with --server the token decides the tenant")
+		return exit.Usagef("with --server the token decides the tenant")
 	}
-	from, err := c.resolve(true)
+	from, err := c.Resolve(true)
 	if err != nil {
 		return err
 	}
@@ -57,7 +60,7 @@ func (c *pushCommand) Run(ctx context.Context, term *terminal) error {
 		return err
 	}
 	defer done()
-	snaps, err := from.readOnce(ctx, term)
+	snaps, err := from.ReadOnce(ctx, term)
 	if err != nil {
 		return err
 	}
@@ -72,10 +75,10 @@ func (c *pushCommand) Run(ctx context.Context, term *terminal) error {
 	return errors.Join(failures, c.print(term, map[string][]pushed{"pushed": results}, []string{"SOURCE", "GENERATION", "RECORDS", "BYTES"}, rows))
 }
 
-func (c *pushCommand) destination(ctx context.Context, term *terminal, from *sources) (transport push.Transport, done func(), err error) {
+func (c *pushCommand) destination(ctx context.Context, term *render.Terminal, from *source.Set) (transport push.Transport, done func(), err error) {
 	if c.Server == "" {
-		flags := hostFlags{sourceFlags: c.sourceFlags, storeFlags: c.storeFlags, Tenant: c.Tenant}
-		h, err := flags.openHost(ctx, term, from, term.logger(slog.LevelWarn))
+		flags := hostFlags{Flags: c.Flags, storeFlags: c.storeFlags, Tenant: c.Tenant}
+		h, err := flags.openHost(ctx, term, from, term.Logger(slog.LevelWarn))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -83,10 +86,10 @@ func (c *pushCommand) destination(ctx context.Context, term *terminal, from *sou
 	}
 	base, err := client.BaseURL(c.Server)
 	if err != nil {
-		return nil, nil, usagef("--server: %w", err)
+		return nil, nil, exit.Usagef("--server: %w", err)
 	}
 	if c.Token == "" {
-		return nil, nil, usagef("set ROLLCALL_TOKEN to a token from 'rollcall token create --scope ingest:write --cluster NAME'")
+		return nil, nil, exit.Usagef("set ROLLCALL_TOKEN to a token from 'rollcall token create --scope ingest:write --cluster NAME'")
 	}
 	return push.HTTP(base, c.Token, nil), func() {}, nil
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/query"
 )
 
@@ -36,14 +38,14 @@ func (*queryCommand) Help() string {
   rollcall query '{"from":"gitops","where":{"sync_status":"OutOfSync"}}'`
 }
 
-func (c *queryCommand) Run(ctx context.Context, term *terminal) error {
-	arguments, err := c.arguments(term.in)
+func (c *queryCommand) Run(ctx context.Context, term *render.Terminal) error {
+	arguments, err := c.arguments(term.In)
 	if err != nil {
 		return c.printAnswer(term, nil, err, nil)
 	}
-	return c.ask(ctx, term, func(a asker) (json.RawMessage, error) { return a.Query(ctx, arguments) }, func(p *page, reply json.RawMessage) error {
+	return c.ask(ctx, term, func(a asker) (json.RawMessage, error) { return a.Query(ctx, arguments) }, func(p *render.Page, reply json.RawMessage) error {
 		request, _ := query.Decode(arguments)
-		return p.listing(reply, request.Remember && request.Aggregate == nil)
+		return p.Listing(reply, request.Remember && request.Aggregate == nil)
 	})
 }
 
@@ -68,7 +70,7 @@ func (c *queryCommand) arguments(stdin io.Reader) (json.RawMessage, error) {
 		}
 	}
 	if members["filter"] != nil && len(c.Terms) > 0 {
-		return nil, usagef("the query has a filter already; put the terms there")
+		return nil, exit.Usagef("the query has a filter already; put the terms there")
 	}
 	set("filter", len(c.Terms) > 0, strings.Join(c.Terms, ","))
 	set("select", len(c.Select) > 0, c.Select)
@@ -88,23 +90,4 @@ func (c *queryCommand) arguments(stdin io.Reader) (json.RawMessage, error) {
 	arguments := query.Marshal(members)
 	_, err = query.Decode(arguments)
 	return arguments, err
-}
-
-// listing prints a query's reply.
-func (p *page) listing(raw json.RawMessage, numbered bool) error {
-	reply, err := parseValue(raw)
-	if err != nil {
-		return err
-	}
-	rows := reply.get("rows").parts
-	if len(rows) == 0 {
-		p.line(0, "No rows.")
-	} else {
-		p.rows(rows, numbered, 0)
-	}
-	p.gap()
-	if cursor := reply.get("next_cursor").text; cursor != "" {
-		p.line(0, fmt.Sprintf("%d of %s rows. For more, raise --limit, or add --cursor %s", len(rows), reply.get("total").text, shellWord(cursor)))
-	}
-	return p.caveats(raw)
 }

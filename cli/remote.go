@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/cli/exit"
 	"github.com/rollcall/rollcall/cli/login"
 )
 
@@ -24,7 +25,7 @@ func (f serverFlags) connect(ctx context.Context) (*client.Client, error) {
 		return nil, err
 	}
 	if _, err := file.AccessToken(ctx); errors.Is(err, login.ErrNoSession) {
-		return nil, usagef("no credential for %s: set ROLLCALL_TOKEN, or run 'rollcall login --server %s'", base, base)
+		return nil, exit.Usagef("no credential for %s: set ROLLCALL_TOKEN, or run 'rollcall login --server %s'", base, base)
 	} else if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/api/admin"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -33,17 +34,17 @@ func (*clusterRemoveCommand) Help() string {
   rollcall cluster remove old-staging --tenant acme --table rollcall`
 }
 
-func (c *clusterRemoveCommand) Run(ctx context.Context, term *terminal) error {
+func (c *clusterRemoveCommand) Run(ctx context.Context, term *render.Terminal) error {
 	return c.remove(ctx, term, snapshot.ClusterSource, "/v1/clusters/")
 }
 
 type repositoryRemoveCommand struct{ removal }
 
-func (c *repositoryRemoveCommand) Run(ctx context.Context, term *terminal) error {
+func (c *repositoryRemoveCommand) Run(ctx context.Context, term *render.Terminal) error {
 	return c.remove(ctx, term, snapshot.RepositorySource, "/v1/repositories/")
 }
 
-func (r removal) remove(ctx context.Context, term *terminal, kind snapshot.SourceKind, route string) error {
+func (r removal) remove(ctx context.Context, term *render.Terminal, kind snapshot.SourceKind, route string) error {
 	target, done, err := r.administer(ctx)
 	if err != nil {
 		return err
@@ -60,8 +61,8 @@ func (r removal) remove(ctx context.Context, term *terminal, kind snapshot.Sourc
 		return err
 	}
 	if r.wantsJSON(term) {
-		return term.printJSON(revoked)
+		return term.PrintJSON(revoked)
 	}
-	_, err = fmt.Fprintf(term.out, "Removed %s %s, and revoked %s.\n", kind, printable(r.Name), counted(len(revoked.IDs), "token"))
+	_, err = fmt.Fprintf(term.Out, "Removed %s %s, and revoked %s.\n", kind, render.Printable(r.Name), render.Count(len(revoked.IDs), "token"))
 	return err
 }

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/access/token"
@@ -50,15 +52,15 @@ Examples:
     --oidc-issuer https://login.example.com --oidc-audience rollcall`
 }
 
-func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
+func (c *serveCommand) Run(ctx context.Context, term *render.Terminal) error {
 	if c.RateLimit < 0 {
-		return usagef("--rate-limit cannot be negative")
+		return exit.Usagef("--rate-limit cannot be negative")
 	}
-	from, err := c.resolve(false)
+	from, err := c.Resolve(false)
 	if err != nil {
 		return err
 	}
-	h, err := c.openHost(ctx, term, from, term.logger(c.LogLevel))
+	h, err := c.openHost(ctx, term, from, term.Logger(c.LogLevel))
 	if err != nil {
 		return err
 	}
@@ -80,7 +82,7 @@ func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
 	if err != nil {
 		return err
 	}
-	defer clusters.stop()
+	defer clusters.Stop()
 
 	handler := server.New(server.Options{
 		Catalog:   h.catalog(catalog.Options{WriteListings: c.WriteListings, RatePerMinute: c.RateLimit}),
@@ -89,17 +91,17 @@ func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
 		Console:   console.New(console.Options{Metadata: gate.Metadata, PublicURL: c.PublicURL, Logger: h.logger}),
 		Ingest:    h.ingest.Handler(),
 		Admin:     admin.New(admin.Options{Open: h.open, Sources: h.ingest, RatePerMinute: c.RateLimit, Logger: h.logger}).Handler(),
-		PublicURL: c.PublicURL, Ready: clusters.ready, Logger: h.logger,
+		PublicURL: c.PublicURL, Ready: clusters.Ready, Logger: h.logger,
 	})
 	address := listener.Addr().(*net.TCPAddr)
 	if !address.IP.IsLoopback() && !strings.HasPrefix(c.PublicURL, "https://") {
 		h.logger.Warn("listening beyond this machine without TLS; put a proxy with TLS in front, and give --public-url", "address", address)
 	}
-	if err := term.printPage(howToConnect(cmp.Or(strings.TrimRight(c.PublicURL, "/"), urlOf(address)), tokenFile, h.holding())); err != nil {
+	if err := term.PrintPage(howToConnect(cmp.Or(strings.TrimRight(c.PublicURL, "/"), urlOf(address)), tokenFile, h.holding())); err != nil {
 		return err
 	}
 	if c.untouched() {
-		term.notef("Company sign-in is off, so clients use a token. --oidc-issuer, --oidc-audience and --public-url turn it on.")
+		term.Notef("Company sign-in is off, so clients use a token. --oidc-issuer, --oidc-audience and --public-url turn it on.")
 	}
 	return serveUntilDone(ctx, listener, handler, h.logger)
 }
@@ -159,11 +161,11 @@ func (h *host) keepToken(ctx context.Context) (string, error) {
 
 func (h *host) holding() string {
 	switch {
-	case h.sources.demo:
+	case h.sources.Demo:
 		return "the demo fleet"
 	case h.inMemory:
 		return "the named sources, from memory"
-	case h.sources.empty():
+	case h.sources.Empty():
 		return "what its store holds; for your own clusters, add --all-contexts"
 	default:
 		return "its store, with the named sources added"
@@ -178,20 +180,20 @@ func urlOf(address *net.TCPAddr) string {
 }
 
 // howToConnect names the token's file and not the token, since this output often ends in a log.
-func howToConnect(url, tokenFile, holding string) *page {
-	p := &page{}
-	p.line(0, "Rollcall is serving "+holding+".")
-	p.gap()
-	p.line(2, "MCP      "+url+"/mcp")
-	p.line(2, "Console  "+url+"/")
-	p.line(2, "Token    "+tokenFile)
-	p.gap()
-	p.line(0, "Connect a client, or ask from another terminal:")
-	p.gap()
-	p.line(2, `export ROLLCALL_TOKEN="$(cat `+shellWord(tokenFile)+`)"`)
-	p.line(2, "claude mcp add --transport http rollcall "+shellWord(url+"/mcp")+` --header "Authorization: Bearer $ROLLCALL_TOKEN"`)
-	p.line(2, "rollcall query problem --server "+shellWord(url))
-	p.gap()
-	p.line(0, "'rollcall connect' prints the configuration of other clients.")
+func howToConnect(url, tokenFile, holding string) *render.Page {
+	p := &render.Page{}
+	p.Line(0, "Rollcall is serving "+holding+".")
+	p.Gap()
+	p.Line(2, "MCP      "+url+"/mcp")
+	p.Line(2, "Console  "+url+"/")
+	p.Line(2, "Token    "+tokenFile)
+	p.Gap()
+	p.Line(0, "Connect a client, or ask from another terminal:")
+	p.Gap()
+	p.Line(2, `export ROLLCALL_TOKEN="$(cat `+render.ShellWord(tokenFile)+`)"`)
+	p.Line(2, "claude mcp add --transport http rollcall "+render.ShellWord(url+"/mcp")+` --header "Authorization: Bearer $ROLLCALL_TOKEN"`)
+	p.Line(2, "rollcall query problem --server "+render.ShellWord(url))
+	p.Gap()
+	p.Line(0, "'rollcall connect' prints the configuration of other clients.")
 	return p
 }

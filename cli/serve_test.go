@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/rollcall/rollcall/cli/exit"
 )
 
 func (u user) servedToken() string {
@@ -69,23 +71,23 @@ func TestAnEndpointTakesPushesAndAnswersEveryReadCommand(t *testing.T) {
 	url, _ := u.serve("")
 	t.Setenv("ROLLCALL_SERVER", url+"/mcp")
 	t.Setenv("ROLLCALL_TOKEN", u.servedToken())
-	u.run("doctor", exitFailure).says("holds no cluster")
+	u.run("doctor", exit.Failure).says("holds no cluster")
 
 	pusher := " --token " + u.token("--data ~/rollcall --scope ingest:write --cluster eu")
-	u.run("doctor -o table", exitFailure).says("FAIL cluster eu: missing")
-	u.run("push"+shop, exitFailure).says("ingest:write")
-	u.run("push --dump us=testdata/shop.yaml"+shop+pusher, exitFailure).says("cluster/us:", `"source":"cluster/eu"`)
+	u.run("doctor -o table", exit.Failure).says("FAIL cluster eu: missing")
+	u.run("push"+shop, exit.Failure).says("ingest:write")
+	u.run("push --dump us=testdata/shop.yaml"+shop+pusher, exit.Failure).says("cluster/us:", `"source":"cluster/eu"`)
 	u.run("doctor"+pusher, 0)
 	u.run("doctor -o table", 0).says("sign-in is off", "describe_schema", "1 cluster answered")
-	u.run("doctor --token wrong -o table", exitFailure).says("FAIL credential", "Fix:")
+	u.run("doctor --token wrong -o table", exit.Failure).says("FAIL credential", "Fix:")
 
 	for _, line := range []string{"schema node", "query resource -o table", "fetch resource 1 --detail spec", "mark"} {
 		if remote, local := u.run(line, 0).stdout, u.run(line+" --data ~/rollcall --token "+u.servedToken(), 0).stdout; remote != local {
 			t.Errorf("%s\nat the endpoint: %s\nfrom its store: %s", line, remote, local)
 		}
 	}
-	u.run("mark culprit cart", exitFailure).says("marks:write")
-	u.run("mcp --token wrong", exitFailure).says("refused the credential")
+	u.run("mark culprit cart", exit.Failure).says("marks:write")
+	u.run("mcp --token wrong", exit.Failure).says("refused the credential")
 	u.pipe(callTool("fetch", `{"root":"resource","id":"#1"}`), "mcp", 0).says("deployment/cart")
 
 	u.run("cluster remove eu -o table --token "+u.token("--data ~/rollcall --scope admin:write"), 0).says("revoked 1 token")
@@ -126,7 +128,7 @@ func TestDoctorFindsWhatBreaksSignIn(t *testing.T) {
 			w.Header().Set("WWW-Authenticate", tc.challenge)
 			w.WriteHeader(tc.status)
 		}))
-		u.run("doctor -o table --token t --server "+endpoint.URL, exitFailure).says(want)
+		u.run("doctor -o table --token t --server "+endpoint.URL, exit.Failure).says(want)
 		endpoint.Close()
 	}
 }

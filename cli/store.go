@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/rollcall/rollcall/cli/exit"
 	"github.com/rollcall/rollcall/shared/storage/store"
 	"github.com/rollcall/rollcall/shared/storage/store/dynamo"
 	"github.com/rollcall/rollcall/shared/storage/store/sqlite"
@@ -23,7 +24,7 @@ func (f storeFlags) named() bool { return f.Data != "" || f.Table != "" }
 // open opens the named store, else the one in the user's data folder. The caller must call done.
 func (f storeFlags) open(ctx context.Context) (table store.Table, done func(), err error) {
 	if f.Data != "" && f.Table != "" {
-		return nil, nil, usagef("--data and --table name two stores; give one")
+		return nil, nil, exit.Usagef("--data and --table name two stores; give one")
 	}
 	if f.Table != "" {
 		table, err := dynamo.Open(ctx, f.Table)

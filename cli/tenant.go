@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/api/admin"
@@ -38,17 +40,17 @@ func (*tenantCreateCommand) Help() string {
   rollcall tenant create acme --table rollcall --public-url https://rollcall.example.com`
 }
 
-func (c *tenantCreateCommand) Run(ctx context.Context, term *terminal) error {
+func (c *tenantCreateCommand) Run(ctx context.Context, term *render.Terminal) error {
 	if !tenant.ValidName(c.Name) {
-		return usagef("%q cannot name a tenant: use up to 63 lower-case letters, digits and inner hyphens", c.Name)
+		return exit.Usagef("%q cannot name a tenant: use up to 63 lower-case letters, digits and inner hyphens", c.Name)
 	}
 	base, err := client.BaseURL(cmp.Or(c.PublicURL, localEndpoint))
 	if err != nil {
-		return usagef("--public-url: %w", err)
+		return exit.Usagef("--public-url: %w", err)
 	}
 	if c.PublicURL == "" && c.Table != "" {
 		base = ""
-		term.notef("The table does not know its endpoint: put the deployment's URL before these paths, or give --public-url.")
+		term.Notef("The table does not know its endpoint: put the deployment's URL before these paths, or give --public-url.")
 	}
 	table, done, err := c.open(ctx)
 	if err != nil {
@@ -82,7 +84,7 @@ type tenantListCommand struct {
 	outputFlags
 }
 
-func (c *tenantListCommand) Run(ctx context.Context, term *terminal) error {
+func (c *tenantListCommand) Run(ctx context.Context, term *render.Terminal) error {
 	table, done, err := c.open(ctx)
 	if err != nil {
 		return err
@@ -121,7 +123,7 @@ type tenantDeleteCommand struct {
 	storeFlags
 }
 
-func (c *tenantDeleteCommand) Run(ctx context.Context, term *terminal) error {
+func (c *tenantDeleteCommand) Run(ctx context.Context, term *render.Terminal) error {
 	table, done, err := c.open(ctx)
 	if err != nil {
 		return err
@@ -133,17 +135,17 @@ func (c *tenantDeleteCommand) Run(ctx context.Context, term *terminal) error {
 		return err
 	}
 	if !c.Yes && found.ID != tenant.DefaultID {
-		if _, isFile := term.in.(*os.File); !isFile || term.width() == 0 {
-			return usagef("this deletes every cluster, token and audit record of %s; add --yes", c.Name)
+		if _, isFile := term.In.(*os.File); !isFile || term.Width() == 0 {
+			return exit.Usagef("this deletes every cluster, token and audit record of %s; add --yes", c.Name)
 		}
-		term.notef("This deletes every cluster, token and audit record of %s. Type its name to go on.", c.Name)
-		if answer, _ := bufio.NewReader(term.in).ReadString('\n'); strings.TrimSpace(answer) != c.Name {
+		term.Notef("This deletes every cluster, token and audit record of %s. Type its name to go on.", c.Name)
+		if answer, _ := bufio.NewReader(term.In).ReadString('\n'); strings.TrimSpace(answer) != c.Name {
 			return errors.New("nothing was deleted")
 		}
 	}
 	if err := registry.Delete(ctx, found, sourcesOf(table).RemoveAll); err != nil {
 		return err
 	}
-	term.notef("Deleted tenant %s.", c.Name)
+	term.Notef("Deleted tenant %s.", c.Name)
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/api/admin"
 )
@@ -29,7 +30,7 @@ Examples:
   rollcall tenant apply acme.yaml --server https://rollcall.example.com/t/acme`
 }
 
-func (c *tenantApplyCommand) Run(ctx context.Context, term *terminal) error {
+func (c *tenantApplyCommand) Run(ctx context.Context, term *render.Terminal) error {
 	settings, err := readSettings(term, c.File)
 	if err != nil {
 		return err
@@ -52,8 +53,8 @@ func (c *tenantApplyCommand) Run(ctx context.Context, term *terminal) error {
 	return c.print(term, settings, []string{outcome}, nil)
 }
 
-func readSettings(term *terminal, path string) (tenant.Settings, error) {
-	source := term.in
+func readSettings(term *render.Terminal, path string) (tenant.Settings, error) {
+	source := term.In
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
@@ -86,17 +87,17 @@ Example:
   rollcall tenant show acme --table rollcall -o table > acme.yaml`
 }
 
-func (c *tenantShowCommand) Run(ctx context.Context, term *terminal) error {
+func (c *tenantShowCommand) Run(ctx context.Context, term *render.Terminal) error {
 	c.Tenant = cmp.Or(c.Name, c.Tenant)
 	settings, err := c.readTenant(ctx)
 	if err != nil {
 		return err
 	}
 	if c.wantsJSON(term) {
-		return term.printJSON(settings)
+		return term.PrintJSON(settings)
 	}
 	// YAML spells out control characters by itself.
-	encoder := yaml.NewEncoder(term.out)
+	encoder := yaml.NewEncoder(term.Out)
 	encoder.SetIndent(2)
 	return encoder.Encode(settings)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/rollcall/rollcall/cli/client"
+	"github.com/rollcall/rollcall/cli/exit"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/access/token"
@@ -59,7 +60,7 @@ func (*tenantCommand) BeforeApply(parsed *kong.Context) error { return refuseEmp
 func (f targetFlags) administer(ctx context.Context) (_ administration, done func(), err error) {
 	if f.Server != "" {
 		if f.named() || f.Tenant != "" {
-			return nil, nil, usagef("with --server (or ROLLCALL_SERVER) the credential decides the tenant; leave out --tenant, --data and --table")
+			return nil, nil, exit.Usagef("with --server (or ROLLCALL_SERVER) the credential decides the tenant; leave out --tenant, --data and --table")
 		}
 		endpoint, err := f.connect(ctx)
 		return remoteAdministration{endpoint}, func() {}, err

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/token"
 	"github.com/rollcall/rollcall/shared/api/admin"
@@ -47,9 +49,9 @@ func (*tokenCreateCommand) Help() string {
   rollcall token create --namespace shop --expires-in 7d --server https://rollcall.example.com`
 }
 
-func (c *tokenCreateCommand) Run(ctx context.Context, term *terminal) error {
+func (c *tokenCreateCommand) Run(ctx context.Context, term *render.Terminal) error {
 	if len(c.Scope) == 0 && len(c.MoreScopes) > 0 {
-		return usagef("unexpected argument %s: scopes follow --scope, and a name --name", c.MoreScopes[0])
+		return exit.Usagef("unexpected argument %s: scopes follow --scope, and a name --name", c.MoreScopes[0])
 	}
 	target, done, err := c.administer(ctx)
 	if err != nil {
@@ -62,15 +64,15 @@ func (c *tokenCreateCommand) Run(ctx context.Context, term *terminal) error {
 		Repository: c.Repository, ExpiresIn: c.ExpiresIn,
 	})
 	if refusal, ok := errors.AsType[*query.Error](err); ok && refusal.Code == query.InvalidValue {
-		return usagef("%s", refusal.Message)
+		return exit.Usagef("%s", refusal.Message)
 	} else if err != nil {
 		return err
 	}
 	if c.wantsJSON(term) {
-		return term.printJSON(minted)
+		return term.PrintJSON(minted)
 	}
-	defer term.notef("\nKeep the token now: it is not shown again.")
-	return term.printTable([]string{"id", minted.ID}, [][]string{
+	defer term.Notef("\nKeep the token now: it is not shown again.")
+	return term.PrintTable([]string{"id", minted.ID}, [][]string{
 		{"token", minted.Secret}, {"scopes", joinScopes(minted.Scopes)}, {"limits", describeLimits(minted.Spec)}, {"expires", timeOrNever(minted.Expires)},
 	})
 }
@@ -80,7 +82,7 @@ type tokenListCommand struct {
 	outputFlags
 }
 
-func (c *tokenListCommand) Run(ctx context.Context, term *terminal) error {
+func (c *tokenListCommand) Run(ctx context.Context, term *render.Terminal) error {
 	target, done, err := c.administer(ctx)
 	if err != nil {
 		return err
@@ -115,9 +117,9 @@ func (*tokenRevokeCommand) Help() string {
   rollcall token revoke --user someone@example.com --server https://rollcall.example.com`
 }
 
-func (c *tokenRevokeCommand) Run(ctx context.Context, term *terminal) error {
+func (c *tokenRevokeCommand) Run(ctx context.Context, term *render.Terminal) error {
 	if (c.ID == "") == (c.User == "") {
-		return usagef("give either a token's id or --user")
+		return exit.Usagef("give either a token's id or --user")
 	}
 	target, done, err := c.administer(ctx)
 	if err != nil {

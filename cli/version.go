@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/model/version"
 )
@@ -12,14 +13,14 @@ type versionCommand struct {
 	outputFlags
 }
 
-func (c *versionCommand) Run(term *terminal) error {
+func (c *versionCommand) Run(term *render.Terminal) error {
 	if c.Output == "json" {
-		return term.printJSON(struct {
+		return term.PrintJSON(struct {
 			Version string `json:"version"`
 			Format  int    `json:"format"`
 			Go      string `json:"go"`
 		}{version.String(), snapshot.Format, runtime.Version()})
 	}
-	_, err := fmt.Fprintf(term.out, "rollcall %s (%s, %s/%s)\n", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	_, err := fmt.Fprintf(term.Out, "rollcall %s (%s, %s/%s)\n", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	return err
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rollcall/rollcall/shared/analysis/ownership"
+	"github.com/rollcall/rollcall/shared/model/backstage"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -104,8 +104,8 @@ func (l *loader) fillOwners() {
 		patterns[i], _ = ownedPaths(rule.Pattern) // One that does not compile matches nothing.
 	}
 	for ref, entity := range l.entities {
-		kind := ownership.SplitRef(ref).Kind
-		if entity.Owner.Value != "" || kind == ownership.Group || kind == ownership.User {
+		kind := backstage.SplitRef(ref).Kind
+		if entity.Owner.Value != "" || kind == backstage.Group || kind == backstage.User {
 			continue
 		}
 		for i, pattern := range slices.Backward(patterns) {
@@ -113,7 +113,7 @@ func (l *loader) fillOwners() {
 				continue
 			}
 			if owner, ok := preferredOwner(rules[i].Owners); ok {
-				entity.Owner = snapshot.Fact{Value: owner.String(), From: ownership.FromCodeOwners}
+				entity.Owner = snapshot.Fact{Value: owner.String(), From: backstage.FromCodeOwners}
 				entity.Team = owner.Name
 				l.entities[ref] = entity
 			}
@@ -123,11 +123,11 @@ func (l *loader) fillOwners() {
 }
 
 // preferredOwner is the first team, else the first person.
-func preferredOwner(owners []string) (ownership.Ref, bool) {
+func preferredOwner(owners []string) (backstage.Ref, bool) {
 	if len(owners) == 0 {
-		return ownership.Ref{}, false
+		return backstage.Ref{}, false
 	}
 	first := max(0, slices.IndexFunc(owners, func(owner string) bool { return strings.Contains(owner, "/") }))
-	owner, err := ownership.OwnerRef("@"+strings.TrimPrefix(owners[first], "@"), "")
+	owner, err := backstage.OwnerRef("@"+strings.TrimPrefix(owners[first], "@"), "")
 	return owner, err == nil
 }

@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/rollcall/rollcall/shared/analysis/ownership"
+	"github.com/rollcall/rollcall/shared/model/backstage"
 )
 
 // descriptor is the allow-list of what is read of a Backstage entity.
@@ -115,7 +115,7 @@ func decodeDescriptor(node *yaml.Node) (*descriptor, error) {
 		return nil, err
 	}
 	d.Kind, d.Metadata.Name = strings.TrimSpace(d.Kind), strings.TrimSpace(d.Metadata.Name)
-	d.Metadata.Namespace = strings.ToLower(cmp.Or(strings.TrimSpace(d.Metadata.Namespace), ownership.DefaultNamespace))
+	d.Metadata.Namespace = strings.ToLower(cmp.Or(strings.TrimSpace(d.Metadata.Namespace), backstage.DefaultNamespace))
 	if i := slices.IndexFunc(standardKinds, func(kind string) bool { return strings.EqualFold(kind, d.Kind) }); i >= 0 {
 		d.Kind = standardKinds[i]
 	}
@@ -136,8 +136,8 @@ func decodeDescriptor(node *yaml.Node) (*descriptor, error) {
 	return &d, nil
 }
 
-func (d *descriptor) ref() ownership.Ref {
-	return ownership.Ref{Kind: strings.ToLower(d.Kind), Namespace: d.Metadata.Namespace, Name: strings.ToLower(d.Metadata.Name)}
+func (d *descriptor) ref() backstage.Ref {
+	return backstage.Ref{Kind: strings.ToLower(d.Kind), Namespace: d.Metadata.Namespace, Name: strings.ToLower(d.Metadata.Name)}
 }
 
 // related lists the targets of Backstage's relations of one type.

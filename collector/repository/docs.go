@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rollcall/rollcall/shared/analysis/ownership"
+	"github.com/rollcall/rollcall/shared/model/backstage"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -77,7 +77,7 @@ func (l *loader) fillRunbooks() {
 	byName, byFolder := map[string]string{}, map[string]string{}
 	for _, doc := range l.docs {
 		if doc.Kind == snapshot.Runbook && !isDoc[doc.Path] {
-			name, folder := ownership.RunbookSubject(doc.Path)
+			name, folder := backstage.RunbookSubject(doc.Path)
 			byName[name] = cmp.Or(byName[name], doc.Path)
 			byFolder[folder] = cmp.Or(byFolder[folder], doc.Path)
 		}
@@ -85,20 +85,20 @@ func (l *loader) fillRunbooks() {
 	}
 	components := map[string]int{}
 	for ref, entity := range l.entities {
-		if ownership.SplitRef(ref).Kind == ownership.Component {
+		if backstage.SplitRef(ref).Kind == backstage.Component {
 			components[path.Dir(entity.File)]++
 		}
 	}
 
 	for ref, entity := range l.entities {
-		parsed, folder := ownership.SplitRef(ref), path.Dir(entity.File)
+		parsed, folder := backstage.SplitRef(ref), path.Dir(entity.File)
 		switch {
 		case entity.Runbook.Value != "":
 			entity.Runbook.Value = fromTop(entity.Runbook.Value, folder, isDoc)
-		case parsed.Kind == ownership.Component && components[folder] == 1:
-			entity.Runbook = fact(cmp.Or(byName[parsed.Name], byFolder[folder]), ownership.FromFileName)
-		case parsed.Kind == ownership.Component || parsed.Kind == ownership.Resource:
-			entity.Runbook = fact(byName[parsed.Name], ownership.FromFileName)
+		case parsed.Kind == backstage.Component && components[folder] == 1:
+			entity.Runbook = fact(cmp.Or(byName[parsed.Name], byFolder[folder]), backstage.FromFileName)
+		case parsed.Kind == backstage.Component || parsed.Kind == backstage.Resource:
+			entity.Runbook = fact(byName[parsed.Name], backstage.FromFileName)
 		}
 		l.entities[ref] = entity
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rollcall/rollcall/shared/analysis/ownership"
+	"github.com/rollcall/rollcall/shared/model/backstage"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -21,8 +21,8 @@ const (
 
 // keptAnnotations is an allow-list, because others hold keys: pagerduty.com/integration-key does.
 var keptAnnotations = []string{
-	ownership.KubernetesIDKey, ownership.KubernetesSelectorKey, ownership.KubernetesNamespaceKey, ownership.ServiceKey,
-	ownership.PagerDutyKey, ownership.OpsgenieKey,
+	backstage.KubernetesIDKey, backstage.KubernetesSelectorKey, backstage.KubernetesNamespaceKey, backstage.ServiceKey,
+	backstage.PagerDutyKey, backstage.OpsgenieKey,
 }
 
 var mentionsRunbook = regexp.MustCompile(`(?i)(run|play)[-_ ]?book`)
@@ -44,16 +44,16 @@ func (d *descriptor) entity(file string) (snapshot.Entity, error) {
 		Runbook:     d.runbook(),
 		SourceURL:   d.sourceURL(),
 
-		System:       refs.one("system", ownership.System, d.Spec.System),
-		Domain:       refs.one("domain", ownership.Domain, d.Spec.Domain),
+		System:       refs.one("system", backstage.System, d.Spec.System),
+		Domain:       refs.one("domain", backstage.Domain, d.Spec.Domain),
 		Parent:       refs.one("parent", d.ref().Kind, cmp.Or(d.Spec.Parent, d.Spec.SubcomponentOf, d.Spec.SubdomainOf)),
-		Children:     refs.all("children", ownership.Group, d.Spec.Children),
-		Members:      refs.all("members", ownership.User, d.Spec.Members),
-		MemberOf:     refs.all("memberOf", ownership.Group, d.Spec.MemberOf, d.related("memberOf")),
-		DependsOn:    refs.all("dependsOn", ownership.Component, d.Spec.DependsOn, d.related("dependsOn")),
-		DependencyOf: refs.all("dependencyOf", ownership.Component, d.Spec.DependencyOf),
-		ProvidesAPIs: refs.all("providesApis", ownership.API, d.Spec.ProvidesAPIs, d.related("providesApi")),
-		ConsumesAPIs: refs.all("consumesApis", ownership.API, d.Spec.ConsumesAPIs, d.related("consumesApi")),
+		Children:     refs.all("children", backstage.Group, d.Spec.Children),
+		Members:      refs.all("members", backstage.User, d.Spec.Members),
+		MemberOf:     refs.all("memberOf", backstage.Group, d.Spec.MemberOf, d.related("memberOf")),
+		DependsOn:    refs.all("dependsOn", backstage.Component, d.Spec.DependsOn, d.related("dependsOn")),
+		DependencyOf: refs.all("dependencyOf", backstage.Component, d.Spec.DependencyOf),
+		ProvidesAPIs: refs.all("providesApis", backstage.API, d.Spec.ProvidesAPIs, d.related("providesApi")),
+		ConsumesAPIs: refs.all("consumesApis", backstage.API, d.Spec.ConsumesAPIs, d.related("consumesApi")),
 
 		Labels:      keep(d.Metadata.Labels, func(key string) bool { return !redact.SecretName(key) }),
 		Annotations: keep(d.Metadata.Annotations, func(key string) bool { return slices.Contains(keptAnnotations, key) }),
@@ -62,7 +62,7 @@ func (d *descriptor) entity(file string) (snapshot.Entity, error) {
 		return e, refs.err
 	}
 	if owner := d.owner(); owner.Value != "" {
-		ref, err := ownership.OwnerRef(owner.Value, d.Metadata.Namespace)
+		ref, err := backstage.OwnerRef(owner.Value, d.Metadata.Namespace)
 		if err != nil {
 			return e, fmt.Errorf("%s: %w", owner.From, err)
 		}
@@ -95,7 +95,7 @@ func fact(value, from string) snapshot.Fact {
 }
 
 func (d *descriptor) owner() snapshot.Fact {
-	owner := cmp.Or(d.annotation(ownership.OwnerKey), fact(d.Spec.Owner, "spec.owner"))
+	owner := cmp.Or(d.annotation(backstage.OwnerKey), fact(d.Spec.Owner, "spec.owner"))
 	if related := d.related("ownedBy"); owner.Value == "" && len(related) > 0 {
 		owner = fact(related[0], "relation ownedBy")
 	}
@@ -104,21 +104,21 @@ func (d *descriptor) owner() snapshot.Fact {
 }
 
 func (d *descriptor) tier() snapshot.Fact {
-	tier := cmp.Or(d.annotation(ownership.TierKey), fact(string(d.Spec.Tier), "spec.tier"))
-	if label := string(d.Metadata.Labels["tier"]); ownership.IsNumberedTier(label) {
+	tier := cmp.Or(d.annotation(backstage.TierKey), fact(string(d.Spec.Tier), "spec.tier"))
+	if label := string(d.Metadata.Labels["tier"]); backstage.IsNumberedTier(label) {
 		tier = cmp.Or(tier, fact(label, "label tier"))
 	}
 	for _, tag := range d.Metadata.Tags {
-		if strings.HasPrefix(strings.ToLower(tag), "tier") && ownership.IsNumberedTier(tag) {
+		if strings.HasPrefix(strings.ToLower(tag), "tier") && backstage.IsNumberedTier(tag) {
 			tier = cmp.Or(tier, fact(tag, "tag"))
 		}
 	}
-	tier.Value = ownership.Tier(cleanLine(tier.Value))
+	tier.Value = backstage.Tier(cleanLine(tier.Value))
 	return tier
 }
 
 func (d *descriptor) runbook() snapshot.Fact {
-	runbook := d.annotation(ownership.RunbookKey)
+	runbook := d.annotation(backstage.RunbookKey)
 	for _, link := range d.Metadata.Links {
 		if mentionsRunbook.MatchString(string(link.Type + " " + link.Title)) {
 			runbook = cmp.Or(runbook, fact(link.URL, "metadata.links"))
@@ -131,7 +131,7 @@ func (d *descriptor) runbook() snapshot.Fact {
 func (d *descriptor) sourceURL() string {
 	for _, key := range []string{"backstage.io/source-location", "backstage.io/managed-by-location"} {
 		if location, ok := strings.CutPrefix(string(d.Metadata.Annotations[key]), "url:"); ok {
-			remote, _ := ownership.SplitFileURL(location)
+			remote, _ := backstage.SplitFileURL(location)
 			return redact.URL(remote)
 		}
 	}
@@ -161,7 +161,7 @@ func (r *refReader) one(field, defaultKind, text string) string {
 	if text = cleanLine(text); text == "" {
 		return ""
 	}
-	ref, err := ownership.ParseRef(text, defaultKind, r.namespace)
+	ref, err := backstage.ParseRef(text, defaultKind, r.namespace)
 	if err != nil {
 		r.err = cmp.Or(r.err, fmt.Errorf("spec.%s: %w", field, err))
 		return ""

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/rollcall/rollcall/shared/analysis/ownership"
+	"github.com/rollcall/rollcall/shared/model/backstage"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -56,14 +56,14 @@ func notesOn(snap *snapshot.Snapshot) []string {
 	for _, entity := range snap.Entities {
 		dependsOn[entity.Ref] = entity.DependsOn
 		// The catalog finds this too, so it is not stored, but whoever pushes should hear of it.
-		if _, err := labels.Parse(entity.Annotations[ownership.KubernetesSelectorKey]); err != nil {
+		if _, err := labels.Parse(entity.Annotations[backstage.KubernetesSelectorKey]); err != nil {
 			reason := fmt.Sprintf("the label selector of %s cannot be read: %v", entity.Name, err)
 			notes = append(notes, snapshot.Finding{Code: snapshot.InvalidDescriptor, File: cleanLine(entity.File), Reason: cleanLine(reason)}.String())
 		}
 	}
 	var dangling []string
 	for _, entity := range snap.Entities {
-		for _, reference := range ownership.References(&entity) {
+		for _, reference := range backstage.References(&entity) {
 			if _, described := dependsOn[reference.Value]; !described {
 				dangling = append(dangling, reference.Value)
 			}
@@ -74,12 +74,12 @@ func notesOn(snap *snapshot.Snapshot) []string {
 			dependsOn[dependent] = append(slices.Clip(dependsOn[dependent]), entity.Ref)
 		}
 	}
-	for _, cycle := range ownership.Cycles(dependsOn) {
-		notes = append(notes, "dependency cycle: "+ownership.Some(cycle, namesInNote))
+	for _, cycle := range backstage.Cycles(dependsOn) {
+		notes = append(notes, "dependency cycle: "+backstage.Some(cycle, namesInNote))
 	}
 	if len(dangling) > 0 {
 		slices.Sort(dangling)
-		notes = append(notes, "dangling references, unless another source has them: "+ownership.Some(slices.Compact(dangling), namesInNote))
+		notes = append(notes, "dangling references, unless another source has them: "+backstage.Some(slices.Compact(dangling), namesInNote))
 	}
 	return notes
 }

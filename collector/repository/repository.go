@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/analysis/ownership"
+	"github.com/rollcall/rollcall/shared/model/backstage"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -77,7 +77,7 @@ func newLoader(files fs.FS) *loader {
 
 func (l *loader) readFiles(folder string, opts Options) (*snapshot.Snapshot, []string, error) {
 	if opts.Name == "" {
-		opts.Name = sourceName(cmp.Or(ownership.RemoteKey(cmp.Or(opts.Remote, l.repository.Remote)), folder))
+		opts.Name = sourceName(cmp.Or(backstage.RemoteKey(cmp.Or(opts.Remote, l.repository.Remote)), folder))
 	}
 	paths, err := l.list()
 	if err != nil {

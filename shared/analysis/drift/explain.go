@@ -66,7 +66,7 @@ func Explain(sides []Side, expected Expected) []Difference {
 	}
 	differences := imageDifferences(sides)
 	for at := range topics {
-		keyID := mostTellingKey(sides, facts, at)
+		keyID := keyWithMostValues(sides, facts, at)
 		var variants tally
 		for i, side := range sides {
 			switch f, has := facts[i][at]; {
@@ -89,8 +89,8 @@ func Explain(sides []Side, expected Expected) []Difference {
 	return differences
 }
 
-// mostTellingKey is the digest key under which a topic has the most values, or "" if none has two.
-func mostTellingKey(sides []Side, facts []map[topic]fact, at topic) string {
+// keyWithMostValues is the digest key under which a topic has the most values, or "" if none has two.
+func keyWithMostValues(sides []Side, facts []map[topic]fact, at topic) string {
 	digests := map[string]map[string]bool{}
 	for i, side := range sides {
 		if f := facts[i][at]; f.opaque && side.KeyID != "" {

@@ -1,3 +1,6 @@
+// Package ownership says what a service is and who owns it. It merges Backstage descriptors with
+// what workloads' labels imply, and knows nothing of storage or policy: callers hand it only what
+// the person asking may see.
 package ownership
 
 import (
@@ -7,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/model/backstage"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -20,7 +23,7 @@ type Descriptor struct {
 
 // Entity is a service, team, system or the like, described or inferred.
 type Entity struct {
-	Ref Ref
+	Ref backstage.Ref
 	// Descriptor is nil for an entity that only workloads' labels imply.
 	Descriptor *Descriptor
 	Facts
@@ -31,7 +34,7 @@ type Entity struct {
 	// Owns and Parts run against owner, and against system, domain, parent and memberOf.
 	Owns, Parts []*Entity
 	// Unresolved are the dependencies that name no entity.
-	Unresolved []Ref
+	Unresolved []backstage.Ref
 	Problems   []Problem
 }
 
@@ -42,7 +45,7 @@ type Problem struct {
 }
 
 // ID is the shortest reference to the entity.
-func (e *Entity) ID() string { return e.Ref.Short(Component) }
+func (e *Entity) ID() string { return e.Ref.Short(backstage.Component) }
 
 // Membership is where a workload belongs.
 type Membership struct {
@@ -60,12 +63,12 @@ type Directory struct {
 	Entities []*Entity
 	// Members has an item for each workload that Build was given.
 	Members []Membership
-	byRef   map[Ref]*Entity
+	byRef   map[backstage.Ref]*Entity
 }
 
 // Build merges descriptors and workloads. The result does not depend on the order of either.
-func Build(descriptors []*Descriptor, workloads []Workload, names tenant.Labels) *Directory {
-	d := &Directory{byRef: map[Ref]*Entity{}, Members: make([]Membership, len(workloads))}
+func Build(descriptors []*Descriptor, workloads []Workload, names LabelKeys) *Directory {
+	d := &Directory{byRef: map[backstage.Ref]*Entity{}, Members: make([]Membership, len(workloads))}
 	d.describe(descriptors, names)
 	d.sortEntities()
 	joins := newJoins(d.Entities)
@@ -81,22 +84,22 @@ func Build(descriptors []*Descriptor, workloads []Workload, names tenant.Labels)
 }
 
 // Get returns the entity with a reference, or nil.
-func (d *Directory) Get(ref Ref) *Entity { return d.byRef[ref] }
+func (d *Directory) Get(ref backstage.Ref) *Entity { return d.byRef[ref] }
 
 // Find returns what a person may mean by a name or by a reference in any spelling. A bare name
 // means the component if there is one.
 func (d *Directory) Find(text string) []*Entity {
 	const unstated = "*"
-	exact, err := ParseRef(text, Component, DefaultNamespace)
+	exact, err := backstage.ParseRef(text, backstage.Component, backstage.DefaultNamespace)
 	if err != nil {
 		return nil
 	}
 	if entity := d.byRef[exact]; entity != nil {
 		return []*Entity{entity}
 	}
-	ref, _ := ParseRef(text, unstated, unstated)
+	ref, _ := backstage.ParseRef(text, unstated, unstated)
 	// People write team:payments, and group/payments as kubectl has taught them.
-	kinds := map[string]string{"team": Group, "service": Component}
+	kinds := map[string]string{"team": backstage.Group, "service": backstage.Component}
 	var found []*Entity
 	for _, entity := range d.Entities {
 		is := entity.Ref
@@ -116,7 +119,7 @@ func (d *Directory) sortEntities() {
 	d.Entities = slices.SortedFunc(maps.Values(d.byRef), compareEntities)
 }
 
-func (d *Directory) describe(descriptors []*Descriptor, names tenant.Labels) {
+func (d *Directory) describe(descriptors []*Descriptor, names LabelKeys) {
 	descriptors = slices.SortedFunc(slices.Values(descriptors), func(a, b *Descriptor) int { return cmp.Compare(a.Source, b.Source) })
 	// An export yields to a repository, which is where Backstage got its descriptors.
 	for _, exported := range []bool{false, true} {
@@ -124,7 +127,7 @@ func (d *Directory) describe(descriptors []*Descriptor, names tenant.Labels) {
 			if descriptor.Exported != exported {
 				continue
 			}
-			ref := SplitRef(descriptor.Ref)
+			ref := backstage.SplitRef(descriptor.Ref)
 			switch kept := d.byRef[ref]; {
 			case kept == nil:
 				d.byRef[ref] = &Entity{Ref: ref, Descriptor: descriptor, Facts: describedFacts(&descriptor.Entity, names)}
@@ -139,7 +142,7 @@ func (d *Directory) describe(descriptors []*Descriptor, names tenant.Labels) {
 }
 
 // infer returns the entity with a reference, which it adds if need be.
-func (d *Directory) infer(ref Ref) *Entity {
+func (d *Directory) infer(ref backstage.Ref) *Entity {
 	if d.byRef[ref] == nil {
 		d.byRef[ref] = &Entity{Ref: ref}
 	}
@@ -179,21 +182,21 @@ func (d *Directory) settle(e *Entity, workloads []Workload) {
 		if len(values) > 1 {
 			for n, value := range values {
 				if fact == &e.Owner || fact == &e.System {
-					value = SplitRef(value).Name
+					value = backstage.SplitRef(value).Name
 				}
 				values[n] = fmt.Sprintf("%s (%d)", value, votes[values[n]])
 			}
-			e.report(snapshot.ConflictingLabels, "its instances disagree on the %s: %s", factNames[i], Some(values, namesInProblem))
+			e.report(snapshot.ConflictingLabels, "its instances disagree on the %s: %s", factNames[i], backstage.Some(values, namesInProblem))
 		}
 	}
 }
 
 // Shorten spells a full reference as briefly as a field of that kind allows.
-func Shorten(ref, defaultKind string) string { return SplitRef(ref).Short(defaultKind) }
+func Shorten(ref, defaultKind string) string { return backstage.SplitRef(ref).Short(defaultKind) }
 
 // Normalize spells a reference that a person typed as Shorten would.
 func Normalize(text, defaultKind string) string {
-	ref, err := ParseRef(text, defaultKind, DefaultNamespace)
+	ref, err := backstage.ParseRef(text, defaultKind, backstage.DefaultNamespace)
 	if err != nil {
 		return strings.ToLower(text)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/model/backstage"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -20,7 +20,7 @@ func workload(namespace, service string, own set) Workload {
 }
 
 func described(ref string, e snapshot.Entity) *Descriptor {
-	parsed, _ := ParseRef(ref, Component, DefaultNamespace)
+	parsed, _ := backstage.ParseRef(ref, backstage.Component, backstage.DefaultNamespace)
 	e.Ref = parsed.String()
 	return &Descriptor{Entity: e, Source: "shop"}
 }
@@ -46,18 +46,18 @@ func problems(e *Entity) string {
 
 func TestJoins(t *testing.T) {
 	descriptors := []*Descriptor{
-		described("by-id", snapshot.Entity{Annotations: set{KubernetesIDKey: "id"}}),
-		described("by-selector", snapshot.Entity{Annotations: set{KubernetesSelectorKey: "app=pay,track!=canary"}}),
-		described("by-set", snapshot.Entity{Annotations: set{KubernetesSelectorKey: "role in (a, b)"}}),
-		described("by-key", snapshot.Entity{Annotations: set{ServiceKey: "legacy"}}),
+		described("by-id", snapshot.Entity{Annotations: set{backstage.KubernetesIDKey: "id"}}),
+		described("by-selector", snapshot.Entity{Annotations: set{backstage.KubernetesSelectorKey: "app=pay,track!=canary"}}),
+		described("by-set", snapshot.Entity{Annotations: set{backstage.KubernetesSelectorKey: "role in (a, b)"}}),
+		described("by-key", snapshot.Entity{Annotations: set{backstage.ServiceKey: "legacy"}}),
 		described("cart", snapshot.Entity{}),
 		described("outlet/cart", snapshot.Entity{}),
-		described("redis", snapshot.Entity{Annotations: set{KubernetesNamespaceKey: "shop"}}),
-		described("system:all", snapshot.Entity{Annotations: set{KubernetesSelectorKey: "app=pay"}}),
+		described("redis", snapshot.Entity{Annotations: set{backstage.KubernetesNamespaceKey: "shop"}}),
+		described("system:all", snapshot.Entity{Annotations: set{backstage.KubernetesSelectorKey: "app=pay"}}),
 		described("group:search", snapshot.Entity{}),
 	}
 	for want, w := range map[string]Workload{
-		"by-id kubernetes-id":        workload("shop", "cart", set{KubernetesIDKey: "id", "app": "pay"}),
+		"by-id kubernetes-id":        workload("shop", "cart", set{backstage.KubernetesIDKey: "id", "app": "pay"}),
 		"by-selector label-selector": workload("shop", "cart", set{"app": "pay"}),
 		"by-set label-selector":      workload("shop", "x", set{"role": "b"}),
 		"by-key service key":         workload("shop", "legacy", nil),
@@ -67,7 +67,7 @@ func TestJoins(t *testing.T) {
 		"other/redis service key":    workload("other", "redis", nil),
 		"search service key":         workload("shop", "search", nil),
 	} {
-		d := Build(descriptors, []Workload{w}, tenant.Labels{})
+		d := Build(descriptors, []Workload{w}, LabelKeys{})
 		same(t, d.Members[0].Entity.ID()+" "+d.Members[0].JoinedBy, want)
 		same(t, len(d.Find("all")[0].Workloads) == 1, selectable{w.Labels}.Get("app") == "pay")
 	}
@@ -75,18 +75,18 @@ func TestJoins(t *testing.T) {
 
 func TestFactsSayWhereTheyCameFrom(t *testing.T) {
 	w := workload("shop", "cart", set{"team": "Shop", "squad": "blue", "tier": "frontend", "app.kubernetes.io/part-of": "store"})
-	w.NamespaceLabels, w.Annotations = set{"owner": "platform", "rank": "2"}, set{RunbookKey: "https://wiki.example/cart"}
+	w.NamespaceLabels, w.Annotations = set{"owner": "platform", "rank": "2"}, set{backstage.RunbookKey: "https://wiki.example/cart"}
 	fact := func(value, from string) snapshot.Fact { return snapshot.Fact{Value: value, From: from} }
 	want := Facts{
 		Owner: fact("group:default/shop", "label team"), Runbook: fact("https://wiki.example/cart", "annotation rollcall/runbook"),
 		System: fact("system:default/store", "label app.kubernetes.io/part-of"),
 	}
-	d := Build(nil, []Workload{w}, tenant.Labels{})
+	d := Build(nil, []Workload{w}, LabelKeys{})
 	same(t, d.Find("cart")[0].Facts, want)
 	same(t, d.Find("team:shop")[0].Owns[0].ID()+" "+d.Find("store")[0].Parts[0].ID(), "cart cart")
 
 	want.Owner, want.Tier = fact("group:default/blue", "label squad"), fact("tier-2", "namespace label rank")
-	names := tenant.Labels{Owner: "squad", Tier: "rank"}
+	names := LabelKeys{Owner: "squad", Tier: "rank"}
 	same(t, Build(nil, []Workload{w}, names).Members[0].Facts, want)
 
 	want.Owner, want.Tier = fact("group:default/payments", "descriptor spec.owner"), fact("tier-1", "descriptor label rank")
@@ -98,7 +98,7 @@ func TestFactsSayWhereTheyCameFrom(t *testing.T) {
 func TestNamesakesKeepTheirOwnOwners(t *testing.T) {
 	workloads := []Workload{workload("a", "redis", set{"team": "a"}), workload("b", "redis", set{"team": "b"}), workload("c", "redis", nil)}
 	workloads[1].Instances = 3
-	d := Build(nil, workloads, tenant.Labels{})
+	d := Build(nil, workloads, LabelKeys{})
 	redis := d.Find("redis")[0]
 	same(t, []string{redis.Owner.Value, d.Members[0].Owner.Value, d.Members[2].Owner.Value}, []string{"group:default/b", "group:default/a", ""})
 	same(t, problems(redis), "its instances disagree on the owner: b (3), a (1)")
@@ -106,11 +106,11 @@ func TestNamesakesKeepTheirOwnOwners(t *testing.T) {
 
 func TestRelations(t *testing.T) {
 	d := Build([]*Descriptor{
-		described("web", snapshot.Entity{ConsumesAPIs: []string{"api:default/orders"}, Annotations: set{KubernetesSelectorKey: "a in"}}),
+		described("web", snapshot.Entity{ConsumesAPIs: []string{"api:default/orders"}, Annotations: set{backstage.KubernetesSelectorKey: "a in"}}),
 		described("api:orders", snapshot.Entity{}),
 		described("checkout", snapshot.Entity{ProvidesAPIs: []string{"api:default/orders"}, DependsOn: []string{"resource:default/db", "resource:default/ghost"}}),
 		described("tax", snapshot.Entity{DependencyOf: []string{"component:default/checkout"}, DependsOn: []string{"component:default/checkout"}}),
-	}, []Workload{workload("shop", "db", nil)}, tenant.Labels{})
+	}, []Workload{workload("shop", "db", nil)}, LabelKeys{})
 	chain := func(reached []Reached) (ids []string) {
 		for _, r := range reached {
 			if ids = append(ids, r.ID()); r.Via != nil {
@@ -134,7 +134,7 @@ func TestDuplicatesAcrossSourcesAreSettledInAnyOrder(t *testing.T) {
 		descriptors = append(descriptors, descriptor)
 	}
 	for range 2 {
-		cart := Build(descriptors, nil, tenant.Labels{}).Find("Component:Default/Cart")[0]
+		cart := Build(descriptors, nil, LabelKeys{}).Find("Component:Default/Cart")[0]
 		same(t, cart.Owner.Value, "group:default/b")
 		same(t, problems(cart), "cart is described in both b and c; the first is used; owner of cart names group:b, which is not in the catalog")
 		slices.Reverse(descriptors)

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 
+	"github.com/rollcall/rollcall/shared/model/backstage"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -37,16 +38,16 @@ func newJoins(described []*Entity) *joins {
 	j := &joins{byID: map[string][]*Entity{}, byService: map[string][]*Entity{}, selectors: map[label][]selector{}}
 	for _, entity := range described {
 		annotations := entity.Descriptor.Annotations
-		if id := annotations[KubernetesIDKey]; id != "" {
+		if id := annotations[backstage.KubernetesIDKey]; id != "" {
 			j.byID[id] = append(j.byID[id], entity)
 		}
-		if text := annotations[KubernetesSelectorKey]; text != "" {
+		if text := annotations[backstage.KubernetesSelectorKey]; text != "" {
 			j.addSelector(text, entity)
 		}
-		if service := strings.ToLower(annotations[ServiceKey]); service != "" {
+		if service := strings.ToLower(annotations[backstage.ServiceKey]); service != "" {
 			j.byService[service] = append(j.byService[service], entity)
 		}
-		if entity.Ref.Kind == Component || entity.Ref.Kind == Resource {
+		if entity.Ref.Kind == backstage.Component || entity.Ref.Kind == backstage.Resource {
 			j.byService[entity.Ref.Name] = append(j.byService[entity.Ref.Name], entity)
 		}
 	}
@@ -106,7 +107,7 @@ func (j *joins) selected(w Workload) []*Entity {
 // admitted drops the entities whose kubernetes-namespace annotation rules the workload out.
 func admitted(entities []*Entity, w Workload) []*Entity {
 	return slices.DeleteFunc(slices.Clone(entities), func(e *Entity) bool {
-		namespace := e.Descriptor.Annotations[KubernetesNamespaceKey]
+		namespace := e.Descriptor.Annotations[backstage.KubernetesNamespaceKey]
 		return namespace != "" && namespace != w.Namespace
 	})
 }
@@ -118,12 +119,12 @@ func likeliest(entities []*Entity, w Workload) *Entity {
 	bestRank := -1
 	for _, e := range entities {
 		rank := 0
-		for _, sign := range []bool{strings.EqualFold(e.Ref.Name, w.Service), e.Ref.Namespace == w.Namespace, e.Ref.Namespace == DefaultNamespace} {
+		for _, sign := range []bool{strings.EqualFold(e.Ref.Name, w.Service), e.Ref.Namespace == w.Namespace, e.Ref.Namespace == backstage.DefaultNamespace} {
 			if rank *= 2; sign {
 				rank++
 			}
 		}
-		if (e.Ref.Kind == Component || e.Ref.Kind == Resource) && rank > bestRank {
+		if (e.Ref.Kind == backstage.Component || e.Ref.Kind == backstage.Resource) && rank > bestRank {
 			best, bestRank = e, rank
 		}
 	}
@@ -132,9 +133,9 @@ func likeliest(entities []*Entity, w Workload) *Entity {
 
 func (d *Directory) join(j *joins, index int, w Workload, own Facts) {
 	service := strings.ToLower(w.Service)
-	id, _ := w.Labels.Lookup(KubernetesIDKey)
+	id, _ := w.Labels.Lookup(backstage.KubernetesIDKey)
 	if id == "" {
-		id, _ = w.Annotations.Lookup(KubernetesIDKey)
+		id, _ = w.Annotations.Lookup(backstage.KubernetesIDKey)
 	}
 	byID, selected := admitted(j.byID[id], w), admitted(j.selected(w), w)
 
@@ -146,7 +147,7 @@ func (d *Directory) join(j *joins, index int, w Workload, own Facts) {
 		member.Entity, member.JoinedBy = likeliest(admitted(j.byService[service], w), w), ByServiceKey
 	}
 	if member.Entity == nil {
-		ref := Ref{Component, DefaultNamespace, service}
+		ref := backstage.Ref{Kind: backstage.Component, Namespace: backstage.DefaultNamespace, Name: service}
 		if taken := d.byRef[ref]; taken != nil && taken.Descriptor != nil {
 			// Its namesake's descriptor is for another namespace.
 			ref.Namespace = w.Namespace
@@ -163,7 +164,7 @@ func (d *Directory) join(j *joins, index int, w Workload, own Facts) {
 	}
 	for _, named := range [][2]snapshot.Fact{{member.Entity.Owner, own.Owner}, {member.Entity.System, own.System}} {
 		if described, labelled := named[0], named[1]; labelled.Value != "" && cmp.Or(described.Value, labelled.Value) == labelled.Value {
-			d.infer(SplitRef(labelled.Value))
+			d.infer(backstage.SplitRef(labelled.Value))
 		}
 	}
 }

@@ -3,6 +3,7 @@ package ownership
 import (
 	"slices"
 
+	"github.com/rollcall/rollcall/shared/model/backstage"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -33,14 +34,14 @@ func (d *Directory) relate() {
 			*list = slices.Compact(*list)
 		}
 	}
-	for _, cycle := range Cycles(declared) {
+	for _, cycle := range backstage.Cycles(declared) {
 		ids := make([]string, len(cycle))
 		for i, ref := range cycle {
-			ids[i] = Shorten(ref, Component)
+			ids[i] = Shorten(ref, backstage.Component)
 		}
-		members := Some(ids, namesInProblem)
+		members := backstage.Some(ids, namesInProblem)
 		for _, ref := range cycle {
-			d.byRef[SplitRef(ref)].report(snapshot.DependencyCycle, "a dependency cycle runs through %s", members)
+			d.byRef[backstage.SplitRef(ref)].report(snapshot.DependencyCycle, "a dependency cycle runs through %s", members)
 		}
 	}
 }
@@ -55,10 +56,10 @@ func (d *Directory) relateDescribed(e *Entity, declared map[string][]string) {
 		need(from, to)
 		declared[from.Ref.String()] = append(declared[from.Ref.String()], to.Ref.String())
 	}
-	for _, reference := range References(&e.Descriptor.Entity) {
+	for _, reference := range backstage.References(&e.Descriptor.Entity) {
 		target := d.resolve(reference.Value)
 		if target == nil {
-			ref := SplitRef(reference.Value)
+			ref := backstage.SplitRef(reference.Value)
 			e.report(snapshot.DanglingReference, "%s of %s names %s, which is not in the catalog", reference.From, e.ID(), ref.Short(""))
 			if reference.From == "dependsOn" || reference.From == "consumesApis" {
 				e.Unresolved = append(e.Unresolved, ref)
@@ -84,11 +85,11 @@ func (d *Directory) relateDescribed(e *Entity, declared map[string][]string) {
 
 // resolve also lets "resource:orders-db" mean the workload of that name, when nothing describes it.
 func (d *Directory) resolve(text string) *Entity {
-	ref := SplitRef(text)
-	if e := d.byRef[ref]; e != nil || ref.Kind != Resource && ref.Kind != Component {
+	ref := backstage.SplitRef(text)
+	if e := d.byRef[ref]; e != nil || ref.Kind != backstage.Resource && ref.Kind != backstage.Component {
 		return e
 	}
-	if e := d.byRef[Ref{Component, DefaultNamespace, ref.Name}]; e != nil && e.Descriptor == nil {
+	if e := d.byRef[backstage.Ref{backstage.Component, backstage.DefaultNamespace, ref.Name}]; e != nil && e.Descriptor == nil {
 		return e
 	}
 	return nil
@@ -125,9 +126,9 @@ func (e *Entity) Dependents() []Reached {
 // Contents lists what a team owns and what a system or domain is made of, down to the last level.
 func (e *Entity) Contents() []Reached {
 	return e.reach(func(e *Entity) []*Entity {
-		if e.Ref.Kind == Group {
+		if e.Ref.Kind == backstage.Group {
 			// What a member owns in person is not the team's.
-			return append(slices.DeleteFunc(slices.Clone(e.Parts), func(part *Entity) bool { return part.Ref.Kind == User }), e.Owns...)
+			return append(slices.DeleteFunc(slices.Clone(e.Parts), func(part *Entity) bool { return part.Ref.Kind == backstage.User }), e.Owns...)
 		}
 		return slices.Concat(e.Parts, e.Owns)
 	})

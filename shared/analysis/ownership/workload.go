@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/model/backstage"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -22,6 +22,9 @@ type Workload struct {
 	// Instances is how many it stands for, which is its weight where workloads disagree.
 	Instances int
 }
+
+// LabelKeys names the label that a tenant uses for each fact. An empty one means the usual labels.
+type LabelKeys struct{ Owner, Tier, Runbook, System string }
 
 // Facts say whom to call about a service, how urgently, and what to read first.
 type Facts struct {
@@ -61,60 +64,60 @@ func (w Workload) named(own, tenants string, usual ...string) snapshot.Fact {
 }
 
 // facts are what the workload's labels and annotations imply.
-func (w Workload) facts(names tenant.Labels) Facts {
+func (w Workload) facts(names LabelKeys) Facts {
 	facts := Facts{
-		Owner:   w.named(OwnerKey, names.Owner, "team", "owner"),
-		Tier:    w.named(TierKey, names.Tier),
-		Runbook: w.named(RunbookKey, names.Runbook),
+		Owner:   w.named(backstage.OwnerKey, names.Owner, "team", "owner"),
+		Tier:    w.named(backstage.TierKey, names.Tier),
+		Runbook: w.named(backstage.RunbookKey, names.Runbook),
 		System:  w.named("", names.System, "app.kubernetes.io/part-of"),
 	}
-	if label := w.first("tier"); names.Tier == "" && IsNumberedTier(label.Value) {
+	if label := w.first("tier"); names.Tier == "" && backstage.IsNumberedTier(label.Value) {
 		facts.Tier = cmp.Or(facts.Tier, label)
 	}
-	return facts.normal(DefaultNamespace)
+	return facts.normal(backstage.DefaultNamespace)
 }
 
 // normal spells facts that came from labels as a descriptor's are spelled.
 func (f Facts) normal(namespace string) Facts {
-	asRef := func(fact snapshot.Fact, ref Ref, err error) snapshot.Fact {
+	asRef := func(fact snapshot.Fact, ref backstage.Ref, err error) snapshot.Fact {
 		if err != nil {
 			return snapshot.Fact{}
 		}
 		return snapshot.Fact{Value: ref.String(), From: fact.From}
 	}
-	owner, err := OwnerRef(f.Owner.Value, namespace)
+	owner, err := backstage.OwnerRef(f.Owner.Value, namespace)
 	f.Owner = asRef(f.Owner, owner, err)
-	system, err := ParseRef(f.System.Value, System, namespace)
+	system, err := backstage.ParseRef(f.System.Value, backstage.System, namespace)
 	f.System = asRef(f.System, system, err)
-	f.Tier.Value = Tier(f.Tier.Value)
+	f.Tier.Value = backstage.Tier(f.Tier.Value)
 	return f
 }
 
 // describedFacts are a descriptor's own. A label that the tenant names outranks a guess from CODEOWNERS or a file's name.
-func describedFacts(e *snapshot.Entity, names tenant.Labels) Facts {
+func describedFacts(e *snapshot.Entity, names LabelKeys) Facts {
 	label := func(key string) snapshot.Fact {
 		if e.Labels[key] == "" {
 			return snapshot.Fact{}
 		}
 		return snapshot.Fact{Value: e.Labels[key], From: "label " + key}
 	}
-	labelled := Facts{label(names.Owner), label(names.Tier), label(names.Runbook), label(names.System)}.normal(SplitRef(e.Ref).Namespace)
+	labelled := Facts{label(names.Owner), label(names.Tier), label(names.Runbook), label(names.System)}.normal(backstage.SplitRef(e.Ref).Namespace)
 	facts := Facts{Owner: e.Owner, Tier: e.Tier, Runbook: e.Runbook}
 	if e.System != "" {
 		facts.System = snapshot.Fact{Value: e.System, From: "spec.system"}
 	}
-	if e.Owner.From == FromCodeOwners {
+	if e.Owner.From == backstage.FromCodeOwners {
 		facts.Owner = cmp.Or(labelled.Owner, facts.Owner)
 	}
-	if e.Tier.From != "annotation "+TierKey {
+	if e.Tier.From != "annotation "+backstage.TierKey {
 		facts.Tier = cmp.Or(labelled.Tier, facts.Tier)
 	}
-	if e.Runbook.From == FromFileName {
+	if e.Runbook.From == backstage.FromFileName {
 		facts.Runbook = cmp.Or(labelled.Runbook, facts.Runbook)
 	}
 	facts = facts.or(labelled)
 	for _, fact := range facts.all() {
-		if fact.Value != "" && fact.From != FromCodeOwners && fact.From != FromFileName {
+		if fact.Value != "" && fact.From != backstage.FromCodeOwners && fact.From != backstage.FromFileName {
 			fact.From = "descriptor " + fact.From
 		}
 	}

@@ -1,23 +1,14 @@
-// Package proposal checks and keeps the patches that agents suggest. It has no way to apply one.
+// Package proposal checks the patches that agents suggest. It has no way to apply one.
 package proposal
 
 import (
-	"context"
-	"crypto/rand"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/storage/store"
 )
-
-// Format is the version of stored proposals.
-const Format = 1
 
 // The limits of proposals. One is meant to be read by a person, in one reply.
 const (
@@ -25,10 +16,6 @@ const (
 	MaxReasonBytes = 1000
 	MaxChanges     = 20
 	MaxInstances   = 200
-	// MaxKept is how many a tenant may have at once.
-	MaxKept = 500
-	// Lasts is how long one is kept.
-	Lasts = 30 * 24 * time.Hour
 )
 
 // Request is the arguments of the propose tool.
@@ -86,39 +73,4 @@ type Instance struct {
 	// Settled are the patch's values that the instance had already, and Changes the others.
 	Settled []Change `json:"settled,omitempty"`
 	Changes []Change `json:"changes"`
-}
-
-// Save gives a proposal its id and stores it.
-func Save(ctx context.Context, s *store.Store, p *Proposal) error {
-	kept, err := s.Query(ctx, store.Range{Partition: s.Partition(store.Proposals, ""), Limit: MaxKept})
-	if err != nil {
-		return err
-	}
-	if len(kept) >= MaxKept {
-		return query.Errorf(query.LimitExceeded, "", "a tenant has at most %d proposals, and each lasts %d days", MaxKept, Lasts/(24*time.Hour))
-	}
-	p.Format, p.ID = Format, "p-"+strings.ToLower(rand.Text()[:8])
-	err = s.Swap(ctx, store.Item{Key: s.Key(store.Proposals, p.ID), Value: query.Marshal(p), Version: 1, Expires: p.Created.Add(Lasts)}, 0)
-	if errors.Is(err, store.ErrTooLarge) {
-		return query.Errorf(query.LimitExceeded, "patch", "this is too many changes to too many instances: give an environment or a cluster")
-	}
-	return err
-}
-
-// List reads a tenant's proposals.
-func List(ctx context.Context, s *store.Store) ([]Proposal, error) {
-	items, err := s.Query(ctx, store.Range{Partition: s.Partition(store.Proposals, "")})
-	if err != nil {
-		return nil, err
-	}
-	proposals := make([]Proposal, len(items))
-	for i, item := range items {
-		if err := json.Unmarshal(item.Value, &proposals[i]); err != nil {
-			return nil, fmt.Errorf("proposal %s: %w", item.Sort, err)
-		}
-		if format := proposals[i].Format; format > Format {
-			return nil, fmt.Errorf("proposal %s has format %d, and this release reads up to %d", item.Sort, format, Format)
-		}
-	}
-	return proposals, nil
 }

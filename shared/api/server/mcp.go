@@ -18,7 +18,7 @@ import (
 // a query that is merely too large still gets its typed error.
 const MaxMessageBytes = 4 << 20
 
-func (d *doors) mcpServer() *mcpserver.MCPServer {
+func (d *dispatcher) mcpServer() *mcpserver.MCPServer {
 	hooks := &mcpserver.Hooks{}
 	hooks.AddOnError(d.auditMissingTool)
 	server := mcpserver.NewMCPServer("rollcall", version.String(),
@@ -36,7 +36,7 @@ func (d *doors) mcpServer() *mcpserver.MCPServer {
 }
 
 // auditMissingTool records a call that the library answers by itself. Its arguments could be anything, and are left out.
-func (d *doors) auditMissingTool(ctx context.Context, _ any, _ mcp.MCPMethod, message any, err error) {
+func (d *dispatcher) auditMissingTool(ctx context.Context, _ any, _ mcp.MCPMethod, message any, err error) {
 	request, isCall := message.(*mcp.CallToolRequest)
 	if !isCall || !errors.Is(err, mcpserver.ErrToolNotFound) {
 		return
@@ -56,7 +56,7 @@ func offeredTools(ctx context.Context, all []mcp.Tool) []mcp.Tool {
 	return slices.DeleteFunc(slices.Clone(all), func(t mcp.Tool) bool { return !slices.Contains(names, t.Name) })
 }
 
-func (d *doors) toolHandler(t tool) mcpserver.ToolHandlerFunc {
+func (d *dispatcher) toolHandler(t tool) mcpserver.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		caller, _ := auth.FromContext(ctx)
 		caller.Agent = true
@@ -68,7 +68,7 @@ func (d *doors) toolHandler(t tool) mcpserver.ToolHandlerFunc {
 	}
 }
 
-func (d *doors) streamableHTTP() http.Handler {
+func (d *dispatcher) streamableHTTP() http.Handler {
 	transport := mcpserver.NewStreamableHTTPServer(d.mcpServer(),
 		mcpserver.WithStateLess(true),
 		mcpserver.WithDisableStreaming(true),

@@ -56,7 +56,7 @@ func markName(arguments json.RawMessage) (string, error) {
 	return mark.Name, err
 }
 
-func (d *doors) mountREST(mux *http.ServeMux) {
+func (d *dispatcher) mountREST(mux *http.ServeMux) {
 	methods := map[string][]string{}
 	for _, route := range restRoutes {
 		mux.Handle(route.method+" "+route.path, d.restHandler(route))
@@ -67,7 +67,7 @@ func (d *doors) mountREST(mux *http.ServeMux) {
 	}
 }
 
-func (d *doors) restHandler(route restRoute) http.HandlerFunc {
+func (d *dispatcher) restHandler(route restRoute) http.HandlerFunc {
 	readArguments := argumentsInURL
 	if route.method == http.MethodPost {
 		readArguments = argumentsInBody

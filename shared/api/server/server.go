@@ -1,4 +1,4 @@
-// Package server is Rollcall's doors: MCP and REST over one catalog. The Lambdas and
+// Package server serves MCP and REST over one catalog. The Lambdas and
 // `rollcall serve` mount the same handler, each with the parts that it has.
 package server
 
@@ -39,7 +39,7 @@ type Options struct {
 
 // New makes the handler of all routes.
 func New(options Options) http.Handler {
-	d := newDoors(options)
+	d := newDispatcher(options)
 	guarded := withoutTenant(requireCaller(d.guardedRoutes(options)))
 	if options.Gate != nil {
 		guarded = options.Gate(guarded)
@@ -74,7 +74,7 @@ func New(options Options) http.Handler {
 	})
 }
 
-func (d *doors) guardedRoutes(options Options) http.Handler {
+func (d *dispatcher) guardedRoutes(options Options) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", noRoute)
 	if options.Catalog != nil {
@@ -92,7 +92,7 @@ func (d *doors) guardedRoutes(options Options) http.Handler {
 	return mux
 }
 
-func (d *doors) openRoutes(options Options) http.Handler {
+func (d *dispatcher) openRoutes(options Options) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", noRoute)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {

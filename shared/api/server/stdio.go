@@ -24,7 +24,7 @@ type Responder func(ctx context.Context, message json.RawMessage) json.RawMessag
 
 // NewResponder answers MCP messages from options.Catalog, all for one caller.
 func NewResponder(options Options, caller auth.Caller) Responder {
-	server := newDoors(options).mcpServer()
+	server := newDispatcher(options).mcpServer()
 	return func(ctx context.Context, message json.RawMessage) json.RawMessage {
 		reply := server.HandleMessage(auth.WithCaller(ctx, caller), message)
 		if reply == nil {

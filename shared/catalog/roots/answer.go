@@ -37,7 +37,7 @@ func (v *View) Query(request query.Request) (Listing, error) {
 		return Listing{}, err
 	}
 	f := v.frame(root.Name)
-	setting := engine.Setting{Coverage: v.coverage(root)}
+	setting := engine.RunOptions{Coverage: v.coverage(root)}
 	if root.Scope == auth.OperationsRead {
 		setting.Known = v.placesInUse
 	}

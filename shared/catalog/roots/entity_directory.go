@@ -94,7 +94,7 @@ func directoryOf(f Frame) *directory {
 			distinct[place].Instances++
 			d.alike[row], d.rows[place] = place, append(d.rows[place], uint32(row))
 		}
-		d.Directory = ownership.Build(descriptorsOf(f.view), distinct, f.view.grant.Settings().Labels)
+		d.Directory = ownership.Build(descriptorsOf(f.view), distinct, ownership.LabelKeys(f.view.grant.Settings().Labels))
 		if !f.narrowed {
 			f.view.kept.bytes.Add(int64(8*f.rows + derivedRowBytes*(len(distinct)+len(d.Entities))))
 		}

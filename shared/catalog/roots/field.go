@@ -134,11 +134,11 @@ func status[R any](value func(*R) snapshot.Status) field[R] {
 
 func (f field[R]) hidden() field[R]   { f.Hidden = true; return f }
 func (f field[R]) optional() field[R] { f.Optional = true; return f }
-func (f field[R]) quiet() field[R]    { f.Quiet = true; return f }
+func (f field[R]) quiet() field[R]    { f.OmitFalse = true; return f }
 func (f field[R]) shared() field[R]   { f.Shared = true; return f }
 
 func (f field[R]) note(note string) field[R]         { f.Note = note; return f }
 func (f field[R]) sameAs(facet string) field[R]      { f.SameAs = facet; return f }
-func (f field[R]) brings(facets ...string) field[R]  { f.Brings = facets; return f }
+func (f field[R]) brings(facets ...string) field[R]  { f.AlsoShow = facets; return f }
 func (f field[R]) tried(synonyms ...string) field[R] { f.Synonyms = synonyms; return f }
 func (f field[R]) ranked(values ...string) field[R]  { f.Values = values; return f }

@@ -12,6 +12,7 @@ import (
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/query/engine"
+	"github.com/rollcall/rollcall/shared/storage/proposals"
 )
 
 const proposalRoot = "proposal"
@@ -108,21 +109,21 @@ func proposalRows(v *View) []proposalRow {
 	if v.fail(err); err != nil {
 		return nil
 	}
-	all, err := proposal.List(v.ctx, personal)
+	all, err := proposals.List(v.ctx, personal)
 	v.fail(err)
 	return withStates(v, slices.DeleteFunc(all, func(p proposal.Proposal) bool {
 		return slices.ContainsFunc(p.Instances, func(i proposal.Instance) bool { return !v.maySee(resourceRoot, i.Cluster, i.Place) })
 	}))
 }
 
-func withStates(v *View, proposals []proposal.Proposal) []proposalRow {
-	if len(proposals) == 0 {
+func withStates(v *View, all []proposal.Proposal) []proposalRow {
+	if len(all) == 0 {
 		return nil
 	}
 	rowOf := instanceRows(v)
-	rows := make([]proposalRow, len(proposals))
+	rows := make([]proposalRow, len(all))
 	var wanted []uint32
-	for i, p := range proposals {
+	for i, p := range all {
 		rows[i].Proposal = p
 		for _, instance := range p.Instances {
 			row, exists := rowOf[inCluster{instance.Cluster, snapshot.WorkloadKey(instance.Namespace, p.Kind, instance.Name)}]
@@ -188,7 +189,7 @@ func (v *View) Propose(request proposal.Request) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := proposal.Save(v.ctx, personal, &row.Proposal); err != nil {
+	if err := proposals.Save(v.ctx, personal, &row.Proposal); err != nil {
 		return nil, err
 	}
 	return review(v, &row)

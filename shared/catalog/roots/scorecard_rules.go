@@ -117,7 +117,7 @@ func compileRule(written tenant.Rule, now time.Time) (*rule, error) {
 	for _, term := range terms {
 		names := []string{term.Field}
 		if facet := ruleSchema().Find(term.Field); facet != nil {
-			names = append(names, facet.Brings...)
+			names = append(names, facet.AlsoShow...)
 		}
 		for _, name := range names {
 			if !slices.Contains(r.evidence, name) {

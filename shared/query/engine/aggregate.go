@@ -89,7 +89,7 @@ func (p *Plan) orderGroups() error {
 // groups folds the matching rows, and from then on the run's table is the table of groups.
 func (r *run) groups(matched []uint32) (listing, error) {
 	a := r.aggregate
-	matched = r.onceEach(matched, append(slices.Clone(a.groupBy), a.field)...)
+	matched = r.distinctByID(matched, append(slices.Clone(a.groupBy), a.field)...)
 	g := grouping{rows: matched, count: 1}
 	for _, facet := range a.groupBy {
 		if err := g.split(r.table.of(facet), facet.Type == List); err != nil {
@@ -166,8 +166,8 @@ func (a *aggregate) fold(g grouping, field *column.Column) (results []column.Cel
 	return results, sizes, nil
 }
 
-// onceEach keeps, on a root that counts ids, one of the instances that agree in their id and these facets.
-func (r *run) onceEach(rows []uint32, facets ...*Facet) []uint32 {
+// distinctByID keeps, on a root that counts ids, one of the instances that agree in their id and these facets.
+func (r *run) distinctByID(rows []uint32, facets ...*Facet) []uint32 {
 	if !r.schema.CountsIDs {
 		return rows
 	}

@@ -94,7 +94,7 @@ func (b *bound) at(row uint32) truth {
 	return result
 }
 
-// match scans the column of the choosiest term, and tries the rest only on what passes it.
+// match scans the column of the most selective term, and tries the rest only on what passes it.
 func (b *bound) match(rows int) (matched, undecided []uint32) {
 	if len(b.all)+len(b.anyOf) == 0 {
 		return everyRow(rows), nil
@@ -127,7 +127,7 @@ func (t test) sample() int {
 	return passed
 }
 
-// scan passes over four rows with one branch, since a choosy test rules out most.
+// scan passes over four rows with one branch, since a selective test rules out most.
 func (t test) scan() []uint32 {
 	passed := make([]uint32, 0, len(t.codes)/32)
 	truths, codes, row := t.truths, t.codes, uint32(0)
@@ -175,17 +175,17 @@ func (c *Condition) pins(facet string) bool {
 		})
 }
 
-var counting atomic.Pointer[[]uint32]
+var rowNumbers atomic.Pointer[[]uint32]
 
 // everyRow is 0 to n-1. All queries share it, which spares one without terms any work by the row.
 func everyRow(n int) []uint32 {
-	if rows := counting.Load(); rows != nil && len(*rows) >= n {
+	if rows := rowNumbers.Load(); rows != nil && len(*rows) >= n {
 		return (*rows)[:n:n]
 	}
 	rows := make([]uint32, n+n/4)
 	for i := range rows {
 		rows[i] = uint32(i)
 	}
-	counting.Store(&rows)
+	rowNumbers.Store(&rows)
 	return rows[:n:n]
 }

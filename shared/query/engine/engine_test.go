@@ -56,7 +56,7 @@ func ask(s *Schema, rows Rows, text string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return plan.Run(rows, Setting{})
+	return plan.Run(rows, RunOptions{})
 }
 
 func answer(t *testing.T, rows Rows, arguments string) Result {

@@ -20,8 +20,8 @@ type Facet struct {
 	Values []string
 	// Synonyms are names that people try for it. They are corrected, not accepted.
 	Synonyms []string
-	// Brings names facets that a row shows when a query filters on this one.
-	Brings []string
+	// AlsoShow names facets that a row shows when a query filters on this one.
+	AlsoShow []string
 	// SameAs leaves it out of the default projection where it repeats that facet.
 	SameAs string
 	// Normalize, if set, turns any spelling of a value that a query equates it with into the stored one.
@@ -31,8 +31,8 @@ type Facet struct {
 	Hidden bool
 	// Optional says that null means "none" and not "unknown", so that no hint counts it.
 	Optional bool
-	// Quiet leaves a false out of the default projection.
-	Quiet bool
+	// OmitFalse leaves a false out of the default projection.
+	OmitFalse bool
 	// Untrusted is foreign text, which marks the object that holds it.
 	Untrusted bool
 	// Shared is the same for all instances of a merged row, and is shown once.

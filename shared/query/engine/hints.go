@@ -57,7 +57,7 @@ func (r *run) hintUnusedValues(t test) {
 			return
 		}
 		hint := query.Hint{Code: "unknown_value", Field: t.Field, Value: query.Clip(value)}
-		inUse := r.widened(t.facet, domain)
+		inUse := r.withKnownValues(t.facet, domain)
 		switch {
 		case slices.ContainsFunc(t.facet.Values, sameEnum), slices.Contains(inUse, value):
 			hint.Message = "a valid value, which no row has now"
@@ -73,8 +73,8 @@ func (r *run) hintUnusedValues(t test) {
 	}
 }
 
-// widened keeps a hint from sending the caller to another cluster when the one asked for has nothing to show.
-func (r *run) widened(facet *Facet, domain []string) []string {
+// withKnownValues keeps a hint from sending the caller to another cluster when the one asked for has nothing to show.
+func (r *run) withKnownValues(facet *Facet, domain []string) []string {
 	if r.Known == nil {
 		return domain
 	}
@@ -103,7 +103,7 @@ func (r *run) hintUnknown(facet *Facet, rows []uint32) {
 	}
 	var clusters *column.Column
 	if r.schema.CountsIDs && facet.Shared {
-		rows = r.onceEach(rows)
+		rows = r.distinctByID(rows)
 	} else if r.schema.Find(clusterFacet) != nil {
 		clusters = r.table.Column(clusterFacet)
 	}

@@ -26,14 +26,14 @@ func (r *run) merged(matched []uint32) listing {
 		most = query.MaxLimit
 	}
 	// When not all fit, those that earned the row its place are the ones to show.
-	mostTelling := slices.Concat(rowKeys[:min(len(r.request.OrderBy), len(rowKeys))], worstFirst)
+	byRelevance := slices.Concat(rowKeys[:min(len(r.request.OrderBy), len(rowKeys))], worstFirst)
 	chosen := map[uint32][]uint32{}
 	choose := func(unit uint32) []uint32 {
 		if rows := instancesOf(unit); len(rows) == 1 {
 			return rows
 		}
 		if chosen[unit] == nil {
-			chosen[unit] = newQueue(mostTelling, instancesOf(unit), nil).take(most)
+			chosen[unit] = newQueue(byRelevance, instancesOf(unit), nil).take(most)
 		}
 		return chosen[unit]
 	}
@@ -81,10 +81,10 @@ func (r *run) merged(matched []uint32) listing {
 // mergedKeys places a row by its foremost instance in each key, but for status, which is always its worst.
 func (r *run) mergedKeys(rowKeys sortKeys, worst sortKey, units []uint32, instancesOf func(uint32) []uint32, ids int) sortKeys {
 	keys := slices.Clone(rowKeys)
-	settled, undeciding := false, make([]uint32, ids)
+	settled, allEqual := false, make([]uint32, ids)
 	for i, order := range r.order {
 		if settled {
-			keys[i].codes = undeciding
+			keys[i].codes = allEqual
 			// No two rows share an id, so later keys decide nothing, and would only lengthen the cursor.
 			continue
 		}

@@ -89,7 +89,7 @@ func (p *Plan) planListing() error {
 		if (!p.condition.pins(c.Field) || c.facet.Type == List || c.facet.Type == Version) && !c.facet.Untrusted {
 			p.projection.add(false, c.facet)
 		}
-		p.projection.add(false, p.schema.Project(c.facet.Brings...).facets()...)
+		p.projection.add(false, p.schema.Project(c.facet.AlsoShow...).facets()...)
 	}
 	for _, order := range p.request.OrderBy {
 		facet, err := p.schema.facet(order.Field)

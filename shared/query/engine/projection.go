@@ -72,7 +72,7 @@ func (p Projection) write(object *query.Object, t *table, row uint32, most int) 
 	untrusted := false
 	for _, s := range p {
 		cell := t.at(s.Facet, row)
-		if !s.asked && (cell == column.Null || cell == emptyList || s.Quiet && cell == column.False ||
+		if !s.asked && (cell == column.Null || cell == emptyList || s.OmitFalse && cell == column.False ||
 			s.sameAs != nil && cell == t.at(s.sameAs, row)) {
 			continue
 		}

@@ -8,8 +8,8 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/column"
 )
 
-// Setting is what a root adds to the running of a plan.
-type Setting struct {
+// RunOptions is what a root adds to the running of a plan.
+type RunOptions struct {
 	Coverage *query.Coverage
 	Hints    []query.Hint
 	// Scores ranks the rows for a search, with Null where one does not match. By default the engine ranks.
@@ -32,7 +32,7 @@ type Result struct {
 
 type run struct {
 	*Plan
-	Setting
+	RunOptions
 	table *table
 	hints []query.Hint
 }
@@ -41,15 +41,15 @@ type run struct {
 type listing struct {
 	units []uint32
 	keys  sortKeys
-	// rows returns the rows that a unit may show, the most telling first. It is nil for groups.
+	// rows returns the rows that a unit may show, the most relevant first. It is nil for groups.
 	rows func(unit uint32) []uint32
 	// write renders a unit with at most the given number of instances, and of items in each list.
 	write func(unit uint32, most int, extend func(uint32, *query.Object)) json.RawMessage
 }
 
 // Run answers the plan from rows.
-func (p *Plan) Run(rows Rows, setting Setting) (Result, error) {
-	r := &run{Plan: p, Setting: setting, table: newTable(rows)}
+func (p *Plan) Run(rows Rows, options RunOptions) (Result, error) {
+	r := &run{Plan: p, RunOptions: options, table: newTable(rows)}
 	condition := p.condition.bind(r.table)
 	matched, undecided := condition.match(rows.Len())
 	if p.request.Search != "" {
@@ -110,15 +110,15 @@ const (
 
 // page fills a reply with whole rows, as far as its limit and its size allow.
 func (r *run) page(l listing) (Result, error) {
-	limit, room := r.request.Limit, query.LargeReplyBytes
+	limit, bytesLeft := r.request.Limit, query.LargeReplyBytes
 	if limit == 0 {
-		limit, room = query.MaxLimit, query.ReplyBytes
+		limit, bytesLeft = query.MaxLimit, query.ReplyBytes
 	}
 	result := Result{Reply: query.Reply{Total: len(l.units), Coverage: r.Coverage, Hints: slices.Concat(r.hints, r.Hints)}}
 	for len(result.Hints) > 1 && len(query.Marshal(result.Hints)) > hintBytes {
 		result.Hints = result.Hints[:len(result.Hints)-1]
 	}
-	room -= len(result.JSON()) + len(`,"next_cursor":""`)
+	bytesLeft -= len(result.JSON()) + len(`,"next_cursor":""`)
 	waiting := newQueue(l.keys, l.units, r.after)
 	left := waiting.Len()
 	var last uint32
@@ -132,11 +132,11 @@ func (r *run) page(l listing) (Result, error) {
 			}
 			row := l.write(unit, query.MaxLimit, extend)
 			// A first row that is too large is shortened, since no later page would have more room.
-			for most := query.MaxLimit; len(result.Rows) == 0 && len(row)+cursor > room && most > 1; {
+			for most := query.MaxLimit; len(result.Rows) == 0 && len(row)+cursor > bytesLeft && most > 1; {
 				most = most * 3 / 4
 				row = l.write(unit, most, extend)
 			}
-			if len(row)+cursor > room {
+			if len(row)+cursor > bytesLeft {
 				if len(result.Rows) == 0 {
 					return Result{}, query.Errorf(query.LimitExceeded, "limit",
 						"one row alone is too large for the reply: select or expand less, or set a limit, which allows %d bytes", query.LargeReplyBytes)
@@ -144,7 +144,7 @@ func (r *run) page(l listing) (Result, error) {
 				result.NextCursor = encodeCursor(r.fingerprint, l.keys, last)
 				return result, nil
 			}
-			room -= len(row) + len(",")
+			bytesLeft -= len(row) + len(",")
 			result.Rows, last = append(result.Rows, row), unit
 			if l.rows != nil {
 				result.Shown = append(result.Shown, l.rows(unit)[0])

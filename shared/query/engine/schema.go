@@ -36,7 +36,7 @@ type Schema struct {
 	Merged bool
 	// CountsIDs makes the aggregates of a merged root take each id once in a group, and not each instance.
 	CountsIDs bool
-	// Search names the facets that search reads, the most telling first.
+	// Search names the facets that search reads, the most relevant first.
 	Search []string
 	// Required facets must be given one value by every query, and take no other comparison.
 	Required []string

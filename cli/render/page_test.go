@@ -1,4 +1,4 @@
-package cli
+package render
 
 import (
 	"encoding/json"
@@ -17,11 +17,11 @@ func TestLayouts(t *testing.T) {
 	}
 	for i := 0; i < len(archive.Files); i += 2 {
 		reply, want := archive.Files[i], string(archive.Files[i+1].Data)
-		p := &page{width: 80}
+		p := &Page{width: 80}
 		if strings.HasPrefix(reply.Name, "listing") {
-			err = p.listing(reply.Data, true)
+			err = p.Listing(reply.Data, true)
 		} else {
-			err = p.detail(reply.Data)
+			err = p.Detail(reply.Data)
 		}
 		if diff := cmp.Diff(want, p.String()); err != nil || diff != "" {
 			t.Errorf("%s: %v (-want +got):\n%s\n%s", reply.Name, err, diff, p)
@@ -36,21 +36,16 @@ func TestEscapesAreShownAsTextWhereverTheyStand(t *testing.T) {
 		"coverage":{"missing":[{"cluster":"X","cause":"X"}]},"hints":[{"code":"X","did_you_mean":["X"]}],
 		"facets":[{"name":"X","values":["X"]}]}`, "X", hostile))
 	var out strings.Builder
-	term := &terminal{out: &out, err: &out}
-	p := term.newPage()
-	for _, err := range []error{p.listing(reply, true), p.detail(reply), p.schema(reply), term.printPage(p), term.printJSON(reply)} {
+	term := &Terminal{Out: &out, Err: &out}
+	p := term.NewPage()
+	for _, err := range []error{p.Listing(reply, true), p.Detail(reply), p.Schema(reply), term.PrintPage(p), term.PrintJSON(reply)} {
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	term.notef("%s", "\x1b[2J")
+	term.Notef("%s", "\x1b[2J")
 	if strings.ContainsAny(out.String(), "\x1b\a\u009b\r\u202e") || !strings.Contains(out.String(), `a\x1b]0;x\a\u009b2J\r\u202eb`) {
 		t.Errorf("%q", out.String())
-	}
-
-	u := newUser(t)
-	for _, output := range []string{"table", "json"} {
-		u.run("query event -o "+output+shop, 0).says("before", "after").omits("\x1b", "\u009b", "\u202e")
 	}
 }
 
@@ -58,7 +53,7 @@ func TestJSONMeansTheSameAfterEscaping(t *testing.T) {
 	const text = "é \u009b \u202e \U000e0001 <&>"
 	var out strings.Builder
 	var got string
-	if err := (&terminal{out: &out}).printJSON(text); err != nil || json.Unmarshal([]byte(out.String()), &got) != nil || got != text {
+	if err := (&Terminal{Out: &out}).PrintJSON(text); err != nil || json.Unmarshal([]byte(out.String()), &got) != nil || got != text {
 		t.Errorf("%s reads back as %q: %v", &out, got, err)
 	}
 }

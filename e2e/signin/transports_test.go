@@ -28,7 +28,7 @@ policies: |
   forbid (principal in Group::"support", action, resource in Root::"cluster");
 `
 
-// question is the same call, as each door takes it.
+// question is the same call, as each transport takes it.
 type question struct {
 	call               node.ToolCall
 	method, path, body string
@@ -75,7 +75,7 @@ func gist(t *testing.T, reply string) string {
 	return strings.Join(rows, " ")
 }
 
-func TestEveryDoorGivesACallerTheSame(t *testing.T) {
+func TestEveryTransportGivesACallerTheSame(t *testing.T) {
 	t.Parallel()
 	provider := idp.Start(t, idp.Options{People: map[string]idp.Claims{
 		"admin": {Groups: []string{"platform"}}, "viewer": {}, "contractor": {Groups: []string{"contractors"}},
@@ -130,9 +130,9 @@ func TestEveryDoorGivesACallerTheSame(t *testing.T) {
 			if failed := overMCP[i].IsError; failed != (status != http.StatusOK) || failed != (cli.Code != 0) {
 				t.Errorf("%s, %v: isError %v, HTTP %d, exit code %d", c.name, q.args, failed, status, cli.Code)
 			}
-			for door, other := range map[string]string{"REST": overREST, "the CLI": cli.Stdout} {
+			for transport, other := range map[string]string{"REST": overREST, "the CLI": cli.Stdout} {
 				if diff := cmp.Diff(rig.Decode[any](t, reply), rig.Decode[any](t, other)); diff != "" {
-					t.Errorf("%s, %v: MCP and %s differ:\n%s", c.name, q.args, door, diff)
+					t.Errorf("%s, %v: MCP and %s differ:\n%s", c.name, q.args, transport, diff)
 				}
 			}
 			for _, word := range c.unseen {

@@ -13,7 +13,7 @@ import (
 	"github.com/rollcall/rollcall/shared/query"
 )
 
-// Catalog is what the doors ask. It authorizes, limits and audits each call by itself.
+// Catalog is what MCP and REST ask. It authorizes, limits and audits each call by itself.
 type Catalog interface {
 	Describe(ctx context.Context, caller auth.Caller, root string) (json.RawMessage, error)
 	Query(ctx context.Context, caller auth.Caller, arguments json.RawMessage) (json.RawMessage, error)
@@ -49,22 +49,22 @@ var (
 	mark     = decoding("mark", query.DecodeMark, Catalog.Mark)
 )
 
-// doors is what MCP and REST have in common.
-type doors struct {
+// dispatcher is what MCP and REST have in common.
+type dispatcher struct {
 	catalog Catalog
 	ready   func(ctx context.Context)
 	logger  *slog.Logger
 }
 
-func newDoors(options Options) *doors {
-	d := &doors{catalog: options.Catalog, ready: options.Ready, logger: cmp.Or(options.Logger, slog.New(slog.DiscardHandler))}
+func newDispatcher(options Options) *dispatcher {
+	d := &dispatcher{catalog: options.Catalog, ready: options.Ready, logger: cmp.Or(options.Logger, slog.New(slog.DiscardHandler))}
 	if d.ready == nil {
 		d.ready = func(context.Context) {}
 	}
 	return d
 }
 
-func (d *doors) run(ctx context.Context, op operation, caller auth.Caller, arguments json.RawMessage) (reply json.RawMessage, err error) {
+func (d *dispatcher) run(ctx context.Context, op operation, caller auth.Caller, arguments json.RawMessage) (reply json.RawMessage, err error) {
 	// One bad call must not end a stdio server, nor a Lambda with its warm catalogs.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -76,7 +76,7 @@ func (d *doors) run(ctx context.Context, op operation, caller auth.Caller, argum
 }
 
 // forCaller is the error as a caller may see it. Any other than ours goes to the log alone.
-func (d *doors) forCaller(err error) *query.Error {
+func (d *dispatcher) forCaller(err error) *query.Error {
 	if typed, ours := errors.AsType[*query.Error](err); ours {
 		return typed
 	}

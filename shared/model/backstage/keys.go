@@ -1,4 +1,4 @@
-package ownership
+package backstage
 
 // The labels and annotations that mean the same on a workload, a namespace and a descriptor.
 const (

@@ -1,4 +1,5 @@
-package cli
+// Package source turns the flags that name dumps, clusters and repositories into snapshots.
+package source
 
 import (
 	"errors"
@@ -11,25 +12,27 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/collector"
 	"github.com/rollcall/rollcall/collector/live"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
 )
 
-// contextFlags choose live clusters.
-type contextFlags struct {
+// ContextFlags choose live clusters.
+type ContextFlags struct {
 	Context     []string `group:"Sources" placeholder:"[CLUSTER=]CONTEXT" help:"A kubeconfig context. Repeatable."`
 	AllContexts bool     `group:"Sources" help:"Every context of the kubeconfig."`
 	Kubeconfig  string   `group:"Sources" placeholder:"FILE" type:"path" help:"The kubeconfig (default: the one that kubectl uses)."`
 	NoSecrets   bool     `group:"Sources" help:"Leave live clusters' Secrets, and so Helm releases, unread."`
 }
 
-// sourceFlags are the SOURCE of the command line.
-type sourceFlags struct {
+// Flags are the SOURCE of the command line.
+type Flags struct {
 	Demo bool     `group:"Sources" help:"A small made-up fleet. It is never stored."`
 	Dump []string `group:"Sources" placeholder:"CLUSTER=PATH" help:"A file or folder of Kubernetes YAML or JSON. Repeatable; a cluster's dumps are read in order."`
-	contextFlags
+	ContextFlags
 	Repo          []string      `group:"Sources" placeholder:"[NAME=]PATH" help:"A checkout or folder with catalog-info.yaml files and Markdown. Repeatable."`
 	Entities      []string      `group:"Sources" placeholder:"[NAME=]FILE" help:"An export of Backstage's catalog API. Repeatable."`
 	Environment   []string      `group:"Sources" placeholder:"CLUSTER=ENV" help:"A cluster's environment, for workloads with no label of their own. Repeatable."`
@@ -41,35 +44,37 @@ type sourceFlags struct {
 	Wait          time.Duration `group:"Sources" default:"30s" help:"How long to wait for a live cluster before answering without it."`
 }
 
-// sources is what the flags name, checked but not yet read.
-type sources struct {
-	demo            bool
+// Set is what the flags name, checked but not yet read.
+type Set struct {
+	Demo            bool
 	dumps           []namedPath
 	repos, entities []namedPath
-	contexts        []live.Context
-	// clusters holds how each cluster is read, by its name.
-	clusters map[string]*live.Options
+	Contexts        []live.Context
+	// Clusters holds how each cluster is read, by its name.
+	Clusters map[string]*live.Options
 	wait     time.Duration
 }
 
 type namedPath struct{ name, path string }
 
-func (f contextFlags) named() bool { return len(f.Context) > 0 || f.AllContexts }
+// Named reports whether the flags name any.
+func (f ContextFlags) Named() bool { return len(f.Context) > 0 || f.AllContexts }
 
-func (f sourceFlags) named() bool {
-	return f.Demo || len(f.Dump)+len(f.Repo)+len(f.Entities) > 0 || f.contextFlags.named()
+// Named reports whether the flags name any.
+func (f Flags) Named() bool {
+	return f.Demo || len(f.Dump)+len(f.Repo)+len(f.Entities) > 0 || f.ContextFlags.Named()
 }
 
-// resolve checks the flags against each other and the kubeconfig. With orCurrent, no source at all
+// Resolve checks the flags against each other and the kubeconfig. With orCurrent, no source at all
 // means the kubeconfig's current context.
-func (f sourceFlags) resolve(orCurrent bool) (*sources, error) {
-	s := &sources{demo: f.Demo, clusters: map[string]*live.Options{}, wait: f.Wait}
+func (f Flags) Resolve(orCurrent bool) (*Set, error) {
+	s := &Set{Demo: f.Demo, Clusters: map[string]*live.Options{}, wait: f.Wait}
 	if f.Wait <= 0 {
-		return nil, usagef("--wait must be positive")
+		return nil, exit.Usagef("--wait must be positive")
 	}
 	links, err := live.ParseLogLinks(f.LogLink)
 	if err != nil {
-		return nil, usageError{err}
+		return nil, exit.Usagef("%w", err)
 	}
 	common := collector.Options{ServiceLabel: f.ServiceLabel, Manifests: f.Manifests, LogLinks: links}
 	if f.DigestKeyFile != "" {
@@ -78,14 +83,14 @@ func (f sourceFlags) resolve(orCurrent bool) (*sources, error) {
 		}
 	}
 	add := func(cluster, context string) error {
-		if known := s.clusters[cluster]; known != nil && known.Context+context != "" {
-			return usagef("two sources are both named %q; give one another name, as in --context OTHER=%s", cluster, known.Context+context)
+		if known := s.Clusters[cluster]; known != nil && known.Context+context != "" {
+			return exit.Usagef("two sources are both named %q; give one another name, as in --context OTHER=%s", cluster, known.Context+context)
 		}
 		if err := (snapshot.Source{Kind: snapshot.ClusterSource, Name: cluster}).Validate(); err != nil {
-			return usageError{err}
+			return exit.Usagef("%w", err)
 		}
-		s.clusters[cluster] = &live.Options{Options: common, Kubeconfig: f.Kubeconfig, Context: context, NoSecrets: f.NoSecrets}
-		s.clusters[cluster].Cluster = cluster
+		s.Clusters[cluster] = &live.Options{Options: common, Kubeconfig: f.Kubeconfig, Context: context, NoSecrets: f.NoSecrets}
+		s.Clusters[cluster].Cluster = cluster
 		return nil
 	}
 
@@ -99,14 +104,14 @@ func (f sourceFlags) resolve(orCurrent bool) (*sources, error) {
 		}
 		s.dumps = append(s.dumps, namedPath{cluster, kong.ExpandPath(path)})
 	}
-	if f.contextFlags.named() || orCurrent && !f.named() {
-		if s.contexts, err = f.contexts(); errors.Is(err, errNoCurrentContext) {
+	if f.ContextFlags.Named() || orCurrent && !f.Named() {
+		if s.Contexts, err = f.Contexts(); errors.Is(err, ErrNoCurrentContext) {
 			return nil, fmt.Errorf("%w: name a source, such as --demo, --context NAME, --dump CLUSTER=PATH or --server URL", err)
 		} else if err != nil {
 			return nil, err
 		}
 	}
-	for _, context := range s.contexts {
+	for _, context := range s.Contexts {
 		if err := add(context.Cluster, context.Name); err != nil {
 			return nil, err
 		}
@@ -121,27 +126,28 @@ func (f sourceFlags) resolve(orCurrent bool) (*sources, error) {
 
 // set applies flags that are about one cluster. One that names no source is refused, since a
 // misspelled --environment would leave a cluster out of every answer about production.
-func (s *sources) set(name, form string, flags []string, apply func(*live.Options, string)) error {
+func (s *Set) set(name, form string, flags []string, apply func(*live.Options, string)) error {
 	for _, flag := range flags {
 		cluster, value, err := cutPair(name, form, flag)
 		if err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(s.contexts, func(c live.Context) bool { return c.Name == cluster }); i >= 0 && s.clusters[cluster] == nil {
-			cluster = s.contexts[i].Cluster
+		if i := slices.IndexFunc(s.Contexts, func(c live.Context) bool { return c.Name == cluster }); i >= 0 && s.Clusters[cluster] == nil {
+			cluster = s.Contexts[i].Cluster
 		}
-		if s.clusters[cluster] == nil {
-			return usagef("%s %s: %q is not among the dumps and contexts, which are %q", name, flag, cluster, slices.Sorted(maps.Keys(s.clusters)))
+		if s.Clusters[cluster] == nil {
+			return exit.Usagef("%s %s: %q is not among the dumps and contexts, which are %q", name, flag, cluster, slices.Sorted(maps.Keys(s.Clusters)))
 		}
-		apply(s.clusters[cluster], value)
+		apply(s.Clusters[cluster], value)
 	}
 	return nil
 }
 
-var errNoCurrentContext = errors.New("the kubeconfig has no current context")
+// ErrNoCurrentContext is what Contexts gives when neither the flags nor the kubeconfig choose one.
+var ErrNoCurrentContext = errors.New("the kubeconfig has no current context")
 
-// contexts are those that the flags name, or else the current one.
-func (f contextFlags) contexts() ([]live.Context, error) {
+// Contexts are those that the flags name, or else the current one.
+func (f ContextFlags) Contexts() ([]live.Context, error) {
 	all, err := live.Contexts(f.Kubeconfig)
 	if err != nil {
 		return nil, err
@@ -158,7 +164,7 @@ func (f contextFlags) contexts() ([]live.Context, error) {
 	}
 	for _, context := range all {
 		renamed := slices.ContainsFunc(chosen, func(c live.Context) bool { return c.Name == context.Name })
-		if f.AllContexts && !renamed || !f.named() && context.Current {
+		if f.AllContexts && !renamed || !f.Named() && context.Current {
 			chosen = append(chosen, context)
 		}
 	}
@@ -168,7 +174,7 @@ func (f contextFlags) contexts() ([]live.Context, error) {
 	case f.AllContexts:
 		return nil, errors.New("the kubeconfig has no contexts")
 	default:
-		return nil, errNoCurrentContext
+		return nil, ErrNoCurrentContext
 	}
 }
 
@@ -184,7 +190,7 @@ func findContext(all []live.Context, flag string) (live.Context, error) {
 	}
 	i := slices.IndexFunc(all, func(c live.Context) bool { return c.Name == name || c.Cluster == name })
 	if i < 0 {
-		return live.Context{}, fmt.Errorf("the kubeconfig has no context %q%s", name, didYouMean(query.Nearest(name, names)))
+		return live.Context{}, fmt.Errorf("the kubeconfig has no context %q%s", name, render.DidYouMean(query.Nearest(name, names)))
 	}
 	context := all[i]
 	if cluster != "" {
@@ -196,7 +202,7 @@ func findContext(all []live.Context, flag string) (live.Context, error) {
 func cutPair(name, form, flag string) (key, value string, err error) {
 	key, value, _ = strings.Cut(flag, "=")
 	if key, value = strings.TrimSpace(key), strings.TrimSpace(value); key == "" || value == "" {
-		return "", "", usagef("%s takes %s, not %q", name, form, flag)
+		return "", "", exit.Usagef("%s takes %s, not %q", name, form, flag)
 	}
 	return key, value, nil
 }
@@ -213,19 +219,20 @@ func optionallyNamed(flags []string) []namedPath {
 	return paths
 }
 
-func (s *sources) empty() bool { return !s.demo && len(s.clusters)+len(s.repos)+len(s.entities) == 0 }
+// Empty reports whether there is nothing to read.
+func (s *Set) Empty() bool { return !s.Demo && len(s.Clusters)+len(s.repos)+len(s.entities) == 0 }
 
-// identity is equal for the same sources in any order. A row's number counts only under the
-// identity that it was listed with.
-func (s *sources) identity() []string {
+// Identity is equal for the same sources in any order. A row's number counts only under the
+// Identity that it was listed with.
+func (s *Set) Identity() []string {
 	var parts []string
-	if s.demo {
+	if s.Demo {
 		parts = append(parts, "demo")
 	}
 	for _, file := range slices.Concat(s.dumps, s.repos, s.entities) {
 		parts = append(parts, file.name+"="+file.path)
 	}
-	for _, context := range s.contexts {
+	for _, context := range s.Contexts {
 		parts = append(parts, context.Cluster+"="+context.Server)
 	}
 	slices.Sort(parts)

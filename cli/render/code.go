@@ -1,4 +1,4 @@
-package cli
+package render
 
 import (
 	"regexp"
@@ -21,7 +21,7 @@ func (v value) code() string {
 		return string(v.raw)
 	case v.get("from").text != "":
 		if _, err := query.Decode(v.raw); err == nil {
-			return "rollcall query " + shellWord(string(v.raw))
+			return "rollcall query " + ShellWord(string(v.raw))
 		}
 	case v.get("root").text != "" && v.get("id").text != "":
 		if fetch, err := query.DecodeFetch(v.raw); err == nil {
@@ -32,12 +32,12 @@ func (v value) code() string {
 }
 
 func fetchCommandLine(fetch query.Fetch) string {
-	words := []string{"rollcall fetch", shellWord(fetch.Root), shellWord(fetch.ID)}
+	words := []string{"rollcall fetch", ShellWord(fetch.Root), ShellWord(fetch.ID)}
 	for _, flag := range [][2]string{
 		{"--detail", fetch.Detail}, {"--cluster", fetch.Cluster}, {"--namespace", fetch.Namespace}, {"--environment", fetch.Environment},
 	} {
 		if flag[1] != "" {
-			words = append(words, flag[0], shellWord(flag[1]))
+			words = append(words, flag[0], ShellWord(flag[1]))
 		}
 	}
 	return strings.Join(words, " ")
@@ -45,7 +45,8 @@ func fetchCommandLine(fetch query.Fetch) string {
 
 var plainWord = regexp.MustCompile(`^[\w@/][\w@/.:=,+-]*$`)
 
-func shellWord(text string) string {
+// ShellWord quotes text for a shell, if it needs that.
+func ShellWord(text string) string {
 	if plainWord.MatchString(text) {
 		return text
 	}

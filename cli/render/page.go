@@ -1,4 +1,5 @@
-package cli
+// Package render lays replies out for a person. Nothing that it prints can carry a terminal escape.
+package render
 
 import (
 	"io"
@@ -11,44 +12,47 @@ import (
 // pipedWidth is the page for -o table into a pipe or a file.
 const pipedWidth = 200
 
-// page is text for a person, built line by line. All text enters through printable.
-type page struct {
+// Page is text for a person, built line by line. All text enters through Printable.
+type Page struct {
 	width int
 	lines []string
 }
 
-func (t *terminal) newPage() *page {
-	if width := t.width(); width > 0 {
-		return &page{width: width}
+// NewPage starts a page as wide as the terminal.
+func (t *Terminal) NewPage() *Page {
+	if width := t.Width(); width > 0 {
+		return &Page{width: width}
 	}
-	return &page{width: pipedWidth}
+	return &Page{width: pipedWidth}
 }
 
-func (t *terminal) printPage(p *page) error {
-	_, err := io.WriteString(t.out, p.String())
+// PrintPage writes a page to standard output.
+func (t *Terminal) PrintPage(p *Page) error {
+	_, err := io.WriteString(t.Out, p.String())
 	return err
 }
 
-func (p *page) String() string { return strings.TrimRight(strings.Join(p.lines, "\n"), "\n") + "\n" }
+func (p *Page) String() string { return strings.TrimRight(strings.Join(p.lines, "\n"), "\n") + "\n" }
 
-func (p *page) line(indent int, text string) {
-	p.lines = append(p.lines, strings.TrimRight(strings.Repeat(" ", indent)+printable(text), " "))
+// Line prints text on one line.
+func (p *Page) Line(indent int, text string) {
+	p.lines = append(p.lines, strings.TrimRight(strings.Repeat(" ", indent)+Printable(text), " "))
 }
 
-// gap starts a new paragraph.
-func (p *page) gap() {
+// Gap starts a new paragraph.
+func (p *Page) Gap() {
 	if len(p.lines) > 0 && p.lines[len(p.lines)-1] != "" {
-		p.line(0, "")
+		p.Line(0, "")
 	}
 }
 
-// wrapped prints text after a label, and breaks it between words.
-func (p *page) wrapped(indent int, label, text string) {
+// Wrapped prints text after a label, and breaks it between words.
+func (p *Page) Wrapped(indent int, label, text string) {
 	hanging := strings.Repeat(" ", runewidth.StringWidth(label))
-	line, room := "", p.width-indent-len(hanging)
-	for i, word := range strings.Split(printable(text), " ") {
-		if i > 0 && runewidth.StringWidth(line+" "+word) > room {
-			p.line(indent, label+line)
+	line, available := "", p.width-indent-len(hanging)
+	for i, word := range strings.Split(Printable(text), " ") {
+		if i > 0 && runewidth.StringWidth(line+" "+word) > available {
+			p.Line(indent, label+line)
 			label, line = hanging, word
 		} else if i > 0 {
 			line += " " + word
@@ -56,11 +60,11 @@ func (p *page) wrapped(indent int, label, text string) {
 			line = word
 		}
 	}
-	p.line(indent, label+line)
+	p.Line(indent, label+line)
 }
 
 // members prints an object, a key on each line, with what is too large for a line indented under its key.
-func (p *page) members(object value, indent int) {
+func (p *Page) members(object value, indent int) {
 	object = object.without(untrustedKey)
 	widest := 0
 	for _, member := range object.parts {
@@ -69,23 +73,23 @@ func (p *page) members(object value, indent int) {
 		}
 	}
 	for _, member := range object.parts {
-		label := runewidth.FillRight(printable(member.key)+":", widest+2)
+		label := runewidth.FillRight(Printable(member.key)+":", widest+2)
 		switch {
 		case member.key == itemsKey && member.holdsRows():
 			p.block(member, indent)
 		case !p.fitsLine(member, indent):
-			p.line(indent, member.key+":")
+			p.Line(indent, member.key+":")
 			p.block(member, indent+2)
 		case member.isCode():
-			p.line(indent, label+member.inline())
+			p.Line(indent, label+member.inline())
 		default:
-			p.wrapped(indent, label, member.inline())
+			p.Wrapped(indent, label, member.inline())
 		}
 	}
 }
 
 // fitsLine reports whether a value reads well after its key, as text and lists of words do even when they wrap.
-func (p *page) fitsLine(v value, indent int) bool {
+func (p *Page) fitsLine(v value, indent int) bool {
 	inline := v.inline()
 	switch {
 	case v.nestsRows() || strings.Contains(inline, "\n"):
@@ -102,10 +106,10 @@ func (p *page) fitsLine(v value, indent int) bool {
 }
 
 // block prints a value on lines of its own.
-func (p *page) block(v value, indent int) {
+func (p *Page) block(v value, indent int) {
 	switch {
 	case v.isCode():
-		p.line(indent, v.inline())
+		p.Line(indent, v.inline())
 	case v.holdsRows():
 		p.rows(v.parts, false, indent)
 	case v.shape == objectShape && len(v.parts) > 0:
@@ -116,21 +120,21 @@ func (p *page) block(v value, indent int) {
 		}
 	case strings.Contains(v.text, "\n"):
 		for line := range strings.Lines(v.text) {
-			p.line(indent, strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
+			p.Line(indent, strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
 		}
 	default:
-		p.wrapped(indent, "", v.inline())
+		p.Wrapped(indent, "", v.inline())
 	}
 }
 
 // columns prints a table whose last column is prose, and wraps within that column.
-func (p *page) columns(rows [][]string) {
+func (p *Page) columns(rows [][]string) {
 	heads := make([][]string, len(rows))
 	for i, row := range rows {
 		// The mark keeps the padding before the last column from being trimmed.
 		heads[i] = append(slices.Clone(row[:len(row)-1]), "|")
 	}
 	for i, head := range alignColumns(heads) {
-		p.wrapped(0, strings.TrimSuffix(head, "|"), rows[i][len(rows[i])-1])
+		p.Wrapped(0, strings.TrimSuffix(head, "|"), rows[i][len(rows[i])-1])
 	}
 }

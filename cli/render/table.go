@@ -1,4 +1,4 @@
-package cli
+package render
 
 import (
 	"slices"
@@ -64,19 +64,19 @@ func (t *table) add(line tableLine) {
 }
 
 // narrowTo gives up columns, but never the first, until the rest fit.
-func (t *table) narrowTo(room int) {
+func (t *table) narrowTo(available int) {
 	for len(t.columns) > 1 {
-		total, costliest := -columnGap, 1
+		total, widest := -columnGap, 1
 		for i, c := range t.columns {
 			total += c.width + columnGap
-			if i > 0 && c.cost() >= t.columns[costliest].cost() {
-				costliest = i
+			if i > 0 && c.cost() >= t.columns[widest].cost() {
+				widest = i
 			}
 		}
-		if total <= room {
+		if total <= available {
 			return
 		}
-		t.columns = slices.Delete(t.columns, costliest, costliest+1)
+		t.columns = slices.Delete(t.columns, widest, widest+1)
 	}
 }
 
@@ -152,7 +152,7 @@ func (t table) mostlyOverflows() bool {
 }
 
 // cards prints each row as an item of a list.
-func (p *page) cards(t table, indent int) {
+func (p *Page) cards(t table, indent int) {
 	const bullet = "- "
 	for _, line := range t.lines {
 		first := len(p.lines)
@@ -163,7 +163,7 @@ func (p *page) cards(t table, indent int) {
 	}
 }
 
-func (p *page) rows(rows []value, numbered bool, indent int) {
+func (p *Page) rows(rows []value, numbered bool, indent int) {
 	t := newTable(rows, numbered)
 	margin := 0
 	if numbered {
@@ -195,7 +195,7 @@ func (p *page) rows(rows []value, numbered bool, indent int) {
 			text = runewidth.FillRight(number, margin) + text
 		}
 		if text != "" {
-			p.line(indent, text)
+			p.Line(indent, text)
 		}
 	}
 	write("#", aligned[0])

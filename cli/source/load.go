@@ -1,4 +1,4 @@
-package cli
+package source
 
 import (
 	"context"
@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/collector/agent"
 	"github.com/rollcall/rollcall/collector/demo"
 	"github.com/rollcall/rollcall/collector/dump"
@@ -22,13 +24,13 @@ import (
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
-// readFiles reads every source but the live clusters, in the order given. Nothing is stored until
+// ReadFiles reads every source but the live clusters, in the order given. Nothing is stored until
 // all have been read, so that one broken file changes nothing.
-func (s *sources) readFiles(ctx context.Context, term *terminal) ([]*snapshot.Snapshot, error) {
+func (s *Set) ReadFiles(ctx context.Context, term *render.Terminal) ([]*snapshot.Snapshot, error) {
 	var loaders []func() (*snapshot.Snapshot, []string, error)
 	for _, file := range s.dumps {
 		loaders = append(loaders, func() (*snapshot.Snapshot, []string, error) {
-			return dump.Load(file.path, s.clusters[file.name].Options)
+			return dump.Load(file.path, s.Clusters[file.name].Options)
 		})
 	}
 	for _, file := range s.repos {
@@ -60,10 +62,10 @@ func (s *sources) readFiles(ctx context.Context, term *terminal) ([]*snapshot.Sn
 	for i, snap := range snaps {
 		namesake := slices.ContainsFunc(snaps[:i], func(other *snapshot.Snapshot) bool { return other.Source == snap.Source })
 		if namesake && snap.Source.Kind == snapshot.RepositorySource {
-			return nil, usagef("two repositories are both named %q; name one, as in --repo OTHER=PATH", snap.Source.Name)
+			return nil, exit.Usagef("two repositories are both named %q; name one, as in --repo OTHER=PATH", snap.Source.Name)
 		}
 	}
-	if !s.demo {
+	if !s.Demo {
 		return snaps, nil
 	}
 	made, err := demo.Snapshots(time.Now())
@@ -71,15 +73,15 @@ func (s *sources) readFiles(ctx context.Context, term *terminal) ([]*snapshot.Sn
 		return nil, err
 	}
 	for _, snap := range made {
-		if s.clusters[snap.Source.Name] != nil {
-			return nil, usagef("the demo has a cluster named %q too; give yours another name", snap.Source.Name)
+		if s.Clusters[snap.Source.Name] != nil {
+			return nil, exit.Usagef("the demo has a cluster named %q too; give yours another name", snap.Source.Name)
 		}
 	}
 	return append(made, snaps...), nil
 }
 
 // printNotes says once what is true of several sources.
-func printNotes(term *terminal, snaps []*snapshot.Snapshot, notes [][]string) {
+func printNotes(term *render.Terminal, snaps []*snapshot.Snapshot, notes [][]string) {
 	about := map[string][]string{}
 	for i, snap := range snaps {
 		for _, note := range notes[i] {
@@ -88,23 +90,23 @@ func printNotes(term *terminal, snaps []*snapshot.Snapshot, notes [][]string) {
 	}
 	for _, note := range slices.Concat(notes...) {
 		if names := about[note]; names != nil {
-			term.notef("%s: %s", strings.Join(slices.Compact(names), ", "), printable(note))
+			term.Notef("%s: %s", strings.Join(slices.Compact(names), ", "), render.Printable(note))
 			delete(about, note)
 		}
 	}
 }
 
 // readClusters reads each live cluster once. One that fails gives a snapshot of its failure.
-func (s *sources) readClusters(ctx context.Context, term *terminal) ([]*snapshot.Snapshot, error) {
-	snaps := make([]*snapshot.Snapshot, len(s.contexts))
-	progress := newProgress(term, len(s.contexts), term.hasPerson())
+func (s *Set) readClusters(ctx context.Context, term *render.Terminal) ([]*snapshot.Snapshot, error) {
+	snaps := make([]*snapshot.Snapshot, len(s.Contexts))
+	progress := newProgress(term, len(s.Contexts), term.Interactive())
 	limited, cancel := context.WithTimeout(ctx, s.wait)
 	defer cancel()
 	var reads sync.WaitGroup
-	for i, cluster := range s.contexts {
+	for i, cluster := range s.Contexts {
 		reads.Go(func() {
 			// The error is in the snapshot too.
-			snaps[i], _ = live.Once(limited, *s.clusters[cluster.Cluster])
+			snaps[i], _ = live.Once(limited, *s.Clusters[cluster.Cluster])
 			progress.report(snaps[i])
 		})
 	}
@@ -112,9 +114,9 @@ func (s *sources) readClusters(ctx context.Context, term *terminal) ([]*snapshot
 	return snaps, ctx.Err()
 }
 
-// readOnce gives one snapshot of every source, or several of a cluster that has several dumps.
-func (s *sources) readOnce(ctx context.Context, term *terminal) ([]*snapshot.Snapshot, error) {
-	files, err := s.readFiles(ctx, term)
+// ReadOnce gives one snapshot of every source, or several of a cluster that has several dumps.
+func (s *Set) ReadOnce(ctx context.Context, term *render.Terminal) ([]*snapshot.Snapshot, error) {
+	files, err := s.ReadFiles(ctx, term)
 	if err != nil {
 		return nil, err
 	}
@@ -122,20 +124,21 @@ func (s *sources) readOnce(ctx context.Context, term *terminal) ([]*snapshot.Sna
 	return append(files, clusters...), err
 }
 
-// watching is live clusters being kept current.
-type watching struct {
-	// ready blocks until every cluster has been read once, or the wait is over.
-	ready func(ctx context.Context)
-	stop  func()
+// Watcher is live clusters being kept current.
+type Watcher struct {
+	// Ready blocks until every cluster has been read once, or the wait is over.
+	Ready func(ctx context.Context)
+	Stop  func()
 }
 
-func (s *sources) watch(ctx context.Context, term *terminal, transport push.Transport, logger *slog.Logger) watching {
+// Watch pushes each live cluster to transport whenever it changes.
+func (s *Set) Watch(ctx context.Context, term *render.Terminal, transport push.Transport, logger *slog.Logger) Watcher {
 	ctx, cancel := context.WithCancel(ctx)
 	waiting, endWait := context.WithTimeout(ctx, s.wait)
-	progress := newProgress(term, len(s.contexts), true)
+	progress := newProgress(term, len(s.Contexts), true)
 	var running, reported sync.WaitGroup
-	for _, cluster := range s.contexts {
-		options := *s.clusters[cluster.Cluster]
+	for _, cluster := range s.Contexts {
+		options := *s.Clusters[cluster.Cluster]
 		options.Logger = logger
 		var first sync.Once
 		pusher := agent.New(live.Watch(ctx, options), push.NewSender(transport), agent.Options{
@@ -154,14 +157,14 @@ func (s *sources) watch(ctx context.Context, term *terminal, transport push.Tran
 		reported.Wait()
 		endWait()
 	}()
-	return watching{
-		ready: func(ctx context.Context) {
+	return Watcher{
+		Ready: func(ctx context.Context) {
 			select {
 			case <-waiting.Done():
 			case <-ctx.Done():
 			}
 		},
-		stop: func() {
+		Stop: func() {
 			cancel()
 			running.Wait()
 		},
@@ -170,16 +173,16 @@ func (s *sources) watch(ctx context.Context, term *terminal, transport push.Tran
 
 // progress tells of live clusters as they come in.
 type progress struct {
-	term    *terminal
+	term    *render.Terminal
 	shown   bool
 	total   int
 	done    atomic.Int32
 	started time.Time
 }
 
-func newProgress(term *terminal, total int, shown bool) *progress {
+func newProgress(term *render.Terminal, total int, shown bool) *progress {
 	if shown && total > 0 {
-		term.notef("Reading %s…", counted(total, "cluster"))
+		term.Notef("Reading %s…", render.Count(total, "cluster"))
 	}
 	return &progress{term: term, shown: shown, total: total, started: time.Now()}
 }
@@ -188,16 +191,9 @@ func (p *progress) report(snap *snapshot.Snapshot) {
 	if !p.shown {
 		return
 	}
-	outcome := fmt.Sprintf("%s in %.1f s", counted(len(snap.Workloads), "workload"), time.Since(p.started).Seconds())
+	outcome := fmt.Sprintf("%s in %.1f s", render.Count(len(snap.Workloads), "workload"), time.Since(p.started).Seconds())
 	if snap.About.Failure != "" {
-		outcome = printable(snap.About.Failure)
+		outcome = render.Printable(snap.About.Failure)
 	}
-	p.term.notef("[%d/%d] %s: %s", p.done.Add(1), p.total, snap.Source.Name, outcome)
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	p.term.Notef("[%d/%d] %s: %s", p.done.Add(1), p.total, snap.Source.Name, outcome)
 }

@@ -1,7 +1,6 @@
-// Package ownership says what a service is and who owns it. It merges Backstage descriptors with
-// what workloads' labels imply, and knows nothing of storage or policy: callers hand it only what
-// the person asking may see.
-package ownership
+// Package backstage is the vocabulary of service descriptors: references, annotations, tiers and
+// repository URLs, spelled alike by the collector that reads them and the server that joins them.
+package backstage
 
 import (
 	"cmp"

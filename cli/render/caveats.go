@@ -1,4 +1,4 @@
-package cli
+package render
 
 import (
 	"encoding/json"
@@ -16,38 +16,38 @@ type caveats struct {
 	Hints    []query.Hint    `json:"hints"`
 }
 
-func (p *page) caveats(reply json.RawMessage) error {
+func (p *Page) caveats(reply json.RawMessage) error {
 	var c caveats
 	if err := json.Unmarshal(reply, &c); err != nil {
 		return err
 	}
 	p.coverage(c.Coverage)
 	for _, hint := range c.Hints {
-		p.wrapped(0, "Hint: ", hintText(hint))
+		p.Wrapped(0, "Hint: ", hintText(hint))
 	}
 	return nil
 }
 
-func (p *page) coverage(c *query.Coverage) {
+func (p *Page) coverage(c *query.Coverage) {
 	if c == nil {
 		return
 	}
 	var from []string
 	if c.Clusters > 0 || c.Repositories == 0 {
-		from = append(from, counted(c.Clusters, "cluster"))
+		from = append(from, Count(c.Clusters, "cluster"))
 	}
 	if c.Repositories == 1 {
 		from = append(from, "1 repository")
 	} else if c.Repositories > 1 {
 		from = append(from, fmt.Sprintf("%d repositories", c.Repositories))
 	}
-	p.line(0, "From "+strings.Join(from, " and ")+asOf(c.AsOf)+".")
+	p.Line(0, "From "+strings.Join(from, " and ")+AsOf(c.AsOf)+".")
 	p.shortfalls("Missing: ", c.Missing, c.MissingTotal)
 	p.shortfalls("Stale: ", c.Stale, c.StaleTotal)
 	p.shortfalls("Not read: ", c.Gaps, c.GapsTotal)
 }
 
-func (p *page) shortfalls(label string, shortfalls []query.Shortfall, total int) {
+func (p *Page) shortfalls(label string, shortfalls []query.Shortfall, total int) {
 	for _, s := range shortfalls {
 		text := s.Cluster
 		if s.Namespace != "" {
@@ -56,17 +56,18 @@ func (p *page) shortfalls(label string, shortfalls []query.Shortfall, total int)
 		if len(s.Kinds) > 0 {
 			text = strings.Join(s.Kinds, ", ") + " in " + text
 		}
-		if text += asOf(s.AsOf); s.Cause != "" {
+		if text += AsOf(s.AsOf); s.Cause != "" {
 			text += ": " + s.Cause
 		}
-		p.wrapped(0, label, text)
+		p.Wrapped(0, label, text)
 	}
 	if more := total - len(shortfalls); more > 0 {
-		p.wrapped(0, label, fmt.Sprintf("%d more; see 'rollcall query cluster'", more))
+		p.Wrapped(0, label, fmt.Sprintf("%d more; see 'rollcall query cluster'", more))
 	}
 }
 
-func asOf(moment time.Time) string {
+// AsOf is a clause that dates a fact, or nothing for no time.
+func AsOf(moment time.Time) string {
 	if moment.IsZero() {
 		return ""
 	}
@@ -91,10 +92,11 @@ func hintText(hint query.Hint) string {
 	if len(facts) > 0 {
 		text += " (" + strings.Join(facts, "; ") + ")"
 	}
-	return text + didYouMean(hint.DidYouMean)
+	return text + DidYouMean(hint.DidYouMean)
 }
 
-func didYouMean(names []string) string {
+// DidYouMean is a sentence that suggests names, or nothing for none.
+func DidYouMean(names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
@@ -109,16 +111,16 @@ func inCommands(message string) string {
 	return strings.Replace(message, "; describe_schema lists", "; 'rollcall schema' lists", 1)
 }
 
-// explain words a catalog's error for a person.
-func explain(err *query.Error) string {
-	p := &page{width: pipedWidth}
-	p.line(0, inCommands(err.Error())+didYouMean(err.DidYouMean))
+// Error words a catalog's error for a person.
+func Error(err *query.Error) string {
+	p := &Page{width: pipedWidth}
+	p.Line(0, inCommands(err.Error())+DidYouMean(err.DidYouMean))
 	var candidates [][]string
 	for _, c := range err.Candidates {
 		candidates = append(candidates, []string{c.ID, c.Cluster, c.Namespace, c.Status})
 	}
 	for _, line := range alignColumns(candidates) {
-		p.line(2, line)
+		p.Line(2, line)
 	}
 	if c := err.Coverage; c != nil && len(c.Missing)+len(c.Stale)+len(c.Gaps) > 0 {
 		p.coverage(c)
