@@ -21,8 +21,6 @@ const (
 
 // exceptions are violations that are being mended. One that is no longer needed fails the test.
 var exceptions = []string{
-	"shared/model/push imports shared/access/tenant",
-
 	"collector imports shared/ingest/history",
 
 	"shared/catalog imports shared/access/policy",

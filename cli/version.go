@@ -5,7 +5,7 @@ import (
 	"runtime"
 
 	"github.com/rollcall/rollcall/cli/render"
-	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/model/push"
 	"github.com/rollcall/rollcall/shared/model/version"
 )
 
@@ -19,7 +19,7 @@ func (c *versionCommand) Run(term *render.Terminal) error {
 			Version string `json:"version"`
 			Format  int    `json:"format"`
 			Go      string `json:"go"`
-		}{version.String(), snapshot.Format, runtime.Version()})
+		}{version.String(), push.Format, runtime.Version()})
 	}
 	_, err := fmt.Fprintf(term.Out, "rollcall %s (%s, %s/%s)\n", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	return err

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/model/endpoint"
 	"github.com/rollcall/rollcall/shared/model/version"
 	"github.com/rollcall/rollcall/shared/query"
 )
@@ -57,7 +57,7 @@ func BaseURL(address string) (string, error) {
 	if parsed.User != nil || parsed.RawQuery != "" || parsed.Fragment != "" {
 		return "", errors.New("the address must have no user, query or fragment")
 	}
-	return tenant.BaseOf(parsed.Scheme + "://" + strings.ToLower(parsed.Host) + parsed.EscapedPath()), nil
+	return endpoint.Base(parsed.Scheme + "://" + strings.ToLower(parsed.Host) + parsed.EscapedPath()), nil
 }
 
 // Do sends body as JSON, unless it is nil, and decodes the answer into reply, unless that is nil.

@@ -8,10 +8,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 
 	"github.com/rollcall/rollcall/shared/model/push"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -27,9 +28,9 @@ const (
 	MaxInterval = 2 * time.Minute
 
 	heartbeat = time.Minute
-	// lookPause is how often a cluster is looked at for news that cannot wait, while its objects
+	// pollInterval is how often a cluster is checked for changes that cannot wait, while its objects
 	// change or time alone may change a verdict.
-	lookPause = 5 * time.Second
+	pollInterval = 5 * time.Second
 
 	firstBackoff = time.Second
 	maxBackoff   = time.Minute
@@ -78,14 +79,17 @@ type Agent struct {
 
 	reported     chan struct{}
 	markReported func()
-	// turnedAt is when the loop last went round, in Unix nanoseconds.
-	turnedAt atomic.Int64
+	// polledAt is when the loop last went round, in Unix nanoseconds.
+	polledAt atomic.Int64
 
-	// seen is the last look at the source, and sent the last that was accepted.
-	seen, sent look
+	// seen is the latest summary of the source, and sent the last that was accepted.
+	seen, sent summary
 	// failures counts the pushes that have failed in a row, the last with lastError.
 	failures  int
 	lastError string
+	// retries are spread at random, so that a fleet's collectors do not all return at once after an outage.
+	// A refusal is retried too: a person may renew the token or upgrade the server.
+	retries backoff.ExponentialBackOff
 }
 
 // New makes an agent, which does nothing until it is run.
@@ -97,6 +101,7 @@ func New(source Source, sender Sender, options Options) *Agent {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
 	a := &Agent{source: source, sender: sender, options: options, reported: make(chan struct{})}
+	a.retries = backoff.ExponentialBackOff{InitialInterval: firstBackoff, Multiplier: 2, MaxInterval: maxBackoff * 3 / 4, RandomizationFactor: 1.0 / 3}
 	a.markReported = sync.OnceFunc(func() { close(a.reported) })
 	return a
 }
@@ -106,8 +111,8 @@ func (a *Agent) Reported() <-chan struct{} { return a.reported }
 
 // Stalled reports whether the loop has stopped going round. An outage does not stall it.
 func (a *Agent) Stalled() bool {
-	turnedAt := a.turnedAt.Load()
-	return turnedAt != 0 && time.Since(time.Unix(0, turnedAt)) > stallLimit
+	polledAt := a.polledAt.Load()
+	return polledAt != 0 && time.Since(time.Unix(0, polledAt)) > stallLimit
 }
 
 // Run pushes until ctx ends, and then once more if there is anything that would be lost.
@@ -118,9 +123,9 @@ func (a *Agent) Run(ctx context.Context) {
 		return
 	}
 	for {
-		a.turnedAt.Store(time.Now().UnixNano())
+		a.polledAt.Store(time.Now().UnixNano())
 		select {
-		case <-time.After(a.turn(ctx)):
+		case <-time.After(a.poll(ctx)):
 		case <-ctx.Done():
 			a.pushLast(context.WithoutCancel(ctx))
 			return
@@ -128,27 +133,27 @@ func (a *Agent) Run(ctx context.Context) {
 	}
 }
 
-// turn pushes if that is due, and returns how long to wait before the next turn.
-func (a *Agent) turn(ctx context.Context) time.Duration {
-	pause := min(lookPause, a.options.Interval)
+// poll pushes if that is due, and returns how long to wait before the next poll.
+func (a *Agent) poll(ctx context.Context) time.Duration {
+	pause := min(pollInterval, a.options.Interval)
 	// The wall clock, unlike the monotonic one, goes on while a laptop sleeps.
 	now, revision := time.Now().Round(0), a.source.Revision()
 	waited := now.Sub(a.sent.at).Abs()
 	due := a.failures > 0 || waited >= max(heartbeat, a.options.Interval) ||
 		revision != a.sent.revision && waited >= a.options.Interval
-	if !due && revision == a.seen.revision && (!a.seen.unsettled || now.Sub(a.seen.at) < lookPause) {
+	if !due && revision == a.seen.revision && (!a.seen.unsettled || now.Sub(a.seen.at) < pollInterval) {
 		return pause
 	}
 	snap := a.source.Snapshot(now)
-	a.seen = lookAt(snap, revision, now)
-	if !due && !a.seen.hasNewsSince(a.sent) {
+	a.seen = summarize(snap, revision, now)
+	if !due && !a.seen.isUrgentSince(a.sent) {
 		return pause
 	}
 	if snap.About.Failure == "" {
 		snap.Usage = a.source.Usage().Due(now)
 	}
 	if err := a.push(ctx, snap); err != nil {
-		return a.backoff(err)
+		return a.retries.NextBackOff()
 	}
 	a.sent = a.seen
 	return pause
@@ -178,18 +183,9 @@ func (a *Agent) push(ctx context.Context, snap *snapshot.Snapshot) error {
 	}
 	logger.Debug("pushed", "generation", receipt.Generation, "records", receipt.Records, "bytes", receipt.Bytes)
 	a.failures, a.lastError = 0, ""
+	a.retries.Reset()
 	a.markReported()
 	return nil
-}
-
-// backoff is spread at random, so that a fleet's collectors do not all return at once after an
-// outage. A refusal is retried too, slowly: a person may renew the token or upgrade the endpoint.
-func (a *Agent) backoff(err error) time.Duration {
-	ceiling := min(firstBackoff<<min(a.failures-1, 10), maxBackoff)
-	if refusal, ok := errors.AsType[*push.Error](err); ok && !refusal.Temporary() {
-		ceiling = min(8*ceiling, maxBackoff)
-	}
-	return ceiling/2 + rand.N(ceiling/2)
 }
 
 // pushLast saves the usage samples, which unlike objects cannot be read again after a restart.

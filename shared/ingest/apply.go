@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/ingest/history"
@@ -51,37 +53,31 @@ func validate(p *push.Push) error {
 func (s *Service) apply(ctx context.Context, st *store.Store, p *push.Push) (push.Reply, error) {
 	// damaged is the generation that could not be read. No generation has the base -1.
 	damaged := int64(-1)
-	for attempt := 1; ; attempt++ {
+	pause := backoff.NewExponentialBackOff()
+	pause.InitialInterval, pause.Multiplier = retryPause, 2
+	return backoff.Retry(ctx, func() (push.Reply, error) {
 		draft, err := s.writer.Begin(ctx, st, p.Source, s.now())
 		if err != nil {
-			return push.Reply{}, err
+			return push.Reply{}, backoff.Permanent(err)
 		}
 		committed, err := s.commit(ctx, st, draft, p, draft.Base() == damaged)
-		if err == nil {
+		switch {
+		case err == nil:
 			if err := draft.Sweep(ctx); err != nil {
 				s.logger.WarnContext(ctx, "old parts stay until the next compaction", "tenant", st.Tenant(), "error", err)
 			}
-			return push.Reply{Generation: committed.Generation, Base: committed.Base}, nil
-		}
-		if errors.Is(err, ledger.ErrDamaged) {
+		case errors.Is(err, ledger.ErrDamaged):
 			damaged = draft.Base()
-		} else if !errors.Is(err, store.ErrConflict) {
-			return push.Reply{}, err
+		case !errors.Is(err, store.ErrConflict):
+			err = backoff.Permanent(err)
 		}
-		if attempt == maxAttempts {
-			return push.Reply{}, err
-		}
-		select {
-		case <-ctx.Done():
-			return push.Reply{}, ctx.Err()
-		case <-time.After(rand.N(retryPause << attempt)): //nolint:gosec // It only keeps two writers apart.
-		}
-	}
+		return push.Reply(committed), err
+	}, backoff.WithBackOff(pause), backoff.WithMaxTries(maxAttempts))
 }
 
 func (s *Service) commit(ctx context.Context, st *store.Store, draft *ledger.Draft, p *push.Push, damaged bool) (ledger.Committed, error) {
 	current, now := draft.Current, s.now()
-	if p.Base != 0 && (p.Base != draft.Base() || damaged) {
+	if p.Base != 0 && (p.Base != draft.Base() || damaged || slices.ContainsFunc(current.About.UnknownTables, snapshot.Table.Known)) {
 		return ledger.Committed{}, push.Refuse(push.BaseMismatch, "the push builds on another generation than %d: send the whole state", current.Generation)
 	}
 	if err := checkOrder(current, p, now); err != nil {
@@ -126,7 +122,21 @@ func (s *Service) commit(ctx context.Context, st *store.Store, draft *ledger.Dra
 	if err := history.Apply(ctx, draft, step, edits); err != nil {
 		return ledger.Committed{}, err
 	}
-	return draft.Commit(ctx, ledger.Stamp{About: p.About, ObservedAt: p.ObservedAt})
+	return draft.Commit(ctx, ledger.Stamp{About: withUnknownTables(p, current.About), ObservedAt: p.ObservedAt})
+}
+
+// withUnknownTables gives a gap to each table that was left out since the last whole push.
+func withUnknownTables(p *push.Push, stored snapshot.About) snapshot.About {
+	about := p.About
+	if p.Base != 0 {
+		about.UnknownTables = slices.Concat(about.UnknownTables, stored.UnknownTables)
+	}
+	about.UnknownTables = slices.Compact(slices.Sorted(slices.Values(about.UnknownTables)))
+	about.UnknownTables = about.UnknownTables[:min(len(about.UnknownTables), push.MaxUnknownTables)]
+	for _, table := range about.UnknownTables {
+		about.Gaps = append(slices.Clip(about.Gaps), snapshot.Gap{Kind: string(table), Cause: "the server is older than the collector: upgrade the server"})
+	}
+	return about
 }
 
 // checkOrder refuses a push that was overtaken on its way.
@@ -169,13 +179,13 @@ func withDeletions(ctx context.Context, draft *ledger.Draft, p *push.Push) (hist
 		return p.Edits, nil
 	}
 	edits := history.Edits{}
-	for _, table := range snapshot.Tables {
-		keys, err := draft.Keys(ctx, table)
-		if err != nil {
-			return nil, err
-		}
-		edits[table] = make(map[string][]byte, len(keys))
-		if table != snapshot.ChangeTable && table != snapshot.UsageTable {
+	for _, table := range p.Source.Kind.Tables() {
+		edits[table] = map[string][]byte{}
+		if !table.Accumulates() {
+			keys, err := draft.Keys(ctx, table)
+			if err != nil {
+				return nil, err
+			}
 			for _, key := range keys {
 				edits[table][key] = nil
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/rollcall/rollcall/shared/model/push"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/model/usage"
+	"github.com/rollcall/rollcall/shared/storage/ledger"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
@@ -52,7 +53,7 @@ func writeFixture(h *harness) {
 		f.Items = append(f.Items, items...)
 	}
 	f.Push = h.pieces(fixtureSnapshot(fixturePushes))[0]
-	file, err := os.OpenFile(fmt.Sprintf("testdata/format-%d.json", snapshot.Format), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := os.OpenFile(fmt.Sprintf("testdata/format-%d.json", ledger.Format), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	h.must(err)
 	h.must(json.NewEncoder(file).Encode(f))
 	h.must(file.Close())
@@ -62,7 +63,7 @@ func TestEveryReleasedFormatOpensAndTakesItsCollectorsPush(t *testing.T) {
 	if *addFixture {
 		writeFixture(newHarness(t))
 	}
-	for format := 1; format <= snapshot.Format; format++ {
+	for format := 1; format <= ledger.Format; format++ {
 		h := newHarness(t)
 		data, err := os.ReadFile(filepath.Join("testdata", fmt.Sprintf("format-%d.json", format)))
 		h.must(err)

@@ -21,6 +21,7 @@ import (
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/model/push"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
 	"github.com/rollcall/rollcall/shared/storage/store"
 	"github.com/rollcall/rollcall/shared/storage/store/storetest"
@@ -301,5 +302,42 @@ func TestARemovedOrDamagedSourceComesBackWhole(t *testing.T) {
 		if diff := cmp.Diff(want, h.workloads()); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
+	}
+}
+
+// raw makes a push from its lines, as another release's collector would.
+func (h *harness) raw(base int64, about, lines string) []byte {
+	body := fmt.Appendf(nil, `{"base":%d,"observed_at":%q,"about":%s}`+"\n%s", base, h.now().Format(time.RFC3339), about, lines)
+	return push.Cut(prod, column.Compress(nil, body), len(body))[0]
+}
+
+func TestATableOfALaterReleaseIsAGapUntilAWholePushLacksIt(t *testing.T) {
+	h := newHarness(t)
+	reply, err := h.service.Local(tenantID).Push(t.Context(), h.raw(0, `{"tables":["node","widget"]}`, "+gadget {}\n+node {\"name\":\"a\"}\n"))
+	h.must(err)
+	code := h.deliver(h.raw(reply.Base, "{}", "+node {\"name\":\"b\"}\n"))
+	if s := h.source(); code != "" || s.Count(snapshot.NodeTable) != 2 || len(s.About.Gaps) != 2 || s.About.Gaps[0].Kind != "gadget" || s.About.Gaps[1].Kind != "widget" {
+		t.Fatalf("the delta gave %q, and the source is %+v", code, s)
+	}
+	if h.source().About.Sends(snapshot.ObjectTable) || !h.source().About.Sends(snapshot.NodeTable) {
+		t.Error("a source that names no tables sends those of the first release, and no others")
+	}
+	if h.sendWorkloads(); len(h.source().About.Gaps) > 0 || !h.source().About.Sends(snapshot.ObjectTable) {
+		t.Errorf("after a whole push of this release it is %+v", h.source().About)
+	}
+}
+
+func TestAServerThatHasLearnedATableAsksForTheWholeState(t *testing.T) {
+	h := newHarness(t)
+	draft, err := ledger.NewWriter(sizeIndexer{}, 0).Begin(t.Context(), h.store, prod, h.now())
+	h.must(err)
+	edges := []snapshot.Table{snapshot.EdgeTable}
+	earlier, err := draft.Commit(t.Context(), ledger.Stamp{About: snapshot.About{Tables: edges, UnknownTables: edges}, ObservedAt: h.now()})
+	h.must(err)
+	if code := h.deliver(h.raw(earlier.Base, `{"tables":["edge"]}`, "")); code != push.BaseMismatch || h.source().About.Sends(snapshot.EdgeTable) {
+		t.Errorf("a delta gave %q", code)
+	}
+	if code := h.deliver(h.raw(0, `{"tables":["edge"]}`, "")); code != "" || !h.source().About.Sends(snapshot.EdgeTable) {
+		t.Errorf("the whole state gave %q", code)
 	}
 }

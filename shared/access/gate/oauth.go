@@ -8,6 +8,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/model/endpoint"
 )
 
 // OAuth is the deployment's sign-in, as flags and environment variables spell it.
@@ -79,7 +80,7 @@ func (o OAuth) resolve() (signIn, error) {
 	}
 	urlProblem := tenant.CheckBaseURL(o.PublicURL)
 	if urlProblem == nil {
-		resolved.publicURL = tenant.BaseOf(o.PublicURL)
+		resolved.publicURL = endpoint.Base(o.PublicURL)
 	}
 	provider, providerProblem := o.provider()
 	switch {

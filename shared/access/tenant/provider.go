@@ -101,12 +101,3 @@ func CheckBaseURL(address string) error {
 	}
 	return CheckURL(address)
 }
-
-// BaseOf is the address that routes are added to. People also give the MCP URL, which `tenant create` prints.
-func BaseOf(address string) string {
-	address = strings.TrimRight(address, "/")
-	if strings.HasSuffix(address, "/t/mcp") || strings.HasSuffix(address, "//mcp") {
-		return address // That is a tenant's name, or a host's.
-	}
-	return strings.TrimSuffix(address, "/mcp")
-}

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"regexp"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -105,6 +107,30 @@ func (p *Push) readPreamble(line []byte) error {
 	if err := json.Unmarshal(line, &p.Preamble); err != nil {
 		return Refuse(Malformed, "the push's preamble: %v", err)
 	}
+	p.About.UnknownTables = nil
+	for _, table := range p.About.Tables {
+		if !table.Known() {
+			if err := p.skip(table); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+var tableName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,39}$`)
+
+// skip notes a table of a later release, whose records are left out.
+func (p *Push) skip(table snapshot.Table) error {
+	switch {
+	case slices.Contains(p.About.UnknownTables, table):
+	case !tableName.MatchString(string(table)):
+		return Refuse(InvalidRecord, "%.40q is not the name of a table", table)
+	case len(p.About.UnknownTables) == MaxUnknownTables:
+		return Refuse(Oversized, "the push has more than %d tables that this server does not know: upgrade the server", MaxUnknownTables)
+	default:
+		p.About.UnknownTables = append(p.About.UnknownTables, table)
+	}
 	return nil
 }
 
@@ -117,6 +143,9 @@ func (p *Push) readEdit(line []byte) error {
 		return recordTooLarge()
 	}
 	table := snapshot.Table(name[1:])
+	if !table.Known() {
+		return p.skip(table)
+	}
 	if table.SourceKind() != p.Source.Kind {
 		return Refuse(InvalidRecord, "a %s has no table %.40q", p.Source.Kind, table)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/klauspost/compress/zstd"
@@ -37,10 +38,10 @@ func encode(snap *snapshot.Snapshot, base int64, sent digests) (encoded, error) 
 		return encoded{}, Refuse(Malformed, "%v", err)
 	}
 	preamble := Preamble{Base: base, ObservedAt: snap.ObservedAt, About: snap.About}
-	preamble.About.Gaps = slices.Clip(preamble.About.Gaps)
+	preamble.About.Gaps, preamble.About.Tables = slices.Clip(snap.About.Gaps), snap.Source.Kind.Tables()
 	e := encoded{digests: digests{}}
 	var edits lineWriter
-	for _, table := range snapshot.Tables {
+	for _, table := range preamble.About.Tables {
 		if snap.About.Failure != "" {
 			break
 		}
@@ -52,9 +53,10 @@ func encode(snap *snapshot.Snapshot, base int64, sent digests) (encoded, error) 
 			}
 			data, problem := marshal(record)
 			if problem != "" {
-				// One odd object must not stop the rest, nor look deleted.
-				if gap := gapFor(table, record, problem); !slices.ContainsFunc(preamble.About.Gaps, gap.equals) {
-					preamble.About.Gaps = append(preamble.About.Gaps, snapshot.Gap(gap))
+				// One bad object must not stop the rest, nor look deleted.
+				gap := gapFor(table, record, problem)
+				if !slices.ContainsFunc(preamble.About.Gaps, func(other snapshot.Gap) bool { return reflect.DeepEqual(gap, other) }) {
+					preamble.About.Gaps = append(preamble.About.Gaps, gap)
 				}
 				continue
 			}
@@ -63,8 +65,7 @@ func encode(snap *snapshot.Snapshot, base int64, sent digests) (encoded, error) 
 				edits.edit(putVerb, table, data)
 			}
 		}
-		// Changes and usage only ever add to what ingest holds.
-		if table != snapshot.ChangeTable && table != snapshot.UsageTable {
+		if !table.Accumulates() {
 			for _, key := range slices.Sorted(maps.Keys(sent[table])) {
 				if _, ok := now[key]; !ok {
 					quoted, _ := json.Marshal(key) // A string always encodes.
@@ -101,19 +102,13 @@ func marshal(record snapshot.Record) (data []byte, problem string) {
 	return data, ""
 }
 
-type leftOut snapshot.Gap
-
 // gapFor does not name the object, since a gap is shown to callers who may not see it.
-func gapFor(table snapshot.Table, record snapshot.Record, problem string) leftOut {
-	gap := leftOut{Namespace: record.Placement().Namespace, Cause: fmt.Sprintf("a %s record %s", table, problem)}
+func gapFor(table snapshot.Table, record snapshot.Record, problem string) snapshot.Gap {
+	gap := snapshot.Gap{Namespace: record.Placement().Namespace, Cause: fmt.Sprintf("a %s record %s", table, problem)}
 	if workload, ok := record.(snapshot.Workload); ok {
 		gap.Kind = workload.Kind
 	}
 	return gap
-}
-
-func (l leftOut) equals(gap snapshot.Gap) bool {
-	return l.Kind == gap.Kind && l.Namespace == gap.Namespace && l.Cause == gap.Cause
 }
 
 // lineWriter compresses as it goes, so a snapshot is never in memory as JSON. Writing to a buffer cannot fail.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/model/endpoint"
 )
 
 const (
@@ -31,7 +31,7 @@ type httpTransport struct {
 
 // HTTP pushes to the server at a base URL, which may have a path, or at its MCP URL. A nil client is the default one.
 func HTTP(serverURL, token string, client *http.Client) Transport {
-	t := &httpTransport{url: tenant.BaseOf(serverURL) + Path, token: strings.TrimSpace(token)}
+	t := &httpTransport{url: endpoint.Base(serverURL) + Path, token: strings.TrimSpace(token)}
 	if client != nil {
 		t.client = *client
 	}

@@ -14,6 +14,9 @@ import (
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
+// Format is the version of the wire format. A new field or table does not change it.
+const Format = 1
+
 // The limits of a push.
 const (
 	// MaxPieceBytes fits Lambda's 6 MB request once API Gateway has put it in base64.
@@ -30,6 +33,8 @@ const (
 	MaxKeyBytes = 2048
 	// MaxRecords bounds the lines of a push, and the records that a source holds.
 	MaxRecords = 1_000_000
+	// MaxUnknownTables bounds the tables of later releases in one push.
+	MaxUnknownTables = 32
 
 	maxHeaderBytes  = 4000
 	maxPayloadBytes = MaxPieceBytes - maxHeaderBytes
@@ -69,7 +74,7 @@ func digest(body []byte) string {
 // Cut makes the requests that carry a compressed body.
 func Cut(source snapshot.Source, body []byte, rawBytes int) [][]byte {
 	payloads := slices.Collect(slices.Chunk(body, maxPayloadBytes))
-	header := Header{Format: snapshot.Format, Source: source, Pieces: len(payloads), SHA256: digest(body), RawBytes: rawBytes}
+	header := Header{Format: Format, Source: source, Pieces: len(payloads), SHA256: digest(body), RawBytes: rawBytes}
 	pieces := make([][]byte, len(payloads))
 	for i, payload := range payloads {
 		header.Piece, header.Bytes = i, len(payload)
@@ -95,8 +100,8 @@ func ParsePiece(data []byte) (Piece, error) {
 	if end < 0 || json.Unmarshal(data[:end], &version) != nil || version.Format < 1 {
 		return Piece{}, Refuse(Malformed, "the body is not a Rollcall push")
 	}
-	if version.Format > snapshot.Format {
-		return Piece{}, Refuse(NewerFormat, "the push has format %d and this server reads up to %d: upgrade the server", version.Format, snapshot.Format)
+	if version.Format > Format {
+		return Piece{}, Refuse(NewerFormat, "the push has format %d and this server reads up to %d: upgrade the server", version.Format, Format)
 	}
 	piece := Piece{Payload: data[end+1:]}
 	if err := json.Unmarshal(data[:end], &piece.Header); err != nil {

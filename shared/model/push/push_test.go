@@ -100,7 +100,7 @@ func TestRefusalsAndTheEdgesOfLimits(t *testing.T) {
 		"far too large":        {pieceOf(preambleLine + nodeOfSize(MaxRecordBytes+1<<20)), Oversized},
 		"the longest key":      {named(MaxKeyBytes), ""},
 		"too long a key":       {named(MaxKeyBytes + 1), Oversized},
-		"an unknown table":     {pieceOf(preambleLine + "+pod {}\n"), InvalidRecord},
+		"no table's name":      {pieceOf(preambleLine + "+<pod> {}\n"), InvalidRecord},
 		"a repository's table": {pieceOf(preambleLine + "+doc {\"path\":\"a\"}\n"), InvalidRecord},
 		"a wrong type":         {pieceOf(preambleLine + "+node {\"name\":7}\n"), InvalidRecord},
 		"a null record":        {pieceOf(preambleLine + "+change null\n"), InvalidRecord},

@@ -1,5 +1,7 @@
 package snapshot
 
+import "slices"
+
 // About is what a source says of itself. It changes seldom, and every answer reads it.
 type About struct {
 	// Static is true for a dump or a checkout, which is read once and never turns stale.
@@ -8,6 +10,13 @@ type About struct {
 	Failure string `json:"failure,omitempty"`
 	Gaps    []Gap  `json:"gaps,omitempty"`
 
+	// Tables are those that the source sends, which the sender fills in. See Sends.
+	Tables []Table `json:"tables,omitempty"`
+	// UnknownTables are those that it sent and the server did not know, which ingest fills in.
+	UnknownTables []Table `json:"unknown_tables,omitempty"`
+
+	// ClusterUID is the uid of the namespace kube-system, which tells one cluster from another of the same name.
+	ClusterUID  string `json:"cluster_uid,omitempty"`
 	Environment string `json:"environment,omitempty"`
 	// NamespaceEnvironments holds the namespaces whose label differs from Environment.
 	NamespaceEnvironments map[string]string `json:"namespace_environments,omitempty"`
@@ -21,6 +30,20 @@ type About struct {
 	// Metrics is true when metrics.k8s.io answers.
 	Metrics  bool      `json:"metrics,omitempty"`
 	LogLinks []LogLink `json:"log_links,omitempty"`
+}
+
+// firstTables are those of a source that does not say which it sends.
+var firstTables = []Table{
+	WorkloadTable, NodeTable, EventTable, GitOpsTable, HelmReleaseTable, ConnectedTable, ScanTable,
+	ManifestTable, ChangeTable, UsageTable, RepositoryTable, EntityTable, DocTable,
+}
+
+// Sends is false for a table that is empty only because the collector, or the server that took its push, was too old for it.
+func (a About) Sends(table Table) bool {
+	if table.SourceKind() == "" || slices.Contains(firstTables, table) {
+		return true
+	}
+	return slices.Contains(a.Tables, table) && !slices.Contains(a.UnknownTables, table)
 }
 
 // Gap is a kind or namespace that was not read, so that its absence proves nothing.

@@ -12,9 +12,6 @@ import (
 	"unicode/utf8"
 )
 
-// Format is the version of pushes and stored data that this build writes, and the newest it reads.
-const Format = 1
-
 // SourceKind tells clusters from repositories.
 type SourceKind string
 

@@ -113,9 +113,11 @@ func ParseBlock(schema *Schema, data string) (*Block, error) {
 
 func parseColumn(data string, rows int) (*Column, bool) {
 	if frame, compressed := strings.CutPrefix(data, compressedForm); compressed {
-		if WithDecompressed([]byte(frame), func(inflated []byte) { data = string(inflated) }) != nil {
+		inflated, err := Decompress([]byte(frame))
+		if err != nil {
 			return nil, false
 		}
+		data = string(inflated)
 	}
 	count, lengths, ok := cutLength(data)
 	if !ok || count > len(lengths) {

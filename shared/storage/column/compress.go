@@ -29,15 +29,3 @@ func Compress(dst, data []byte) []byte {
 
 // Decompress reads what Compress wrote.
 func Decompress(frame []byte) ([]byte, error) { return decoder().DecodeAll(frame, nil) }
-
-var scratch = sync.Pool{New: func() any { return new([]byte) }}
-
-// WithDecompressed is Decompress that leaves no garbage. The data is gone when use returns.
-func WithDecompressed(frame []byte, use func(data []byte)) (err error) {
-	buffer := scratch.Get().(*[]byte)
-	defer scratch.Put(buffer)
-	if *buffer, err = decoder().DecodeAll(frame, (*buffer)[:0]); err == nil {
-		use(*buffer)
-	}
-	return err
-}

@@ -113,6 +113,9 @@ func (d *Draft) plan(ctx context.Context, stamp Stamp) (*plan, error) {
 	wasRead := stamp.About.Failure == ""
 	if wasRead {
 		next.ObservedAt, next.HeardAt = stamp.ObservedAt.UTC(), d.now.UTC()
+		if next.Generation == 0 {
+			next.HistoryStart = next.ObservedAt
+		}
 	}
 	if compact || edited || aboutChanged || wasRead && next.Generation == 0 {
 		next.Changed = next.version

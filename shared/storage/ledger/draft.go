@@ -112,6 +112,11 @@ func (d *Draft) Keys(ctx context.Context, table snapshot.Table) ([]string, error
 	return keys, nil
 }
 
+// Recall makes Keys and Get include a history table's records from a time on. All of them are in the table's index.
+func (d *Draft) Recall(ctx context.Context, table snapshot.Table, _ time.Time) error {
+	return d.load(ctx, table)
+}
+
 // Get gives those of the records that exist.
 func (d *Draft) Get(ctx context.Context, table snapshot.Table, keys []string) (map[string][]byte, error) {
 	unedited := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {

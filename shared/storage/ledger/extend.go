@@ -59,10 +59,10 @@ func (p *plan) edit(table snapshot.Table, entries []*entry) layer {
 	l := layer{block: p.block(table, entries)}
 	for key := range p.draft.edits[table] {
 		if row, ok := p.draft.rows[table][key]; ok {
-			l.kills = append(l.kills, p.draft.Current.view(table).Load().live[row])
+			l.deleted = append(l.deleted, p.draft.Current.view(table).Load().live[row])
 		}
 	}
-	slices.Sort(l.kills)
+	slices.Sort(l.deleted)
 	return l
 }
 
@@ -77,7 +77,7 @@ func (p *plan) addDelta(added map[snapshot.Table][]*entry, all []*entry) bool {
 	for _, table := range snapshot.Tables {
 		if entries, edited := added[table]; edited {
 			l, t := p.edit(table, entries), p.head.Tables[table]
-			t.Rows += len(entries) - len(l.kills)
+			t.Rows += len(entries) - len(l.deleted)
 			t.Deltas = append(slices.Clip(t.Deltas), ref)
 			index, heads[table] = appendLayer(index, table, l, false, everyColumn), t
 		}
@@ -127,7 +127,7 @@ func (p *plan) fold(ctx context.Context, table snapshot.Table, entries []*entry)
 	overlay := layer{block: inKeyOrder(blocks, live[kept:])}
 	for position := range uint32(baseRows) {
 		if _, isLive := slices.BinarySearch(live[:kept], position); !isLive {
-			overlay.kills = append(overlay.kills, position)
+			overlay.deleted = append(overlay.deleted, position)
 		}
 	}
 	ref := p.addLayer(overlayRole, table, overlay)

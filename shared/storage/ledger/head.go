@@ -25,6 +25,9 @@ var (
 	ErrDamaged = errors.New("a part of the catalog is missing or damaged")
 )
 
+// Format is the version of the stored layout. A new field or table does not change it.
+const Format = 1
+
 // maxHeadBytes keeps a head with its key and attributes within one DynamoDB write unit.
 const maxHeadBytes = 850
 
@@ -39,6 +42,8 @@ type head struct {
 	Changed    int64     `json:"changed"`
 	ObservedAt time.Time `json:"observed_at,omitzero"`
 	HeardAt    time.Time `json:"heard_at,omitzero"`
+	// HistoryStart is what Source.HistoryStart gives.
+	HistoryStart time.Time `json:"history_start,omitzero"`
 	// About is nil when it is too large for the head. AboutPart then has it as its only record.
 	About     *snapshot.About `json:"about,omitempty"`
 	AboutPart partRef         `json:"about_part,omitempty"`
@@ -136,7 +141,7 @@ func (h *head) item(key store.Key) (store.Item, error) {
 	if err != nil {
 		return store.Item{}, fmt.Errorf("encode the head of %s: %w", key.Sort, err)
 	}
-	return store.Item{Key: key, Value: column.Compress([]byte{snapshot.Format}, data), Version: h.version}, nil
+	return store.Item{Key: key, Value: column.Compress([]byte{Format}, data), Version: h.version}, nil
 }
 
 func parseHead(item store.Item) (*head, error) {
@@ -159,8 +164,8 @@ func checkFormat(value []byte) ([]byte, error) {
 	if len(value) == 0 {
 		return nil, ErrDamaged
 	}
-	if value[0] > snapshot.Format {
-		return nil, fmt.Errorf("%w (it has format %d, and this build reads up to %d)", ErrNewerFormat, value[0], snapshot.Format)
+	if value[0] > Format {
+		return nil, fmt.Errorf("%w (it has format %d, and this build reads up to %d)", ErrNewerFormat, value[0], Format)
 	}
 	return value[1:], nil
 }

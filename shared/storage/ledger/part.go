@@ -19,26 +19,26 @@ func decompress(frame []byte) ([]byte, error) {
 
 // layer is one step of a table's index: rows to add, and earlier rows to hide.
 type layer struct {
-	// kills are ascending positions in the earlier layers laid end to end.
-	kills []uint32
-	block *column.Block
-	bytes int
+	// deleted are ascending positions in the earlier layers laid end to end.
+	deleted []uint32
+	block   *column.Block
+	bytes   int
 	// lean is true while the block lacks its bulky columns.
 	lean bool
 }
 
 // appendLayer adds a layer to a part's index. Only a base names its columns.
 func appendLayer(index []byte, table snapshot.Table, l layer, isBase bool, wanted func(column string) bool) []byte {
-	var names, kills []byte
+	var names, deleted []byte
 	if isBase {
 		names = []byte(strings.Join(l.block.Schema().Names(), "\x00"))
 	}
 	var previous uint32
-	for _, position := range l.kills {
-		kills = binary.AppendUvarint(kills, uint64(position-previous))
+	for _, position := range l.deleted {
+		deleted = binary.AppendUvarint(deleted, uint64(position-previous))
 		previous = position
 	}
-	return appendFields(index, []byte(table), names, kills, l.block.AppendSome(nil, wanted))
+	return appendFields(index, []byte(table), names, deleted, l.block.AppendSome(nil, wanted))
 }
 
 func everyColumn(string) bool { return true }
@@ -46,19 +46,14 @@ func everyColumn(string) bool { return true }
 const fieldsPerLayer = 4
 
 // parseLayer finds a table's layer in a part. A base is read with a nil schema.
-func parseLayer(part []byte, table snapshot.Table, schema *column.Schema) (l layer, err error) {
-	frame, _, err := splitPart(part)
+func parseLayer(part []byte, table snapshot.Table, schema *column.Schema) (layer, error) {
+	index, _, err := splitPart(part)
+	if err == nil {
+		index, err = decompress(index)
+	}
 	if err != nil {
 		return layer{}, err
 	}
-	if damage := column.WithDecompressed(frame, func(index []byte) { l, err = findLayer(index, table, schema) }); damage != nil {
-		return layer{}, fmt.Errorf("%w: %w", ErrDamaged, damage)
-	}
-	return l, err
-}
-
-// findLayer keeps none of index.
-func findLayer(index []byte, table snapshot.Table, schema *column.Schema) (layer, error) {
 	fields, err := splitFields(index)
 	if err != nil {
 		return layer{}, err
@@ -72,13 +67,13 @@ func findLayer(index []byte, table snapshot.Table, schema *column.Schema) (layer
 		}
 		l := layer{bytes: len(fields[3]) + 32*len(schema.Names())}
 		var position uint32
-		for kills := fields[2]; len(kills) > 0; {
-			step, n := binary.Uvarint(kills)
+		for deleted := fields[2]; len(deleted) > 0; {
+			step, n := binary.Uvarint(deleted)
 			if n <= 0 {
 				return layer{}, ErrDamaged
 			}
 			position += uint32(step)
-			l.kills, kills = append(l.kills, position), kills[n:]
+			l.deleted, deleted = append(l.deleted, position), deleted[n:]
 		}
 		if l.block, err = column.ParseBlock(schema, string(fields[3])); err != nil {
 			return layer{}, fmt.Errorf("%w: %w", ErrDamaged, err)
@@ -102,7 +97,7 @@ func parseRecords(part []byte) ([][]byte, error) {
 
 // encodePart compresses index and records apart, so that a filter never inflates records.
 func encodePart(index []byte, records [][]byte) []byte {
-	part := appendFields([]byte{snapshot.Format}, column.Compress(nil, index))
+	part := appendFields([]byte{Format}, column.Compress(nil, index))
 	return column.Compress(part, appendFields(nil, records...))
 }
 

@@ -31,6 +31,9 @@ type Source struct {
 // Count is the number of records in a table, loaded or not.
 func (s *Source) Count(table snapshot.Table) int { return s.head.Tables[table].Rows }
 
+// HistoryStart is the time from which the history tables are complete, by the source's clock. It is zero if unknown.
+func (s *Source) HistoryStart() time.Time { return s.head.HistoryStart }
+
 // Block is the index of a table, one row for each record, or nil if it is empty or was not loaded.
 // While the table stays the same and in the cache, so does the pointer.
 func (s *Source) Block(table snapshot.Table) *column.Block {

@@ -118,7 +118,7 @@ func livePositions(layers []layer) []uint32 {
 	}
 	dead := make([]bool, total)
 	for _, l := range layers {
-		for _, position := range l.kills {
+		for _, position := range l.deleted {
 			if int(position) < total {
 				dead[position] = true
 			}
