@@ -22,12 +22,6 @@ const (
 // exceptions are violations that are being mended. One that is no longer needed fails the test.
 var exceptions = []string{
 	"collector imports shared/ingest/history",
-
-	"shared/catalog imports shared/access/policy",
-	"shared/catalog imports shared/storage/ledger",
-	"shared/catalog/roots imports shared/access/policy",
-	"shared/catalog/roots imports shared/storage/ledger",
-	"shared/catalog/roots has too many lines",
 }
 
 // allowedImports says which of our packages a folder may import, besides its own.

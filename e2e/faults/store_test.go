@@ -21,6 +21,7 @@ import (
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/catalog"
 	"github.com/rollcall/rollcall/shared/catalog/roots"
+	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/ingest"
 	"github.com/rollcall/rollcall/shared/model/push"
 	"github.com/rollcall/rollcall/shared/query"
@@ -202,7 +203,7 @@ func TestAnswersStayRightWhileTheStoreMisbehaves(t *testing.T) {
 				throttle(w, call, forward)
 			}
 		})
-		d.now = d.now.Add(roots.StaleAfter)
+		d.now = d.now.Add(view.StaleAfter)
 		failed := d.pushAll(t.Context())
 		if coverage, err := checkCounters(t.Context(), d.warm, d.counters); err != nil || failed != len(d.counters) || coverage.StaleTotal != failed {
 			t.Fatalf("%d pushes failed: %+v, %v", failed, coverage, err)

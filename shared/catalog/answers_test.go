@@ -15,6 +15,7 @@ import (
 	"github.com/rollcall/rollcall/shared/catalog"
 	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
 	"github.com/rollcall/rollcall/shared/catalog/roots"
+	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/storage/store"
@@ -153,7 +154,7 @@ func TestCoverageNamesWhatAnAnswerLacks(t *testing.T) {
 	dumped.About.Static, down.About.Failure = true, "the login has expired"
 	live.About.Gaps = []snapshot.Gap{{Kind: "Node", Cause: "forbidden"}}
 	f := catalogtest.New(t, live, silent, dumped, down)
-	f.Now = f.Now.Add(roots.StaleAfter)
+	f.Now = f.Now.Add(view.StaleAfter)
 	has(t, f.Ask(`{"from":"resource"}`), `"clusters":3`, `"missing":[{"cluster":"down","cause":"the login has expired"}],"missing_total":1`, "!stale")
 
 	f.Now = f.Now.Add(time.Second)

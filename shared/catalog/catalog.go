@@ -14,11 +14,10 @@ import (
 
 	"github.com/rollcall/rollcall/shared/access/audit"
 	"github.com/rollcall/rollcall/shared/access/auth"
-	"github.com/rollcall/rollcall/shared/access/policy"
 	"github.com/rollcall/rollcall/shared/access/ratelimit"
 	"github.com/rollcall/rollcall/shared/catalog/roots"
+	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/query"
-	"github.com/rollcall/rollcall/shared/storage/ledger"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
@@ -35,7 +34,7 @@ const (
 const DefaultCacheBytes = 144 << 20
 
 // LogReader reads a container's last lines from a live cluster.
-type LogReader = roots.LogReader
+type LogReader = view.LogReader
 
 // Options are a catalog's parts. Only Open is required.
 type Options struct {
@@ -63,12 +62,10 @@ type Options struct {
 
 // Catalog answers for every tenant. It is safe for concurrent use. Every error that it returns is a *query.Error.
 type Catalog struct {
-	options    Options
-	reader     *ledger.Reader
-	views      *roots.Cache
-	authorizer *policy.Authorizer
-	limiter    *ratelimit.Limiter
-	log        *audit.Log
+	options Options
+	views   *view.Opener
+	limiter *ratelimit.Limiter
+	log     *audit.Log
 }
 
 // New makes a Catalog.
@@ -80,14 +77,11 @@ func New(options Options) *Catalog {
 		options.Now = time.Now
 	}
 	options.Logger = cmp.Or(options.Logger, slog.Default())
-	bytes := cmp.Or(options.CacheBytes, DefaultCacheBytes)
 	return &Catalog{
-		options:    options,
-		reader:     ledger.NewReader(bytes * 2 / 3),
-		views:      roots.NewCache(bytes / 3),
-		authorizer: policy.NewAuthorizer(options.Personal),
-		limiter:    ratelimit.New(options.Personal, options.RatePerMinute, options.Now),
-		log:        audit.New(options.Personal, options.Now),
+		options: options,
+		views:   view.NewOpener(roots.Registry(), options.Open, options.Personal, cmp.Or(options.CacheBytes, DefaultCacheBytes)),
+		limiter: ratelimit.New(options.Personal, options.RatePerMinute, options.Now),
+		log:     audit.New(options.Personal, options.Now),
 	}
 }
 
@@ -96,7 +90,7 @@ type call struct {
 	*Catalog
 	ctx    context.Context
 	caller auth.Caller
-	view   *roots.View
+	view   *view.View
 	entry  audit.Entry
 }
 
@@ -138,21 +132,14 @@ func (c *call) record() error {
 
 // begin makes the three reads that every call needs, all at once.
 func (c *call) begin(tool string) error {
-	about := roots.Call{Caller: c.caller, Now: c.options.Now(), Manifests: c.options.Manifests, Audit: c.log, Logs: c.options.Logs, Personal: c.personal}
+	about := view.Call{Caller: c.caller, Now: c.options.Now(), Manifests: c.options.Manifests, Audit: c.log, Logs: c.options.Logs, Personal: c.personal}
 	var wait time.Duration
 	var reads errgroup.Group
 	reads.Go(func() (err error) {
 		wait, err = c.limiter.Allow(c.ctx, c.caller)
 		return err
 	})
-	reads.Go(func() (err error) {
-		about.Grant, err = c.authorizer.Grant(c.ctx, c.caller)
-		return err
-	})
-	snapshots, err := c.options.Open(c.ctx, c.caller.Tenant)
-	if err == nil {
-		about.Fleet, err = c.reader.Open(c.ctx, snapshots)
-	}
+	opened, err := c.views.Open(c.ctx, about)
 	if err = errors.Join(reads.Wait(), err); wait > 0 {
 		limited := query.Errorf(query.RateLimited, "", "this credential may make %d calls a minute; try again in %s", c.options.RatePerMinute, wait)
 		limited.RetryAfter = int(wait.Seconds())
@@ -161,11 +148,11 @@ func (c *call) begin(tool string) error {
 	if err != nil {
 		return err
 	}
-	c.entry.Keep = about.Grant.Settings().Retention.Audit()
+	c.entry.Keep = opened.Settings().Retention.Audit()
 	if !c.caller.MayUse(tool) {
 		return query.Errorf(query.Forbidden, "", "this credential may not use %s", tool)
 	}
-	c.view = c.views.View(c.ctx, about)
+	c.view = opened
 	return nil
 }
 

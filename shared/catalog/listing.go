@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/catalog/roots"
+	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
@@ -36,7 +36,7 @@ func (c *call) personKey(kind string) string {
 
 // remember replaces the person's listing. An aggregate leaves an empty one: its numbers name nothing,
 // and must not reach back to an earlier listing.
-func (c *call) remember(request query.Request, listing roots.Listing) error {
+func (c *call) remember(request query.Request, listing view.Listing) error {
 	if c.caller.Agent && !c.options.WriteListings || !c.caller.Agent && !request.Remember {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
@@ -66,7 +67,7 @@ func (c *Catalog) Mark(ctx context.Context, caller auth.Caller, request query.Ma
 		if err != nil {
 			return nil, err
 		}
-		fetch.Root = cmp.Or(fetch.Root, resourceRoot)
+		fetch.Root = cmp.Or(fetch.Root, view.ResourceRoot)
 		c.entry.Root = query.Clip(fetch.Root)
 		target, err := c.view.Find(fetch)
 		if err != nil {
@@ -127,13 +128,13 @@ func (c *Catalog) Marks(ctx context.Context, caller auth.Caller) (json.RawMessag
 		}
 		reply := query.Reply{Total: len(marks)}
 		for _, mark := range marks {
-			view := mark.view()
+			shown := mark.view()
 			if visible, err := c.resolves(mark.Address); err != nil {
 				return nil, err
 			} else if !visible {
-				view = markView{Name: mark.Name, Agent: mark.Agent, Created: mark.Created, Gone: true}
+				shown = markView{Name: mark.Name, Agent: mark.Agent, Created: mark.Created, Gone: true}
 			}
-			reply.Rows = append(reply.Rows, query.Marshal(view))
+			reply.Rows = append(reply.Rows, query.Marshal(shown))
 		}
 		return reply.JSON(), nil
 	})

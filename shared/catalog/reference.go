@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/query/engine"
 )
@@ -21,11 +23,6 @@ type reference struct {
 	// Listing is "agent" for a number from a listing that an agent made.
 	Listing string `json:"listing,omitempty"`
 }
-
-const (
-	resourceRoot = "resource"
-	entityRoot   = "entity"
-)
 
 func isReference(id string) bool { return strings.HasPrefix(id, "#") || strings.HasPrefix(id, "@") }
 
@@ -55,8 +52,8 @@ func (c *call) dereference(request query.Fetch) (query.Fetch, reference, error) 
 		return request, via, query.Errorf(query.NotFound, "id", "what %s stood for is no longer there", query.Quote(via.From))
 	}
 	// A workload's id also names its service, and a mark stands for that id.
-	if strings.HasPrefix(via.From, "@") && address.Root == resourceRoot && strings.EqualFold(request.Root, entityRoot) {
-		address.Root = entityRoot
+	if strings.HasPrefix(via.From, "@") && address.Root == view.ResourceRoot && strings.EqualFold(request.Root, view.EntityRoot) {
+		address.Root = view.EntityRoot
 	}
 	if request.Root != "" && !strings.EqualFold(request.Root, address.Root) {
 		return request, via, query.Errorf(query.InvalidValue, "root", "%s stands for a row of %s", query.Quote(via.From), address.Root).
@@ -84,9 +81,9 @@ func (c *call) dereferenceTerms(request query.Request) error {
 	const mostReferences = 20
 	seen := 0
 	for _, term := range request.Where.AllTerms() {
-		root, facet := referredBy(strings.ToLower(request.From), term.Field)
+		root, read := referredBy(strings.ToLower(request.From), term.Field)
 		for i, value := range term.Values {
-			if facet == "" || !isReference(value) || !slices.Contains([]query.Op{query.Eq, query.Ne, query.In, query.NotIn}, term.Op) {
+			if root == "" || !isReference(value) || !slices.Contains([]query.Op{query.Eq, query.Ne, query.In, query.NotIn}, term.Op) {
 				continue
 			}
 			if seen++; seen > mostReferences {
@@ -100,7 +97,7 @@ func (c *call) dereferenceTerms(request query.Request) error {
 			if err != nil {
 				return err
 			}
-			names := target.Values(facet)
+			names := target.Values(read)
 			if len(names) != 1 {
 				return query.Errorf(query.InvalidValue, term.Field, "%s stands for workloads of several names: filter on service", query.Quote(value)).
 					Suggesting([]string{"service"})
@@ -112,18 +109,18 @@ func (c *call) dereferenceTerms(request query.Request) error {
 }
 
 // referredBy gives the root and facet that a reference in a term is read from, or nothing for a term that takes none.
-func referredBy(from, field string) (root, facet string) {
+func referredBy(from, field string) (root string, read facet.Handle) {
 	switch {
 	case field == engine.ID:
-		return from, engine.ID
+		return from, facet.ID
 	case field == "workload" && from == "proposal":
-		return resourceRoot, engine.ID
+		return view.ResourceRoot, facet.ID
 	case field == "workload":
-		return resourceRoot, "workload"
-	case field == "service", field == "name" && from == resourceRoot:
-		return resourceRoot, "name"
+		return view.ResourceRoot, facet.Workload
+	case field == "service", field == "name" && from == view.ResourceRoot:
+		return view.ResourceRoot, facet.Name
 	}
-	return "", ""
+	return "", read
 }
 
 // prepend makes a reply say what the reference stood for.

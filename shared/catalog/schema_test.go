@@ -12,6 +12,7 @@ import (
 
 	"github.com/rollcall/rollcall/collector/demo"
 	"github.com/rollcall/rollcall/shared/access/policy"
+	"github.com/rollcall/rollcall/shared/catalog"
 	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
 	"github.com/rollcall/rollcall/shared/catalog/roots"
 	"github.com/rollcall/rollcall/shared/query"
@@ -66,14 +67,20 @@ func TestAllThatDescribeSchemaOffersRuns(t *testing.T) {
 
 func TestEveryRowOfAListingCanBeFetchedByItsNumber(t *testing.T) {
 	f := demoFleet(t)
+	f.Restart(catalog.Options{Audit: true})
+	has(t, propose(f, "checkout", `{"spec":{"replicas":9}}`), "!error")
 	for _, root := range roots.All() {
 		if root.Required != nil {
 			continue
 		}
-		for n := range read(t, f.Ask(`{"from":"`+root.Name+`","limit":25,"remember":true}`)).Rows {
+		rows := read(t, f.Ask(`{"from":"`+root.Name+`","select":["id"],"limit":25,"remember":true}`)).Rows
+		if len(rows) == 0 {
+			t.Errorf("%s has no row to fetch", root.Name)
+		}
+		for n, row := range rows {
 			for _, detail := range root.Details {
 				got := f.Get(root.Name, fmt.Sprint("#", n+1), detail.Name)
-				if !strings.HasPrefix(got, `{"resolved":`) || !json.Valid([]byte(got)) || len(got) > query.ReplyBytes {
+				if !strings.HasPrefix(got, fmt.Sprintf(`{"resolved":{"from":"#%d","id":%s`, n+1, query.Marshal(query.Clip(row["id"].(string))))) || !json.Valid([]byte(got)) || len(got) > query.ReplyBytes {
 					t.Errorf("%s #%d %s gave %d bytes: %.300s", root.Name, n+1, detail.Name, len(got), got)
 				}
 			}

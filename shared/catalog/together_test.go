@@ -15,6 +15,7 @@ import (
 	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/storage/proposals"
 )
 
 func twoClusters() []*snapshot.Snapshot {
@@ -230,9 +231,9 @@ func TestABadPatchStoresNothing(t *testing.T) {
 	}
 	has(t, f.Ask(`{"from":"proposal"}`), `"total":0`)
 	has(t, propose(f, "web", note(proposal.MaxPatchBytes))+propose(f, "web", labels(proposal.MaxChanges)), "!error")
-	for range proposal.MaxKept - 2 {
+	for range proposals.MaxKept - 2 {
 		propose(f, "cart", moreMemory)
 	}
-	has(t, f.Ask(`{"from":"proposal","limit":1}`), fmt.Sprintf(`"total":%d`, proposal.MaxKept))
+	has(t, f.Ask(`{"from":"proposal","limit":1}`), fmt.Sprintf(`"total":%d`, proposals.MaxKept))
 	has(t, propose(f, "cart", moreMemory), "limit_exceeded")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/analysis/proposal"
+	"github.com/rollcall/rollcall/shared/catalog/roots/review"
 	"github.com/rollcall/rollcall/shared/query"
 )
 
@@ -86,6 +87,6 @@ func (c *Catalog) Propose(ctx context.Context, caller auth.Caller, arguments jso
 		if request.Target, _, err = c.dereference(request.Target); err != nil {
 			return nil, err
 		}
-		return c.view.Propose(request)
+		return review.Propose(c.view, request)
 	})
 }

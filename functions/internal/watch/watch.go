@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall/rollcall/shared/access/tenant"
-	"github.com/rollcall/rollcall/shared/catalog/roots"
+	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
@@ -65,7 +65,7 @@ func silentSources(ctx context.Context, open store.Opener, reader *ledger.Reader
 		return nil, err
 	}
 	for _, source := range fleet.Sources {
-		if source.Generation > 0 && !source.About.Static && now.Sub(source.HeardAt) > roots.StaleAfter {
+		if source.Generation > 0 && !source.About.Static && now.Sub(source.HeardAt) > view.StaleAfter {
 			silent = append(silent, source)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/catalog/roots"
+	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/ingest"
 	"github.com/rollcall/rollcall/shared/model/push"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -37,9 +38,9 @@ func TestSweep(t *testing.T) {
 	}
 	var log bytes.Buffer
 	logger := slog.New(slog.NewTextHandler(&log, nil))
-	late := heard.Add(roots.StaleAfter + time.Second)
+	late := heard.Add(view.StaleAfter + time.Second)
 
-	if stale, err := Sweep(ctx, open, heard.Add(roots.StaleAfter), logger); stale != 0 || err != nil {
+	if stale, err := Sweep(ctx, open, heard.Add(view.StaleAfter), logger); stale != 0 || err != nil {
 		t.Errorf("at the limit: %d stale, %v", stale, err)
 	}
 	if stale, err := Sweep(ctx, open, late, logger); stale != 2 || err != nil || !strings.Contains(log.String(), "tenant_name=acme cluster=live") {

@@ -1,0 +1,46 @@
+package diagnosis
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/view"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/query/engine"
+)
+
+// Change declares the root change.
+func Change() *view.Root {
+	type change = snapshot.Change
+	return view.Stored(view.Root{
+		Schema: engine.Schema{
+			Name:    view.ChangeRoot,
+			Purpose: "What changed, newest first: images, replicas, resources, config keys, revisions, status.",
+			Default: []string{"time", "cluster", "environment", "namespace", "team", "name", "kind", "field", "subject", "from", "to", "stale"},
+			Order:   []string{"time desc"},
+			Search:  []string{"name", "subject", "to", "from"},
+			Examples: []string{
+				`{"from":"change","where":{"environment":"prod","time":{"gt":"-2h"}}}`,
+				`{"from":"change","where":{"field":"image"},"limit":10}`,
+			},
+		},
+		Scope: auth.OperationsRead,
+	}, snapshot.ChangeTable, slices.Concat([]view.Field[change]{
+		view.Text(facet.ID, "Unique within its cluster.", func(c *change) string { return c.Key() }),
+		view.Time(facet.Time, "When it happened, or when it was first seen.", func(c *change) time.Time { return c.Time }).Synonyms("timestamp", "at", "when"),
+	}, view.PlaceFields[change](), []view.Field[change]{
+		view.Text(facet.Name, "The workload, or a GitOps object or Helm release that has none.", func(c *change) string { return c.Name }),
+		view.Enum(facet.Kind, "Its kind.", func(c *change) string { return c.Kind }),
+		view.Alias[change](facet.Workload, "The same as `name`.", facet.Name),
+		view.Text("service", "The workload's service key.", func(c *change) string { return c.Service }).Optional(),
+		view.Enum(facet.Field, "What changed.", func(c *change) snapshot.Field { return c.Field },
+			snapshot.ImageField, snapshot.ConfigField, snapshot.ResourcesField, snapshot.ReplicasField, snapshot.GitOpsRevisionField,
+			snapshot.HelmRevisionField, snapshot.StatusField, snapshot.CreatedField, snapshot.DeletedField).Synonyms("type"),
+		view.Text(facet.Subject, "The container, configuration key or application.", func(c *change) string { return c.Subject }).Optional(),
+		view.Text(facet.From, "The value before. A value that may not leave its cluster is not shown.", func(c *change) string { return c.From }).Optional(),
+		view.Text(facet.To, "The value after.", func(c *change) string { return c.To }).Optional(),
+		view.Bool("seeded", "It comes from ReplicaSet, Helm or Argo CD history, and was not seen to happen.", func(c *change) bool { return c.Seeded }),
+	})...)
+}

@@ -1,0 +1,123 @@
+package diagnosis
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rollcall/rollcall/shared/analysis/problem"
+	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/roots/workload"
+	"github.com/rollcall/rollcall/shared/catalog/view"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/column"
+)
+
+// observe gathers all that is wrong in a view, from columns alone.
+func observe(v *view.View) problem.Fleet {
+	v.Preload(nil, view.ResourceRoot, view.ConnectedRoot, view.NodeRoot, view.GitOpsRoot, view.HelmRoot, view.DescriptorTable)
+	degraded := view.IsText(snapshot.Degraded)
+	fleet := problem.Fleet{Objects: slices.Concat(
+		brokenObjects(v.Scan(view.NodeRoot, nil, facet.Status, degraded), problem.Node),
+		brokenObjects(v.Scan(view.ConnectedRoot, nil, facet.Status, degraded), problem.Object),
+		brokenObjects(v.Scan(view.HelmRoot, nil, facet.Stuck, func(cell column.Cell) bool { return cell == column.True }), problem.Release),
+		brokenObjects(v.Select(view.GitOpsRoot, nil, func(block view.Index) []uint32 {
+			stuck, health := block.Column(facet.Stuck), block.Column(facet.HealthStatus)
+			return view.RowsWhere(block, func(row int) bool { return stuck.At(row) == column.True || degraded(health.At(row)) })
+		}), problem.Application),
+	)}
+	used := map[string]bool{}
+	for _, object := range fleet.Objects {
+		for _, key := range object.Workloads {
+			used[key[strings.LastIndexByte(key, '/')+1:]] = true
+		}
+	}
+	f := v.Select(view.ResourceRoot, nil, func(block view.Index) []uint32 {
+		statuses, names := block.Column(facet.Status), block.Column(facet.Workload)
+		return view.RowsWhere(block, func(row int) bool { return degraded(statuses.At(row)) || used[names.At(row).Text()] })
+	})
+	fleet.Instances = involvedInstances(f)
+	fleet.Runs = func(images []string) map[string]int { return countRunning(v, images) }
+	return fleet
+}
+
+func sightingOf(f view.Frame, row uint32, name, since facet.Handle) problem.Sighting {
+	return problem.Sighting{
+		Place: f.Placement(row), Cluster: f.Text(facet.Cluster, row), Kind: f.TextIfAny(facet.Kind, row), Name: f.Text(name, row),
+		Reason: f.TextIfAny(facet.Reason, row), Message: f.Text(facet.Message, row), Since: f.At(since, row).Time(),
+		Muted: f.At(facet.Muted, row) == column.True, Stale: f.At(facet.Stale, row) == column.True,
+	}
+}
+
+func brokenObjects(f view.Frame, sort problem.Type) []problem.Broken {
+	objects := make([]problem.Broken, f.Len())
+	for i := range objects {
+		row, since := uint32(i), facet.StatusSince
+		if sort == problem.Release {
+			since = facet.UpdatedAt
+		}
+		o := problem.Broken{Sighting: sightingOf(f, row, facet.Name, since), Type: sort}
+		if sort != problem.Node {
+			o.Workloads = slices.Collect(f.At(facet.WorkloadKeys, row).Items())
+		}
+		switch sort {
+		case problem.Node:
+			o.Kind = "Node"
+		case problem.Release:
+			o.Kind, o.Reason = "Release", f.Text(facet.Status, row)
+		case problem.Application:
+			o.Stuck = f.At(facet.Stuck, row) == column.True
+		default:
+			o.BrokenBy = f.Text(facet.BrokenBy, row)
+		}
+		o.Address = f.Address(row)
+		objects[i] = o
+	}
+	return objects
+}
+
+func involvedInstances(f view.Frame) []problem.Instance {
+	instances := make([]problem.Instance, f.Len())
+	var failing []uint32
+	for i := range instances {
+		row := uint32(i)
+		instance := problem.Instance{
+			Sighting: sightingOf(f, row, facet.Workload, facet.StatusSince),
+			ID:       f.Text(facet.ID, row), Service: f.Text(facet.Name, row), Owner: f.Text(facet.Owner, row), Tier: f.Text(facet.Tier, row),
+			Ready: f.Text(facet.Ready, row), Failing: f.Text(facet.Status, row) == string(snapshot.Degraded),
+			Image: f.Text(facet.FailingImage, row), Nodes: slices.Collect(f.At(facet.FailingNodes, row).Items()),
+		}
+		for item := range f.At(facet.BrokenLinks, row).Items() {
+			instance.Links = append(instance.Links, workload.ParseLink(item))
+		}
+		if instances[i] = instance; instance.Failing && f.At(facet.Manager, row) != column.Null {
+			failing = append(failing, row)
+		}
+	}
+	if len(failing) < 2 {
+		return instances
+	}
+	apps, deployer := workload.DeployersOf(f, failing, false)
+	for _, row := range failing {
+		if app := deployer(row); app != view.NoRow {
+			instances[row].Revision, instances[row].DeployedAt = apps.Text(facet.DeployedRevision, app), apps.At(facet.DeployedAt, app).Time()
+			instances[row].Application = apps.Text(facet.ID, app)
+		}
+	}
+	return instances
+}
+
+// countRunning counts the visible instances that have each image.
+func countRunning(v *view.View, images []string) map[string]int {
+	wanted, counts := map[string]bool{}, map[string]int{}
+	for _, image := range images {
+		wanted[image] = true
+	}
+	f := v.Scan(view.ResourceRoot, nil, facet.Images, view.HasAnyItem(wanted))
+	values := f.Column(facet.Images)
+	for row := range f.Len() {
+		for image := range values.At(row).Items() {
+			counts[image]++
+		}
+	}
+	return counts
+}

@@ -1,0 +1,217 @@
+package view
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/model/redact"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/storage/column"
+	"github.com/rollcall/rollcall/shared/storage/ledger"
+)
+
+const (
+	maxShortfalls = 10
+	MaxCauseBytes = 160
+	// CoverageBytes leaves most of a reply to its rows, however much of the fleet is down.
+	CoverageBytes = 3000
+)
+
+// Source is what a root may know of a cluster or repository, apart from its rows.
+type Source struct {
+	snapshot.Source
+	About *snapshot.About
+	// Reported is false for one that is expected and was never read.
+	Reported bool
+	Stale    bool
+	// AsOf is the moment that its records speak of.
+	AsOf time.Time
+}
+
+func (v *View) describe(source *ledger.Source) Source {
+	return Source{source.Source, &source.About, source.Generation > 0, v.isStale(source), asOf(source)}
+}
+
+// Clusters lists the clusters that a root's answers speak of to this caller.
+func (v *View) Clusters(root string) []Source {
+	return v.sources(root, snapshot.ClusterSource)
+}
+
+func (v *View) sources(root string, kind snapshot.SourceKind) []Source {
+	positions := Memo(v, "sources of "+root+" "+string(kind), func() []int {
+		var positions []int
+		for i, source := range v.fleet.Sources {
+			if source.Kind == kind && v.knowsOf(root, source) {
+				positions = append(positions, i)
+			}
+		}
+		return positions
+	})
+	sources := make([]Source, len(positions))
+	for i, position := range positions {
+		sources[i] = v.describe(v.fleet.Sources[position])
+	}
+	return sources
+}
+
+// knowsOf is true for a source that policy leaves within reach, or that has a row the caller sees.
+func (v *View) knowsOf(root string, source *ledger.Source) bool {
+	switch {
+	case !v.May(root):
+		return false
+	case v.seesAll(root):
+		return true
+	case source.Kind == snapshot.RepositorySource && v.MaySee(root, "", snapshot.Place{}):
+		return true
+	case source.Kind == snapshot.ClusterSource && !slices.ContainsFunc(append([]string{root}, v.guards...), func(guard string) bool {
+		return !v.grant.Reach(guard, source.Name, source.About.Environment)
+	}):
+		return true
+	}
+	return Memo(v, "shown by "+root, func() map[snapshot.Source]bool {
+		shown := map[snapshot.Source]bool{}
+		for _, f := range v.storedFrames(root) {
+			for _, s := range f.spans {
+				if reporter := v.fleet.Sources[s.source]; reporter.Kind == snapshot.RepositorySource {
+					shown[reporter.Source] = true
+				}
+			}
+			for _, name := range ByLocation(func(_ *View, at Location) column.Cell { return column.Text(at.Cluster) })(f).Dict[1:] {
+				shown[snapshot.Source{Kind: snapshot.ClusterSource, Name: name.Text()}] = true
+			}
+		}
+		return shown
+	})[source.Source]
+}
+
+// storedFrames are the stored rows that a root shows, or is made from.
+func (v *View) storedFrames(name string) []Frame {
+	switch root := v.Root(name); {
+	case root.table != "":
+		return []Frame{v.Frame(name)}
+	case root.Summarizes:
+		return []Frame{v.Summarizing(name).Frame(ResourceRoot)}
+	}
+	var frames []Frame
+	for _, root := range v.registry.roots {
+		if root.GuardedBy == name {
+			frames = append(frames, v.Frame(root.Name))
+		}
+	}
+	return frames
+}
+
+// Coverage says what the answers of a root come from, and what they lack.
+func (v *View) Coverage(root *Root) *query.Coverage {
+	if root.Sources == FromNeither {
+		return nil
+	}
+	var sources []Source
+	// A root of services speaks of clusters only to a caller who may see their workloads.
+	clustersBy := root.Name
+	if root.Sources == FromBoth {
+		clustersBy = ResourceRoot
+	}
+	if root.Sources != FromRepositories {
+		sources = v.Clusters(clustersBy)
+	}
+	if root.Sources != FromClusters {
+		sources = append(sources, v.sources(root.Name, snapshot.RepositorySource)...)
+	}
+	c := &query.Coverage{}
+	for _, source := range sources {
+		cause := redact.Text(source.About.Failure, MaxCauseBytes)
+		if !source.Reported {
+			if cause == "" {
+				cause = "it has never reported"
+			}
+			c.Missing = append(c.Missing, query.Shortfall{Cluster: source.Name, Cause: cause})
+			continue
+		}
+		if source.Kind == snapshot.ClusterSource {
+			c.Clusters++
+		} else {
+			c.Repositories++
+		}
+		// A checkout's age says nothing of how fresh the clusters' facts are.
+		if at := source.AsOf; !at.IsZero() && (c.AsOf.IsZero() || at.Before(c.AsOf)) && (source.Kind == snapshot.ClusterSource || c.Clusters == 0) {
+			c.AsOf = at
+		}
+		if source.Stale {
+			c.Stale = append(c.Stale, query.Shortfall{Cluster: source.Name, Cause: cause, AsOf: source.AsOf})
+		}
+		c.Gaps = append(c.Gaps, v.GapsOf(source, clustersBy, root.GapKinds)...)
+	}
+	if root.Gaps != nil {
+		c.Gaps = append(root.Gaps(v.Frame(root.Name)), c.Gaps...)
+	}
+	c.MissingTotal, c.StaleTotal, c.GapsTotal = len(c.Missing), len(c.Stale), len(c.Gaps)
+	FitCoverage(c, CoverageBytes)
+	return c
+}
+
+// FitCoverage names fewer shortfalls until the coverage fits. The totals stay.
+func FitCoverage(c *query.Coverage, bytes int) {
+	for most := maxShortfalls; most >= 0 && len(c.Missing)+len(c.Stale)+len(c.Gaps) > 0; most-- {
+		for _, shortfalls := range []*[]query.Shortfall{&c.Missing, &c.Stale, &c.Gaps} {
+			*shortfalls = (*shortfalls)[:min(most, len(*shortfalls))]
+		}
+		if len(query.Marshal(c)) <= bytes {
+			return
+		}
+	}
+}
+
+// GapsOf folds a cluster's gaps in these kinds by their cause, leaving out hidden namespaces.
+func (v *View) GapsOf(source Source, root string, kinds []string) []query.Shortfall {
+	var gaps []query.Shortfall
+	for _, gap := range source.About.Gaps {
+		if kinds != nil && gap.Kind != "" && !slices.Contains(kinds, gap.Kind) {
+			continue
+		}
+		place := snapshot.Place{Environment: environmentOf(source.About, gap.Namespace), Namespace: gap.Namespace}
+		if gap.Namespace != "" && !v.MaySee(root, source.Name, place) {
+			continue
+		}
+		cause := redact.Text(gap.Cause, MaxCauseBytes)
+		i := slices.IndexFunc(gaps, func(s query.Shortfall) bool {
+			return s.Namespace == gap.Namespace && s.Cause == cause && (s.Kinds == nil) == (gap.Kind == "")
+		})
+		if i < 0 {
+			i, gaps = len(gaps), append(gaps, query.Shortfall{Cluster: source.Name, Namespace: gap.Namespace, Cause: cause})
+		}
+		if gap.Kind != "" {
+			gaps[i].Kinds = append(gaps[i].Kinds, gap.Kind)
+		}
+	}
+	return gaps
+}
+
+// WasRead reports whether a kind was read in a namespace, or with no namespace, anywhere in the cluster.
+func (source Source) WasRead(kind, namespace string) bool {
+	return source.Reported && !slices.ContainsFunc(source.About.Gaps, func(gap snapshot.Gap) bool {
+		return (gap.Kind == "" || gap.Kind == kind) && (gap.Namespace == "" || gap.Namespace == namespace) &&
+			!slices.Contains(gap.Except, namespace) && (namespace != "" || len(gap.Except) == 0)
+	})
+}
+
+// Clock is the moment that -2h counts back from: now, or the newest time in a fleet of dumps alone.
+func (v *View) Clock(root *Root) time.Time {
+	var newest time.Time
+	if root.Sources != FromClusters {
+		return v.Now
+	}
+	for _, source := range v.Clusters(root.Name) {
+		if !source.About.Static {
+			return v.Now
+		}
+		if source.AsOf.After(newest) {
+			newest = source.AsOf
+		}
+	}
+	if newest.IsZero() {
+		return v.Now
+	}
+	return newest
+}

@@ -1,0 +1,306 @@
+package view
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/present"
+	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/query/engine"
+	"github.com/rollcall/rollcall/shared/storage/column"
+)
+
+const (
+	// SummaryDetail is the level of a fetch that names none.
+	SummaryDetail = "summary"
+	maxCandidates = 10
+)
+
+// Target is what a fetch names.
+type Target struct {
+	// Frame holds, for a resource, every visible instance, so that drift can be judged.
+	Frame
+	// Rows is the one row, or a resource's instances within the fetch's cluster, namespace and environment, worst first.
+	Rows    []uint32
+	Request query.Fetch
+	// Pod is set when the id was a pod's name.
+	Pod *Pod
+}
+
+// Address is the fetch that names the target exactly.
+func (t Target) Address() query.Fetch {
+	address := t.Frame.Address(t.Rows[0])
+	if t.Root.Merged {
+		address.Cluster, address.Namespace, address.Environment = t.Request.Cluster, t.Request.Namespace, t.Request.Environment
+	}
+	return address
+}
+
+// Values lists the distinct values of a text facet in the target's rows.
+func (t Target) Values(field facet.Handle) []string {
+	values := make([]string, len(t.Rows))
+	for i, row := range t.Rows {
+		values[i] = t.Text(field, row)
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+// Coverage is that of the target's root.
+func (t Target) Coverage() *query.Coverage { return t.View.Coverage(t.Root) }
+
+// Find resolves the id of a fetch.
+func (v *View) Find(request query.Fetch) (Target, error) {
+	root, err := v.findRoot("root", request.Root)
+	if err != nil {
+		return Target{}, err
+	}
+	if request.ID == "" {
+		return Target{}, query.Errorf(query.InvalidQuery, "id", "fetch needs an id; query lists what there is")
+	}
+	request.Root, request.Detail = root.Name, strings.ToLower(cmp.Or(request.Detail, SummaryDetail))
+	if err := root.CheckOption("detail", request.Detail, root.Schema.Details); err != nil {
+		return Target{}, err
+	}
+	resolve := root.Resolve
+	if resolve == nil {
+		resolve = ResolveByName
+	}
+	target, err := resolve(v, request)
+	if missed, ok := errors.AsType[*query.Error](err); ok && missed.Code == query.NotFound && request.Cluster+request.Namespace+request.Environment != "" {
+		if elsewhere, failure := resolve(v, query.Fetch{Root: request.Root, ID: request.ID}); failure == nil {
+			elsewhere.correct(request, missed)
+		}
+	}
+	target.Request = request
+	return target, v.Outcome(err)
+}
+
+// correct says where the target is, in the error of a fetch that looked for it elsewhere.
+func (t Target) correct(request query.Fetch, err *query.Error) {
+	for field, wanted := range t.placesGiven(request) {
+		var places []string
+		for _, row := range t.Rows {
+			places = slices.AppendSeq(places, t.At(field, row).Items())
+		}
+		if slices.Sort(places); len(places) > 0 && !slices.Contains(places, wanted) {
+			err.Field, err.DidYouMean = field.String(), present.First(slices.Compact(places), maxCandidates, new(int))
+			err.Message = query.Quote(request.ID) + " exists, but not in " + field.String() + " " + query.Quote(wanted)
+			return
+		}
+	}
+}
+
+// Fetch answers for one thing.
+func (v *View) Fetch(request query.Fetch) (json.RawMessage, error) {
+	target, err := v.Find(request)
+	if err != nil {
+		return nil, err
+	}
+	level := slices.IndexFunc(target.Root.Details, func(d Detail) bool { return d.Name == target.Request.Detail })
+	reply, err := target.Root.Details[level].Answer(target)
+	if err = v.Outcome(err); err != nil {
+		return nil, err
+	}
+	return query.Marshal(reply), nil
+}
+
+// ResolveByName takes an id, or else a name, bare or after its namespace or cluster.
+func ResolveByName(v *View, request query.Fetch) (Target, error) {
+	f := v.Frame(request.Root)
+	qualifier, name, _ := strings.Cut(request.ID, "/")
+	for _, where := range []query.Where{
+		facet.ID.Equals(request.ID),
+		facet.Name.Equals(request.ID),
+		facet.Name.Equals(name).And(facet.Kind.Equals(qualifier)),
+		facet.Name.Equals(name).And(facet.Namespace.Equals(qualifier)),
+		facet.Name.Equals(name).And(facet.Cluster.Equals(qualifier)),
+	} {
+		if slices.ContainsFunc(where.Terms, func(t query.Term) bool { return f.Root.Find(t.Field) == nil }) {
+			continue
+		}
+		if rows := f.Within(request, f.Where(where)); len(rows) > 0 {
+			return f.Only(request, rows)
+		}
+	}
+	return Target{}, f.NotFound(request)
+}
+
+// Within keeps the rows in the cluster, namespace and environment that a fetch gives.
+func (f Frame) Within(request query.Fetch, rows []uint32) []uint32 {
+	rows = slices.Clone(rows)
+	for field, wanted := range f.placesGiven(request) {
+		if len(rows) == 0 {
+			break
+		}
+		values := f.Column(field)
+		rows = slices.DeleteFunc(rows, func(row uint32) bool { return !HasItem(values.At(int(row)), wanted) })
+	}
+	return rows
+}
+
+// placesGiven yields the cluster, environment and namespace that a fetch gives, of those that the root has.
+func (f Frame) placesGiven(request query.Fetch) iter.Seq2[facet.Handle, string] {
+	return func(yield func(facet.Handle, string) bool) {
+		given := []string{request.Cluster, request.Environment, request.Namespace}
+		for i, field := range []facet.Handle{facet.Cluster, facet.Environment, facet.Namespace} {
+			if given[i] != "" && f.has(field) && !yield(field, given[i]) {
+				return
+			}
+		}
+	}
+}
+
+func (f Frame) has(field facet.Handle) bool { return f.Root.Find(field.String()) != nil }
+
+// HasItem reports whether a cell is, or lists, a value.
+func HasItem(cell column.Cell, wanted string) bool {
+	for item := range cell.Items() {
+		if item == wanted {
+			return true
+		}
+	}
+	return false
+}
+
+// Only is the target of a single row, or says which rows the id could mean.
+func (f Frame) Only(request query.Fetch, rows []uint32) (Target, error) {
+	if len(rows) == 1 {
+		return Target{Frame: f, Rows: rows}, nil
+	}
+	candidates := make([]query.Candidate, len(rows))
+	for i, row := range rows {
+		address := f.Address(row)
+		candidates[i] = query.Candidate{
+			ID: address.ID, Cluster: address.Cluster, Namespace: address.Namespace,
+			Status: cmp.Or(f.TextIfAny(facet.Status, row), f.TextIfAny(facet.HealthStatus, row)),
+		}
+	}
+	return Target{}, Ambiguous(request, candidates)
+}
+
+// Ambiguous is the error of an id that names several things.
+func Ambiguous(request query.Fetch, candidates []query.Candidate) error {
+	slices.SortFunc(candidates, func(a, b query.Candidate) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Namespace, b.Namespace))
+	})
+	err := query.Errorf(query.AmbiguousID, "id", "%s could mean %d things: fetch one by its id, or give cluster or namespace",
+		query.Quote(request.ID), len(candidates))
+	err.Candidates = candidates[:min(len(candidates), maxCandidates)]
+	return err
+}
+
+// NotFound is the error of an id that names nothing, with the nearest names.
+func (f Frame) NotFound(request query.Fetch) *query.Error {
+	var names []string
+	for _, field := range []facet.Handle{facet.Name, facet.ID} {
+		if f.has(field) && (names == nil || strings.Contains(request.ID, "/")) {
+			names = append(names, f.Distinct(field)...)
+		}
+	}
+	err := query.Errorf(query.NotFound, "id", "no %s is named %s", f.Root.Name, query.Quote(request.ID))
+	if request.Cluster+request.Namespace+request.Environment != "" {
+		err.Message += " within the given cluster, namespace and environment"
+	}
+	err.Coverage = f.View.Coverage(f.Root)
+	return err.Suggesting(query.Nearest(request.ID, slices.DeleteFunc(names, func(name string) bool { return name == request.ID })))
+}
+
+// TextIfAny is Text, or empty where the root has no such facet.
+func (f Frame) TextIfAny(field facet.Handle, row uint32) string {
+	if !f.has(field) {
+		return ""
+	}
+	return f.Text(field, row)
+}
+
+// Address is the fetch that names a row.
+func (f Frame) Address(row uint32) query.Fetch {
+	address := query.Fetch{Root: f.Root.Name, ID: f.Text(facet.ID, row)}
+	if !f.Root.Merged {
+		address.Cluster, address.Namespace = f.TextIfAny(facet.Cluster, row), f.TextIfAny(facet.Namespace, row)
+	}
+	return address
+}
+
+// PublicFacets lists the facets that a caller may name, and that a test holds for.
+func (r *Root) PublicFacets(keep func(*engine.Facet) bool) []facet.Handle {
+	var kept []facet.Handle
+	for _, field := range r.Public() {
+		if keep(field) {
+			kept = append(kept, facet.Named(field.Name))
+		}
+	}
+	return kept
+}
+
+// Summarize shows every known facet of a row, and what the root's expands would add.
+func Summarize(t Target) (any, error) {
+	extend := func(uint32, *query.Object) {}
+	if t.Root.Extend != nil {
+		var request query.Request
+		for _, expand := range t.Root.Expands {
+			request.Expand = append(request.Expand, expand.Name)
+		}
+		if extender := t.Root.Extend(t.Frame, request); extender != nil {
+			extend = extender(t.Rows)
+		}
+	}
+	coverage := t.Coverage()
+	return present.Fit(query.MaxLimit, func(most int) any {
+		object := t.Project(t.Root.PublicFacets(func(*engine.Facet) bool { return true })...).Object(t.Rows[0], most)
+		extend(t.Rows[0], &object)
+		if coverage != nil {
+			object.Set("coverage", coverage)
+		}
+		return object
+	})
+}
+
+// OnlyMerged is the target of rows that share one id, or says which ids they have. Each id's rows must
+// lie together, the worst first.
+func (f Frame) OnlyMerged(request query.Fetch, rows []uint32) (Target, error) {
+	var candidates []query.Candidate
+	for i, row := range rows {
+		if id := f.Text(facet.ID, row); i == 0 || id != f.Text(facet.ID, rows[i-1]) {
+			candidates = append(candidates, query.Candidate{ID: id, Status: f.Text(facet.Status, row)})
+		}
+	}
+	if len(candidates) > 1 {
+		return Target{}, Ambiguous(request, candidates)
+	}
+	return Target{Frame: f, Rows: rows}, nil
+}
+
+// ReplyMerged answers a fetch of a merged row with as many of its instances as fit.
+func (t Target) ReplyMerged(heading, instance Projection) (any, error) {
+	const mostInstances = 50
+	instances := make([]query.Object, len(t.Rows))
+	for i, row := range t.Rows[:min(len(t.Rows), mostInstances)] {
+		instances[i] = instance.Object(row, engine.DefaultInstances)
+	}
+	coverage := t.Coverage()
+	return present.Fit(mostInstances, func(most int) any {
+		reply := heading.Object(t.Rows[0], engine.DefaultInstances)
+		if present.SetList(&reply, "instances", instances, most); len(instances) > most {
+			where := map[string]string{engine.ID: t.Text(facet.ID, t.Rows[0])}
+			reply.Set("more", present.FollowUp{From: t.Root.Name, Where: where, Expand: []string{engine.AllInstances}, Limit: 1})
+		}
+		reply.Set("coverage", coverage)
+		return reply
+	})
+}
+
+// Pod is the pod that an id named, where only one instance can have had it.
+type Pod struct {
+	Name      string `json:"name"`
+	Cluster   string `json:"cluster,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+	// Gone is true for a pod that its workload no longer lists.
+	Gone bool `json:"gone,omitempty"`
+}

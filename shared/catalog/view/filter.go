@@ -1,0 +1,151 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/storage/column"
+	"github.com/rollcall/rollcall/shared/storage/ledger"
+)
+
+// Lookup is the visible rows of a stored root whose indexed text facet has one of the values. It costs
+// little however large the fleet is, and reads only the named clusters, or all if none is named.
+// Joins on such a frame see its rows alone.
+func (v *View) Lookup(root string, clusters []string, field facet.Handle, values ...string) Frame {
+	return v.Select(root, clusters, func(block Index) []uint32 {
+		return block.Find(field, values...)
+	})
+}
+
+// Find lists, in order, the rows whose text facet has one of the values.
+func (i Index) Find(field facet.Handle, values ...string) []uint32 {
+	stored := i.Column(field)
+	var codes, rows []uint32
+	for _, value := range values {
+		if code, found := slices.BinarySearch(stored.Dict, column.Text(value)); found {
+			codes = append(codes, uint32(code))
+		}
+	}
+	if len(codes) == 0 {
+		return nil
+	}
+	wanted := make([]bool, len(stored.Dict))
+	for _, code := range codes {
+		wanted[code] = true
+	}
+	for row, code := range stored.Codes {
+		if wanted[code] {
+			rows = append(rows, uint32(row))
+		}
+	}
+	return rows
+}
+
+// Scan is Lookup by a test, which is put to every distinct value of the facet.
+func (v *View) Scan(root string, clusters []string, field facet.Handle, keep func(column.Cell) bool) Frame {
+	return v.Select(root, clusters, func(block Index) []uint32 {
+		return KeepRows(block.Column(field), nil, keep)
+	})
+}
+
+// Select is Lookup by any choice of rows from each source's index. Policy then takes out those that are hidden.
+func (v *View) Select(root string, clusters []string, pick func(Index) []uint32) Frame {
+	c := v.filterRows(v.Root(root), clusters, pick)
+	c.partial = true
+	return Frame{v, c}
+}
+
+// filterRows chooses the rows of a stored frame. This is the one place where stored rows meet policy.
+func (v *View) filterRows(root *Root, clusters []string, pick func(Index) []uint32) *contents {
+	c := &contents{Root: root}
+	if !v.May(root.Name) {
+		return c
+	}
+	var positions []int
+	var sources []*ledger.Source
+	for i, source := range v.fleet.Sources {
+		if source.Count(root.table) > 0 && v.couldReport(source, clusters) {
+			positions, sources = append(positions, i), append(sources, source)
+		}
+	}
+	if !v.load(sources, root.table) {
+		return c
+	}
+	guard := v.guard(root).Name
+	seesAll, peers := v.seesAll(guard), func() []*ledger.Source { return sources }
+	for i, source := range sources {
+		block := Index{v, root.table, source, peers}
+		var rows []uint32
+		if pick != nil {
+			if rows = pick(block); len(rows) == 0 {
+				continue
+			}
+		}
+		if !seesAll || len(clusters) > 0 {
+			rows = KeepRows(block.column(placeColumn), rows, func(place column.Cell) bool {
+				at := v.locate(source, place)
+				return auth.Admits(clusters, at.Cluster) && v.MaySee(guard, at.Cluster, at.Place)
+			})
+		}
+		if root.Filter != nil {
+			rows = KeepRows(block.Column(root.Filter.Facet), rows, func(cell column.Cell) bool { return root.Filter.Allows(v, cell) })
+		}
+		s := span{source: positions[i], start: c.rows, count: len(rows), rows: rows}
+		if rows == nil {
+			s.count = block.Rows()
+		}
+		if s.count > 0 {
+			c.spans, c.rows = append(c.spans, s), c.rows+s.count
+		}
+	}
+	return c
+}
+
+// KeepRows narrows rows, where nil is all, and asks keep once for each value in use. It never returns nil.
+func KeepRows(values *column.Column, rows []uint32, keep func(column.Cell) bool) []uint32 {
+	asked, kept := make([]bool, len(values.Dict)), make([]bool, len(values.Dict))
+	chosen := []uint32{}
+	all := span{rows: rows, count: len(rows)}
+	if rows == nil {
+		all.count = len(values.Codes)
+	}
+	for i := range all.count {
+		code := values.Codes[all.row(i)]
+		if !asked[code] {
+			asked[code], kept[code] = true, keep(values.Dict[code])
+		}
+		if kept[code] {
+			chosen = append(chosen, uint32(all.row(i)))
+		}
+	}
+	return chosen
+}
+
+// IsText tests for one value.
+func IsText[S ~string](wanted S) func(column.Cell) bool {
+	return func(cell column.Cell) bool { return cell.Text() == string(wanted) }
+}
+
+// RowsWhere lists the rows of an index on which a test holds.
+func RowsWhere(block Index, holds func(row int) bool) []uint32 {
+	var rows []uint32
+	for row := range block.Rows() {
+		if holds(row) {
+			rows = append(rows, uint32(row))
+		}
+	}
+	return rows
+}
+
+// HasAnyItem tests a list for any of some items.
+func HasAnyItem(wanted map[string]bool) func(column.Cell) bool {
+	return func(cell column.Cell) bool {
+		for item := range cell.Items() {
+			if wanted[item] {
+				return true
+			}
+		}
+		return false
+	}
+}

@@ -1,0 +1,255 @@
+package view
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sort"
+	"sync/atomic"
+
+	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/query/engine"
+	"github.com/rollcall/rollcall/shared/storage/column"
+	"github.com/rollcall/rollcall/shared/storage/ledger"
+)
+
+// Frame is the rows of one root that a view shows, as columns that are built on first use.
+// The order of its rows is arbitrary.
+type Frame struct {
+	View *View
+	*contents
+}
+
+// contents is what outlives a call.
+type contents struct {
+	Root *Root
+	rows int
+	// A stored frame has spans, and a derived one a slice of items.
+	spans   []span
+	items   any
+	partial bool
+	memos   memos
+	// pages counts the queries that it has answered.
+	pages atomic.Int64
+}
+
+// span is the rows that one source adds to a frame.
+type span struct {
+	source int
+	start  int
+	count  int
+	// rows are positions in the source's block. Nil is all of them.
+	rows []uint32
+}
+
+func (s span) row(i int) int {
+	if s.rows == nil {
+		return i
+	}
+	return int(s.rows[i])
+}
+
+// DerivedRowBytes is about what an item of a derived frame weighs.
+const DerivedRowBytes = 300
+
+// Frame is every row of a root that the caller may see, and none without the right to the root.
+func (v *View) Frame(name string) Frame {
+	root := v.Root(name)
+	if root.Summarizes && v.May(name) {
+		v = v.Summarizing(name)
+	}
+	build := func() *contents {
+		c := &contents{Root: root}
+		if root.table != "" {
+			c = v.filterRows(root, nil, nil)
+		} else if v.May(name) {
+			c.items, c.rows = root.derive(v)
+		}
+		return c
+	}
+	if root.Volatile {
+		return Frame{v, CallMemo(v, "frame "+name, build)}
+	}
+	return Frame{v, Memo(v, "frame "+name, func() *contents {
+		c := build()
+		if c.items != nil {
+			v.AddCacheBytes(int64(c.rows) * DerivedRowBytes)
+		}
+		return c
+	})}
+}
+
+// Len is the number of rows.
+func (f Frame) Len() int { return f.rows }
+
+// IsPartial is true for a frame from Lookup, Scan or Select, which lasts for one call.
+func (f Frame) IsPartial() bool { return f.partial }
+
+// AsCaller is the same rows, in the view that View.AsCaller gives.
+func (f Frame) AsCaller() Frame { return Frame{f.View.AsCaller(), f.contents} }
+
+// Column panics on a facet that the root does not declare.
+func (f Frame) Column(field facet.Handle) *column.Column { return engineRows{f}.Column(field.String()) }
+
+// engineRows is a frame as the engine reads it, by the names in a query.
+type engineRows struct{ Frame }
+
+func (f engineRows) Column(name string) *column.Column {
+	return memoIn(f.View, &f.memos, name, func() *column.Column {
+		build := f.Root.columns[name]
+		if build == nil {
+			panic(f.Root.Name + " declares no facet " + name)
+		}
+		values := build(f.Frame)
+		if !f.partial && !f.Root.Volatile {
+			f.View.AddCacheBytes(values.Bytes())
+		}
+		return values
+	})
+}
+
+// Cells implements engine.Sparse.
+func (f engineRows) Cells(name string) func(row uint32) column.Cell {
+	if f.partial || f.Root.byRow[name] == nil || f.memos.holds(name) {
+		return nil
+	}
+	// A merged root's lean columns are small, and worth building once a frame has lasted for a second page.
+	if f.Root.Merged && !slices.Contains(f.Root.Bulky, name) && f.pages.Load() > 1 {
+		return nil
+	}
+	return f.Root.byRow[name](f.Frame)
+}
+
+// Cells reads a facet in whichever way is cheaper for a few rows.
+func (f Frame) Cells(field facet.Handle) func(row uint32) column.Cell {
+	if cell := (engineRows{f}).Cells(field.String()); cell != nil {
+		return cell
+	}
+	values := f.Column(field)
+	return func(row uint32) column.Cell { return values.At(int(row)) }
+}
+
+// At is one cell. A loop over many rows should take the Column once.
+func (f Frame) At(field facet.Handle, row uint32) column.Cell { return f.Column(field).At(int(row)) }
+
+// Text is one cell of a text facet.
+func (f Frame) Text(field facet.Handle, row uint32) string { return f.At(field, row).Text() }
+
+// Where lists the rows on which a condition of our own holds.
+func (f Frame) Where(where query.Where) []uint32 {
+	condition, err := f.Root.Condition(where, f.View.Now)
+	if err != nil {
+		panic(err)
+	}
+	matched, _ := condition.Match(engineRows{f})
+	return matched
+}
+
+// All lists every row.
+func (f Frame) All() []uint32 { return f.Where(query.Where{}) }
+
+// Items are the rows of a derived frame.
+func Items[R any](f Frame) []R {
+	if f.items == nil {
+		return nil
+	}
+	return f.items.([]R)
+}
+
+func (f Frame) ref(row uint32) ledger.Ref {
+	s := f.spans[sort.Search(len(f.spans), func(i int) bool { return f.spans[i].start > int(row) })-1]
+	return ledger.Ref{Source: f.View.fleet.Sources[s.source], Table: f.Root.table, Row: s.row(int(row) - s.start)}
+}
+
+// Reporter is the cluster or repository that a stored row came from.
+func (f Frame) Reporter(row uint32) Source { return f.View.describe(f.ref(row).Source) }
+
+// Records reads the records behind stored rows, in their order, with one round of requests.
+// After a failed read they are empty ones.
+func Records[R any](f Frame, rows []uint32) []R {
+	decoded := make([]R, len(rows))
+	for i, data := range f.rawRecords(rows) {
+		if err := json.Unmarshal(data, &decoded[i]); err != nil {
+			f.View.Fail(fmt.Errorf("a %s record of %s: %w", f.Root.table, f.Reporter(rows[i]).Source, err))
+		}
+	}
+	return decoded
+}
+
+// rawRecords gives none after a failed read.
+func (f Frame) rawRecords(rows []uint32) [][]byte {
+	if len(rows) == 0 || !f.loaded() {
+		return nil
+	}
+	refs := make([]ledger.Ref, len(rows))
+	for i, row := range rows {
+		refs[i] = f.ref(row)
+	}
+	raw, err := f.View.fleet.Records(f.View.ctx, refs)
+	f.View.Fail(err)
+	return raw
+}
+
+// RecordsByRow is records for an engine.Extender, which is asked about one row at a time.
+func RecordsByRow[R any](f Frame, rows []uint32) func(row uint32) *R {
+	all := Records[R](f, rows)
+	return func(row uint32) *R { return &all[slices.Index(rows, row)] }
+}
+
+// ClustersOf lists the distinct clusters of some rows, in order.
+func (f Frame) ClustersOf(rows []uint32) []string {
+	clusters := make([]string, len(rows))
+	for i, row := range rows {
+		clusters[i] = f.Text(facet.Cluster, row)
+	}
+	slices.Sort(clusters)
+	return slices.Compact(clusters)
+}
+
+// Placement is where a row belongs within its cluster.
+func (f Frame) Placement(row uint32) snapshot.Place {
+	return snapshot.Place{Environment: f.Text(facet.Environment, row), Namespace: f.TextIfAny(facet.Namespace, row), Team: f.TextIfAny(facet.Team, row)}
+}
+
+// Take makes a column with a row for each pick, which is a row of values. Values that no pick names are left out of it.
+func Take(values *column.Column, picks []uint32) *column.Column {
+	b := column.NewBuilder(len(picks))
+	// known holds each new code plus one, so that zero is a value not yet seen.
+	known := make([]uint32, len(values.Dict))
+	for _, pick := range picks {
+		code := uint32(0)
+		if pick != NoRow {
+			code = values.Codes[pick]
+		}
+		if known[code] == 0 {
+			known[code] = b.Code(values.Dict[code]) + 1
+		}
+		b.AppendCode(known[code] - 1)
+	}
+	return b.Column()
+}
+
+// NoRow stands in a join for a row that has no partner. Take makes it a null.
+const NoRow = ^uint32(0)
+
+// Projection writes rows of a frame with some of their facets.
+type Projection struct {
+	rows   engineRows
+	facets engine.Projection
+}
+
+// Project chooses the facets to write. As in a default projection, nulls are left out.
+func (f Frame) Project(facets ...facet.Handle) Projection {
+	names := make([]string, len(facets))
+	for i, field := range facets {
+		names[i] = field.String()
+	}
+	return Projection{engineRows{f}, f.Root.Project(names...)}
+}
+
+// Object writes a row, with at most so many items in each list.
+func (p Projection) Object(row uint32, most int) query.Object {
+	return p.facets.Object(p.rows, row, most)
+}

@@ -1,0 +1,125 @@
+package view
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/query/engine"
+	"github.com/rollcall/rollcall/shared/storage/column"
+	"github.com/rollcall/rollcall/shared/storage/ledger"
+)
+
+// placeColumn holds all that visibility depends on in one cell, so that policy is asked once for
+// each distinct place and not for each row.
+const placeColumn = "place"
+
+func placeCell(record snapshot.Record) column.Cell {
+	p := record.Placement()
+	var destination, destinationNamespace string
+	switch record := record.(type) {
+	case snapshot.GitOps:
+		destination, destinationNamespace = record.Destination, record.DestinationNamespace
+	case snapshot.Manifest:
+		destination, destinationNamespace = record.Destination, record.DestinationNamespace
+	case snapshot.Change:
+		destination, destinationNamespace = record.Destination, record.Namespace
+	}
+	if destination == "" {
+		return column.List(p.Environment, p.Namespace, p.Team)
+	}
+	return column.List(p.Environment, p.Namespace, p.Team, destination, destinationNamespace)
+}
+
+// Location is where a row belongs, which for what a hub deploys is not the cluster that reported it.
+type Location struct {
+	snapshot.Place
+	// Cluster is empty for a repository's rows, and for a destination that matches no cluster.
+	Cluster     string
+	Destination string
+	// Reporter is set by ByLocation.
+	Reporter Source
+}
+
+func (v *View) locate(reporter *ledger.Source, place column.Cell) Location {
+	var parts [5]string
+	_ = slices.AppendSeq(parts[:0], place.Items())
+	at := Location{
+		Place:       snapshot.Place{Environment: parts[0], Namespace: parts[1], Team: parts[2]},
+		Destination: parts[3],
+	}
+	if at.Destination == "" {
+		if reporter.Kind == snapshot.ClusterSource {
+			at.Cluster = reporter.Name
+		}
+		return at
+	}
+	if i, matched := v.destinations()[destinationKey(at.Destination)]; matched && i >= 0 {
+		target := v.fleet.Sources[i]
+		at.Cluster, at.Environment = target.Name, environmentOf(&target.About, parts[4])
+	}
+	return at
+}
+
+func environmentOf(cluster *snapshot.About, namespace string) string {
+	if environment, labelled := cluster.NamespaceEnvironments[namespace]; labelled {
+		return environment
+	}
+	return cluster.Environment
+}
+
+// destinations maps what a hub may call a cluster to its position among the sources, or to -1 where
+// two clusters claim the alias. A cluster's own name outranks any alias.
+func (v *View) destinations() map[string]int {
+	return Memo(v, "destinations", func() map[string]int {
+		known := map[string]int{}
+		for i, source := range v.fleet.Sources {
+			for _, alias := range source.About.Aliases {
+				if other, taken := known[destinationKey(alias)]; taken && other != i {
+					known[destinationKey(alias)] = -1
+				} else {
+					known[destinationKey(alias)] = i
+				}
+			}
+		}
+		for i, source := range v.fleet.Sources {
+			if source.Kind == snapshot.ClusterSource {
+				known[destinationKey(source.Name)] = i
+			}
+		}
+		return known
+	})
+}
+
+func destinationKey(nameOrAddress string) string {
+	key := strings.TrimRight(strings.ToLower(nameOrAddress), "/")
+	return strings.TrimSuffix(strings.TrimPrefix(key, "https://"), ":443")
+}
+
+// ByLocation is a column of a stored frame that depends only on where each row belongs.
+func ByLocation(cell func(*View, Location) column.Cell) func(Frame) *column.Column {
+	return func(f Frame) *column.Column {
+		return f.recoded(placeColumn, func(reporter *ledger.Source, place column.Cell) column.Cell {
+			at := f.View.locate(reporter, place)
+			at.Reporter = f.View.describe(reporter)
+			return cell(f.View, at)
+		})
+	}
+}
+
+// PlaceFields are the facets that say where a stored row belongs, and whether its cluster still reports.
+func PlaceFields[R any](without ...string) []Field[R] {
+	return slices.DeleteFunc([]Field[R]{
+		Joined[R](engine.String, facet.Cluster, "The cluster.",
+			ByLocation(func(_ *View, at Location) column.Cell { return column.Text(at.Cluster) })).Synonyms("context"),
+		Joined[R](engine.String, facet.Namespace, "The namespace.",
+			ByLocation(func(_ *View, at Location) column.Cell { return column.Text(at.Namespace) })).Optional().Synonyms("ns"),
+		Joined[R](engine.String, facet.Environment, "The workload's label `environment` or `env`, else its namespace's, else the cluster's.",
+			ByLocation(func(_ *View, at Location) column.Cell { return column.Text(at.Environment) })).Synonyms("env", "stage"),
+		Joined[R](engine.String, facet.Team, "The team that the workload's or the namespace's labels name.",
+			ByLocation(func(_ *View, at Location) column.Cell { return column.Text(at.Team) })),
+		Joined[R](engine.Boolean, facet.Stale, "The cluster has stopped reporting, so the row may be out of date.",
+			ByLocation(func(_ *View, at Location) column.Cell { return column.Bool(at.Reporter.Stale) })).OmitFalse(),
+	}, func(f Field[R]) bool { return slices.Contains(without, f.Name) })
+}

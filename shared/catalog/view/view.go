@@ -1,0 +1,191 @@
+// Package view is the framework that roots are declared in, and the View that shows one caller its
+// share of a fleet. It alone reads the ledger and asks policy. Merges, joins and domains are worked
+// out within a View, so a row that the caller may not see can leave no trace in them.
+package view
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/access/audit"
+	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/access/policy"
+	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/storage/ledger"
+	"github.com/rollcall/rollcall/shared/storage/store"
+)
+
+// AsCaller is the caller's view as it was before any root widened it to sum up others. What an entity
+// points to, such as a document, is shown under it.
+func (v *View) AsCaller() *View { return &View{call: v.call, grant: v.callerGrant} }
+
+// StaleAfter is how long a live cluster may be silent.
+const StaleAfter = 5 * time.Minute
+
+// Call is who asks, when, and of what.
+type Call struct {
+	Caller auth.Caller
+	Now    time.Time
+	// Manifests turns the manifest root on.
+	Manifests bool
+	// Audit, Personal and Logs are nil where the host has none.
+	Audit    *audit.Log
+	Personal func(context.Context) (*store.Store, error)
+	Logs     LogReader
+}
+
+// LogReader reads a container's last lines from a live cluster.
+type LogReader interface {
+	Tail(ctx context.Context, cluster, namespace, pod, container string, previous bool) (string, error)
+}
+
+// View is one caller's share of a fleet, for one call and one goroutine.
+//
+// A read that fails leaves its rows out and is remembered, as in a bufio.Scanner, and the exported
+// methods return that failure in place of their answer. So no root handles store errors.
+type View struct {
+	*call
+	grant *policy.Grant
+	// guards are the roots whose policies narrow every frame, beside the frame's own.
+	guards []string
+	prefix string
+}
+
+type call struct {
+	Call
+	ctx         context.Context
+	registry    *Registry
+	fleet       *ledger.Fleet
+	callerGrant *policy.Grant
+	cached      *cacheEntry
+	err         error
+	// forCall holds what is too volatile to keep.
+	forCall memos
+}
+
+// Context is the call's.
+func (v *View) Context() context.Context { return v.ctx }
+
+// Settings are the tenant's.
+func (v *View) Settings() tenant.Settings { return v.grant.Settings() }
+
+// Fail remembers a failed read, which the call returns in place of its answer. Nil is no failure.
+func (v *View) Fail(err error) {
+	if v.err == nil {
+		v.err = err
+	}
+}
+
+// Roots lists the roots that exist for the caller.
+func (v *View) Roots() []*Root {
+	return slices.DeleteFunc(v.registry.Public(), func(root *Root) bool { return !v.May(root.Name) })
+}
+
+// Root is a declared root, whether or not the caller has the right to it.
+func (v *View) Root(name string) *Root { return v.registry.byName[name] }
+
+// findRoot takes a name from the caller. One that is denied answers exactly as one that does not exist.
+func (v *View) findRoot(field, name string) (*Root, error) {
+	if root := v.Root(strings.ToLower(name)); root != nil && root.GuardedBy == "" && v.May(root.Name) {
+		return root, nil
+	}
+	var names []string
+	for _, root := range v.Roots() {
+		names = append(names, root.Name)
+	}
+	if len(names) == 0 {
+		return nil, query.Errorf(query.UnknownRoot, field, "there is no root %s: this credential's scopes and the tenant's policies leave it none", query.Quote(name))
+	}
+	near := query.Nearest(name, names)
+	if _, isKind := WorkloadKind(name); (isKind || strings.HasPrefix(name, "workload")) && slices.Contains(names, ResourceRoot) {
+		near = []string{ResourceRoot}
+	}
+	return nil, query.Errorf(query.UnknownRoot, field, "there is no root %s; these are: %s", query.Quote(name), query.Join(names)).Suggesting(near)
+}
+
+// May reports whether the caller has the right to a root.
+func (v *View) May(name string) bool {
+	root := v.Root(name)
+	if root == nil {
+		return false
+	}
+	root = v.guard(root)
+	return root != nil && (root.Enabled == nil || root.Enabled(v)) && v.grant.Root(root.Name, root.Scope)
+}
+
+// MaySee reports whether policy shows the caller a root's rows in this place.
+func (v *View) MaySee(root, cluster string, place snapshot.Place) bool {
+	return v.grant.Row(root, cluster, place) &&
+		!slices.ContainsFunc(v.guards, func(guard string) bool { return !v.grant.Row(guard, cluster, place) })
+}
+
+// MayReach reports whether policy could show the caller any of a root's rows in a cluster.
+func (v *View) MayReach(root string, cluster Source) bool {
+	return v.grant.Reach(root, cluster.Name, cluster.About.Environment)
+}
+
+// MayReadManifests reports whether the caller's role may read mirrored objects of a kind.
+func (v *View) MayReadManifests(group, kind string) bool { return v.grant.Manifest(group, kind) }
+
+// guard is the root whose rights decide who sees this one's rows.
+func (v *View) guard(root *Root) *Root { return v.Root(cmp.Or(root.GuardedBy, root.Name)) }
+
+func (v *View) seesAll(root string) bool { return len(v.guards) == 0 && v.grant.Unrestricted(root) }
+
+// Summarizing is the view that a root's rows are made from, when they sum up other roots' rows.
+func (v *View) Summarizing(root string) *View {
+	if slices.Contains(v.guards, root) || v.grant.Unrestricted(root) && len(v.Caller.Narrow.Roots) == 0 {
+		return v
+	}
+	caller := v.Caller
+	caller.Narrow.Roots = nil
+	grant, err := policy.NewGrant(caller, v.Settings())
+	if err != nil {
+		v.Fail(err)
+		return v
+	}
+	return &View{call: v.call, grant: grant, guards: append(slices.Clone(v.guards), root), prefix: v.prefix + root + ": "}
+}
+
+// isStale is also true at once for a cluster that is known to be out of reach.
+func (v *View) isStale(source *ledger.Source) bool {
+	return source.Generation > 0 && (source.About.Failure != "" || !source.About.Static && v.Now.Sub(source.HeardAt) > StaleAfter)
+}
+
+// asOf is the moment that a source's records speak of.
+func asOf(source *ledger.Source) time.Time {
+	if source.About.Static {
+		return source.ObservedAt.UTC().Truncate(time.Second)
+	}
+	return source.HeardAt.UTC().Truncate(time.Second)
+}
+
+// Preload reads several roots' indexes in one round of requests. With no clusters named it reads all.
+func (v *View) Preload(clusters []string, roots ...string) {
+	var tables []snapshot.Table
+	for _, name := range roots {
+		if v.May(name) && v.Root(name).table != "" {
+			tables = append(tables, v.Root(name).table)
+		}
+	}
+	sources := slices.DeleteFunc(slices.Clone(v.fleet.Sources), func(s *ledger.Source) bool { return !v.couldReport(s, clusters) })
+	v.load(sources, tables...)
+}
+
+// couldReport reports whether a source may hold rows of these clusters that the token allows.
+func (v *View) couldReport(source *ledger.Source, clusters []string) bool {
+	return source.Kind != snapshot.ClusterSource || len(source.About.RemoteDestinations) > 0 ||
+		auth.Admits(clusters, source.Name) && auth.Admits(v.Caller.Narrow.Clusters, source.Name)
+}
+
+func (v *View) load(sources []*ledger.Source, tables ...snapshot.Table) bool {
+	if v.err == nil {
+		v.Fail(v.fleet.LoadLean(v.ctx, sources, tables...))
+	}
+	return v.err == nil
+}
