@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -14,19 +15,19 @@ const (
 	notInTheDump = "not in the dump"
 )
 
-// telling are the kinds whose absence from a dump is worth a gap in every answer. Few dumps hold
-// every kind, and the facts that rest on any other absent kind are null all the same.
-var telling = []string{"Pod", "Node", "Event", "NetworkPolicy"}
+// essentialKinds are the kinds whose absence from a dump is worth a gap in every answer. Few dumps hold
+// every kind, and the facts that depend on any other absent kind are null all the same.
+var essentialKinds = []snapshot.GroupKind{kinds.Pod, kinds.Node, kinds.Event, kinds.NetworkPolicy}
 
-// wasRead reports whether the absence of an object of this kind, in this namespace, proves anything.
-func (inv *Inventory) wasRead(kind, namespace string) bool {
-	watched := len(inv.options.Namespaces) == 0 || namespace == "" || slices.Contains(inv.options.Namespaces, namespace)
-	return watched && !inv.hasGap(kind, namespace) && (inv.read[scope{kind, ""}] || inv.read[scope{kind, namespace}])
+// WasRead implements kinds.Cluster.
+func (s *survey) WasRead(kind snapshot.GroupKind, namespace string) bool {
+	watched := len(s.options.Namespaces) == 0 || namespace == "" || slices.Contains(s.options.Namespaces, namespace)
+	return watched && !s.hasGap(kind, namespace) && (s.read[scope{kind, ""}] || s.read[scope{kind, namespace}])
 }
 
-func (inv *Inventory) hasGap(kind, namespace string) bool {
-	_, everywhere := inv.gaps[scope{kind, ""}]
-	_, here := inv.gaps[scope{kind, namespace}]
+func (s *survey) hasGap(kind snapshot.GroupKind, namespace string) bool {
+	_, everywhere := s.gaps[scope{kind, ""}]
+	_, here := s.gaps[scope{kind, namespace}]
 	return here || everywhere
 }
 
@@ -42,7 +43,7 @@ func (s *survey) about(snap *snapshot.Snapshot) snapshot.About {
 		about.RemoteDestinations = append(about.RemoteDestinations, app.Destination)
 	}
 	about.Aliases, about.RemoteDestinations = set(about.Aliases), set(about.RemoteDestinations)
-	for _, namespace := range all[*object.Plain](s, "Namespace") {
+	for _, namespace := range all[*object.Plain](s, kinds.Namespace) {
 		if environment := environmentLabel(namespace.Labels); environment != "" && environment != about.Environment {
 			if about.NamespaceEnvironments == nil {
 				about.NamespaceEnvironments = map[string]string{}
@@ -55,26 +56,26 @@ func (s *survey) about(snap *snapshot.Snapshot) snapshot.About {
 
 func (s *survey) coverageGaps(snap *snapshot.Snapshot) []snapshot.Gap {
 	var gaps []snapshot.Gap
-	add := func(at scope, cause string) {
-		gaps = append(gaps, snapshot.Gap{Kind: at.kind, Namespace: at.namespace, Cause: redact.Text(cause, maxCause)})
+	add := func(kind, namespace, cause string) {
+		gaps = append(gaps, snapshot.Gap{Kind: kind, Namespace: namespace, Cause: redact.Text(cause, maxCause)})
 	}
 	for at, cause := range s.gaps {
-		if add(at, cause); at.kind == "Secret" {
-			add(scope{snapshot.HelmStorageKind, at.namespace}, cause)
+		if add(s.kinds[at.kind].ID(), at.namespace, cause); at.kind == kinds.Secret {
+			add(snapshot.HelmStorageKind, at.namespace, cause)
 		}
 	}
 	for at := range s.opaquePolicies {
-		add(at, "a policy's selector could not be evaluated")
+		add(s.kinds[at.kind].ID(), at.namespace, "a policy's selector could not be evaluated")
 	}
 	if s.options.Static {
-		for _, kind := range telling {
-			if !s.wasRead(kind, "") {
-				add(scope{kind: kind}, notInTheDump)
+		for _, kind := range essentialKinds {
+			if !s.WasRead(kind, "") {
+				add(kind.Kind, "", notInTheDump)
 			}
 		}
 		installedByHelm := func(w snapshot.Workload) bool { return w.Helm != nil }
 		if len(snap.HelmReleases) == 0 && slices.ContainsFunc(snap.Workloads, installedByHelm) {
-			add(scope{kind: snapshot.HelmStorageKind}, notInTheDump)
+			add(snapshot.HelmStorageKind, "", notInTheDump)
 		}
 	}
 	if len(s.options.Namespaces) > 0 {

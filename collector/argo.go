@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -18,7 +19,7 @@ var ownAddresses = []string{"in-cluster", "kubernetes.default.svc", "kubernetes.
 func (s *survey) argoApplications() []snapshot.GitOps {
 	marked := s.managed("Application")
 	var records []snapshot.GitOps
-	for _, app := range all[*object.Application](s, "Application") {
+	for _, app := range all[*object.Application](s, kinds.Application) {
 		spec, status, verdict := app.Spec, app.Status, s.evidence.Application(app)
 		automated := spec.SyncPolicy.Automated
 		g := snapshot.GitOps{
@@ -30,12 +31,9 @@ func (s *survey) argoApplications() []snapshot.GitOps {
 			Stuck: verdict.Stuck, Reason: verdict.Reason, Message: verdict.Message, Since: verdict.Since,
 			DeployedAt: lastDeployment(app).DeployedAt,
 		}
-		var listed []snapshot.WorkloadRef
+		var listed []snapshot.Ref
 		for _, resource := range status.Resources {
-			if isWorkloadKind(resource.Kind) {
-				namespace := cmp.Or(resource.Namespace, spec.Destination.Namespace)
-				listed = append(listed, snapshot.WorkloadRef{Namespace: namespace, Kind: resource.Kind, Name: resource.Name, Service: resource.Name})
-			}
+			listed = append(listed, appliedRef(resource.Group, resource.Kind, cmp.Or(resource.Namespace, spec.Destination.Namespace), resource.Name))
 		}
 		s.deployed(&g, &app.Meta, listed, slices.Concat(marked[name{"", app.Name}], marked[nameOf(app)]))
 		s.seedArgoChanges(g, status.History)
@@ -112,14 +110,17 @@ func (s *survey) manifests(apps []snapshot.GitOps) []snapshot.Manifest {
 		if !s.options.Manifests || g.Tool != snapshot.ArgoCD {
 			continue
 		}
-		app := find[*object.Application](s, g.Kind, g.Namespace, g.Name)
+		app := kinds.Get[*object.Application](s, kinds.Application.Ref(g.Namespace, g.Name))
 		manifest := applicationManifest{APIVersion: "argoproj.io/v1alpha1", Kind: g.Kind, Spec: app.Spec}
 		manifest.Metadata.Name, manifest.Metadata.Namespace, manifest.Metadata.Labels = g.Name, g.Namespace, g.Labels
 		// Messages are foreign text, and reconciledAt would change the record every few minutes.
 		status := &manifest.Status
 		status.Sync, status.Health, status.OperationState = app.Status.Sync, app.Status.Health, app.Status.OperationState
 		status.Health.Message, status.OperationState.Message = "", ""
-		status.History, status.Resources = app.Status.History[max(0, len(app.Status.History)-maxOwners):], atMost(maxRefs, app.Status.Resources)
+		status.History, status.Resources = app.Status.History[max(0, len(app.Status.History)-maxOwners):], slices.Clone(atMost(maxRefs, app.Status.Resources))
+		for i := range status.Resources {
+			status.Resources[i].Group = "" // the manifest root does not serve it
+		}
 		if encoded, err := json.Marshal(manifest); err == nil {
 			records = append(records, snapshot.Manifest{
 				Place: g.Place, Group: "argoproj.io", Kind: g.Kind, Name: g.Name, Object: encoded,

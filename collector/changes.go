@@ -30,7 +30,7 @@ func (s *survey) seedRolloutChanges(w *workload) {
 		return n
 	}
 	sets := slices.DeleteFunc(slices.Clone(w.Children), func(c *object.Controller) bool {
-		return revision(c) == 0 || c.Odd != "" || len(c.Template.Containers) == 0
+		return revision(c) == 0 || c.Malformed != "" || len(c.Template.Containers) == 0
 	})
 	slices.SortStableFunc(sets, func(a, b *object.Controller) int { return revision(a) - revision(b) })
 	for i := 1; i < len(sets); i++ {
@@ -43,7 +43,7 @@ func (s *survey) seedRolloutChanges(w *workload) {
 			continue // the revision that it replaced is gone, or has been renumbered
 		}
 		if s.recent(at) {
-			s.seed(history.TemplateChanges(&w.record, before.Template.PodTemplate, after.Template.PodTemplate, at))
+			s.seed(history.TemplateChanges(&w.Record, before.Template.PodTemplate, after.Template.PodTemplate, at))
 		}
 	}
 }

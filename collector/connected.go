@@ -2,11 +2,12 @@ package collector
 
 import (
 	"cmp"
-	"maps"
 	"slices"
+	"strings"
 
-	"github.com/rollcall/rollcall/collector/health"
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -16,92 +17,108 @@ const (
 	maxHosts = 50
 )
 
-// connection is a connected object's record in the making.
-type connection struct {
-	record snapshot.Connected
-	meta   *object.Meta
-	users  []*workload
-	// lacking has the keys that each user needs and does not find.
-	lacking map[*workload][]string
-}
-
-// connect finds what each workload uses or is reached through, and judges those objects.
-func (s *survey) connect() []snapshot.Connected {
-	s.addConfigs()
-	s.addServiceAccounts()
-	s.addClaims()
-	for _, w := range s.workloads {
-		s.connectNeeds(w)
-	}
-	s.judgeClaims()
-	s.addBindings()
-	s.addServices()
-	s.addRoutes()
-	s.addAutoscalers()
-	s.addBudgets()
-
-	order := slices.SortedFunc(maps.Keys(s.connected), func(a, b health.Subject) int {
-		if a.Namespace != b.Namespace { // The order of their keys, which spares byKey a copy.
-			return cmp.Compare(a.Namespace+"/", b.Namespace+"/")
-		}
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
-	})
-	records := make([]snapshot.Connected, 0, len(order))
-	for _, at := range order {
-		if c := s.connected[at]; len(c.users) > 0 || !inEveryNamespace(at) {
-			records = append(records, s.finish(c))
+// connectedRecords derives the connected table, and each workload's links, from the edges.
+func (s *survey) connectedRecords() []snapshot.Connected {
+	var records []snapshot.Connected
+	for kind, obj := range s.topLevel() {
+		meta := obj.Metadata()
+		if _, isBinding := obj.(*kinds.Binding); isBinding {
+			records = append(records, s.bindingRecords(meta)...)
+		} else if kind.Connected && (len(s.Users(meta.Ref())) > 0 || !inEveryNamespace(meta.Ref())) {
+			records = append(records, s.presentRecord(kind, obj))
 		}
 	}
+	listed := map[snapshot.Ref]bool{}
+	for _, edge := range s.edges {
+		if !listed[edge.To] && s.dangles(edge) {
+			listed[edge.To], records = true, append(records, s.danglingRecord(edge))
+		}
+	}
+	degraded := func(link snapshot.Link) bool { return link.Status == snapshot.Degraded }
 	for _, w := range s.workloads {
-		slices.SortStableFunc(w.record.Links, func(a, b snapshot.Link) int {
-			return trueFirst(a.Status == snapshot.Degraded, b.Status == snapshot.Degraded)
+		slices.SortFunc(w.Record.Links, func(a, b snapshot.Link) int {
+			return cmp.Or(trueFirst(degraded(a), degraded(b)), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 		})
-		w.record.Links = atMost(maxLinks, w.record.Links)
+		w.Record.Links = atMost(maxLinks, w.Record.Links)
 	}
 	return records
 }
 
-func inEveryNamespace(at health.Subject) bool {
-	return at.Kind == "ServiceAccount" && at.Name == "default" || at.Kind == "ConfigMap" && at.Name == "kube-root-ca.crt"
+func inEveryNamespace(ref snapshot.Ref) bool {
+	return ref.GroupKind() == kinds.ServiceAccount && ref.Name == "default" || ref.GroupKind() == kinds.ConfigMap && ref.Name == "kube-root-ca.crt"
 }
 
-func (s *survey) finish(c *connection) snapshot.Connected {
-	r := &c.record
-	c.users = distinct(c.users)
-	r.Place, r.UsedBy, r.Muted = s.place(c.meta, c.users), refs(c.users), cmp.Or(s.muted(c.meta), allMuted(c.users))
-	r.Keys, r.Hosts, r.MissingKeys = atMost(maxKeys, r.Keys), atMost(maxHosts, r.Hosts), atMost(maxKeys, set(r.MissingKeys))
-	absent := c.absent()
-	for _, w := range c.users {
-		if w.record.Namespace != r.Namespace {
+func (s *survey) presentRecord(kind *kinds.Kind, obj object.Object) snapshot.Connected {
+	meta, summary := obj.Metadata(), kind.Summarize(obj)
+	judgement := s.Judge(meta.Ref())
+	record := snapshot.Connected{
+		Verdict: judgement.Verdict, Missing: new(false), Type: summary.Type, Summary: summary.Text,
+		Keys: atMost(maxKeys, summary.Keys), Hosts: hostsOf(summary),
+	}
+	if cause := judgement.Cause; cause.Name != "" {
+		record.Cause = strings.TrimPrefix(snapshot.WorkloadKey(cause.Namespace, cause.Kind, cause.Name), meta.Namespace+"/")
+	}
+	return s.link(record, meta, s.Users(meta.Ref()))
+}
+
+func hostsOf(summary kinds.Summary) []string {
+	return atMost(maxHosts, set(slices.Clone(summary.Hosts)))
+}
+
+// dangles reports whether an edge leads to a connected object that is absent, or was not read.
+func (s *survey) dangles(edge *snapshot.Edge) bool {
+	return (edge.Type == snapshot.Uses || edge.Type == snapshot.Routes) && s.isConnected(edge.To) && s.Get(edge.To) == nil
+}
+
+func (s *survey) isConnected(ref snapshot.Ref) bool {
+	kind := s.kinds[ref.GroupKind()]
+	return kind != nil && kind.Connected
+}
+
+func (s *survey) danglingRecord(edge *snapshot.Edge) snapshot.Connected {
+	record := snapshot.Connected{Verdict: snapshot.Verdict{Status: snapshot.Unknown, Reason: reasons.NotRead}}
+	if edge.Absent {
+		record.Missing = new(true)
+		record.Verdict = snapshot.Verdict{Status: snapshot.Degraded, Reason: reasons.NotFound, Message: kinds.DoesNotExist(edge.To)}
+	}
+	return s.link(record, &object.Meta{Kind: edge.To.Kind, Namespace: edge.To.Namespace, Name: edge.To.Name}, s.Users(edge.To))
+}
+
+// bindingRecords lists a binding in the namespace of each service account that it binds and a workload uses.
+func (s *survey) bindingRecords(binding *object.Meta) []snapshot.Connected {
+	users := map[string][]*workload{}
+	for _, w := range s.Users(binding.Ref()) {
+		users[w.Ref.Namespace] = append(users[w.Ref.Namespace], w)
+	}
+	var records []snapshot.Connected
+	for namespace := range users {
+		meta := &object.Meta{Kind: binding.Kind, Namespace: namespace, Name: binding.Name}
+		if binding.Namespace != "" && binding.Namespace != namespace {
+			meta.Name = binding.Namespace + ":" + binding.Name
+		}
+		records = append(records, s.link(snapshot.Connected{Verdict: s.Judge(binding.Ref()).Verdict, Missing: new(false)}, meta, users[namespace]))
+	}
+	return records
+}
+
+// link completes a record, and gives its users in the same namespace their side of it.
+func (s *survey) link(r snapshot.Connected, meta *object.Meta, users []*workload) snapshot.Connected {
+	r.Kind, r.Name = meta.Kind, meta.Name
+	r.Place, r.UsedBy, r.Muted = s.place(meta, users), refs(users), cmp.Or(s.muted(meta), allMuted(users))
+	for _, w := range users {
+		if w.Ref.Namespace != r.Namespace {
 			continue
 		}
-		link := snapshot.Link{Kind: r.Kind, Name: r.Name, Status: r.Status, Reason: r.Reason, MissingKeys: set(c.lacking[w])}
-		if link.Missing = absent || len(link.MissingKeys) > 0; len(r.MissingKeys) > 0 && !link.Missing {
-			link.Status, link.Reason = snapshot.Healthy, "" // it has all that this workload needs
+		link := snapshot.Link{Kind: r.Kind, Name: r.Name, Status: r.Status, Reason: r.Reason, Missing: r.Missing != nil && *r.Missing}
+		if r.Reason == reasons.MissingKey {
+			link.MissingKeys = set(w.MissingKeys(kinds.Get[*object.Config](s, meta.Ref())))
+			r.MissingKeys = append(r.MissingKeys, link.MissingKeys...)
+			if link.Missing = len(link.MissingKeys) > 0; !link.Missing {
+				link.Status, link.Reason = snapshot.Healthy, "" // it has all that this workload needs
+			}
 		}
-		w.record.Links = append(w.record.Links, link)
+		w.Record.Links = append(w.Record.Links, link)
 	}
-	return *r
+	r.MissingKeys = atMost(maxKeys, set(r.MissingKeys))
+	return r
 }
-
-// add starts the record of an object that is there.
-func (s *survey) add(meta *object.Meta, verdict snapshot.Verdict) *connection {
-	c := &connection{meta: meta, record: snapshot.Connected{Kind: meta.Kind, Name: meta.Name, Verdict: verdict, Missing: new(false)}}
-	s.connected[subjectOf(meta)] = c
-	return c
-}
-
-// refer returns the record of an object that something names, making one if the object is absent.
-func (s *survey) refer(at health.Subject) *connection {
-	if c := s.connected[at]; c != nil {
-		return c
-	}
-	c := s.add(&object.Meta{Kind: at.Kind, Namespace: at.Namespace, Name: at.Name}, snapshot.Verdict{Status: snapshot.Unknown, Reason: "NotRead"})
-	if c.record.Missing = nil; s.wasRead(at.Kind, at.Namespace) {
-		c.record.Missing = new(true)
-		c.record.Verdict = snapshot.Verdict{Status: snapshot.Degraded, Reason: "NotFound", Message: at.Kind + " " + at.Name + " does not exist"}
-	}
-	return c
-}
-
-func (c *connection) absent() bool { return c.record.Missing != nil && *c.record.Missing }

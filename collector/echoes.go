@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -28,7 +29,7 @@ func (s *survey) knownSecrets(connected []snapshot.Connected) *redact.Known {
 func (s *survey) publicNames(connected []snapshot.Connected) map[string]bool {
 	names := map[string]bool{}
 	for kind, objects := range s.objects {
-		if kind == "Event" {
+		if kind == kinds.Event {
 			continue
 		}
 		for n := range objects {

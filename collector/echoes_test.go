@@ -9,6 +9,7 @@ import (
 
 	"github.com/rollcall/rollcall/collector"
 	"github.com/rollcall/rollcall/collector/internal/sample"
+	"github.com/rollcall/rollcall/collector/kinds"
 )
 
 func TestEchoedSecretsAreMaskedInAnyOrder(t *testing.T) {
@@ -38,8 +39,8 @@ func TestEchoedSecretsAreMaskedInAnyOrder(t *testing.T) {
 
 func TestAnEchoStaysMaskedOnceItsSecretIsGone(t *testing.T) {
 	inv := collector.NewInventory(collector.Options{})
-	secret, _ := collector.KindOf("", "Secret")
-	event, _ := collector.KindOf("", "Event")
+	secret := kinds.Find("", "Secret")
+	event := kinds.Find("", "Event")
 	equal(t, inv.Put(secret, []byte(`{"metadata":{"name":"s"},"stringData":{"a":"hunter2"}}`)), nil)
 	equal(t, inv.Put(event, []byte(`{"metadata":{"name":"e"},"involvedObject":{"kind":"Pod","name":"p"},"message":"bad hunter2"}`)), nil)
 	for range 3 {

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector/health"
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -22,12 +24,12 @@ const (
 
 // gatherEvidence indexes what verdicts draw on, and returns the events of the window, newest first.
 func (s *survey) gatherEvidence(now time.Time) []*object.Event {
-	s.evidence = health.Evidence{Now: now, Events: map[health.Subject][]*object.Event{}, DownNodes: map[string]bool{}, LeavingNodes: map[string]bool{}}
-	for _, node := range all[*object.Node](s, "Node") {
+	s.evidence = health.Evidence{Now: now, Events: map[snapshot.Ref][]*object.Event{}, DownNodes: map[string]bool{}, LeavingNodes: map[string]bool{}}
+	for _, node := range all[*object.Node](s, kinds.Node) {
 		reason := s.evidence.Node(node).Reason
-		s.evidence.DownNodes[node.Name], s.evidence.LeavingNodes[node.Name] = reason == "NodeNotReady", reason == "Leaving"
+		s.evidence.DownNodes[node.Name], s.evidence.LeavingNodes[node.Name] = reason == reasons.NodeNotReady, reason == reasons.Leaving
 	}
-	events := slices.DeleteFunc(all[*object.Event](s, "Event"), func(e *object.Event) bool {
+	events := slices.DeleteFunc(all[*object.Event](s, kinds.Event), func(e *object.Event) bool {
 		return e.About.Name == "" || !e.Last.IsZero() && now.Sub(e.Last) > EventWindow
 	})
 	slices.SortStableFunc(events, func(a, b *object.Event) int { return b.Last.Compare(a.Last) })
@@ -40,11 +42,12 @@ func (s *survey) gatherEvidence(now time.Time) []*object.Event {
 
 // eventSubject trusts only the event's own namespace: whoever may write events in one namespace
 // must not be able to put words on another's workloads.
-func eventSubject(event *object.Event) health.Subject {
-	if kind, ok := KindOf("", event.About.Kind); ok && kind.ClusterScoped && slices.Contains([]string{"default", "kube-system"}, event.Namespace) {
-		return subject(event.About.Kind, "", event.About.Name)
+func eventSubject(event *object.Event) snapshot.Ref {
+	about := kinds.Resolve(object.Ref{APIVersion: event.About.APIVersion, Kind: event.About.Kind, Name: event.About.Name}, event.Namespace)
+	if event.Namespace != "default" && event.Namespace != "kube-system" {
+		about.Namespace = event.Namespace
 	}
-	return subject(event.About.Kind, event.Namespace, event.About.Name)
+	return about
 }
 
 func (s *survey) foldEvents(events []*object.Event) []snapshot.Event {
@@ -73,20 +76,20 @@ func (s *survey) eventRecord(event *object.Event) snapshot.Event {
 		Count:   event.Count, First: event.First, Last: event.Last,
 	}
 	foldOver := about
-	w := s.homeOf(about)
+	w := s.Workload(about)
 	if w == nil {
-		if named := s.ownerByName(about); named != nil && named.meta != nil {
+		if named := s.ownerByName(about); named != nil && named.Meta != nil {
 			w = named
 		}
 	}
 	if w != nil {
-		foldOver.Name = w.record.Kind + "/" + w.record.Name
-	} else if c := s.connected[about]; c != nil && len(c.users) == 1 && c.users[0].record.Namespace == about.Namespace {
-		w = c.users[0]
+		foldOver.Name = w.Record.Kind + "/" + w.Record.Name
+	} else if users := s.Users(about); s.isConnected(about) && len(users) == 1 && users[0].Ref.Namespace == about.Namespace {
+		w = users[0]
 	}
-	switch obj := s.objects[about.Kind][name{about.Namespace, about.Name}]; {
+	switch obj := s.Get(about); {
 	case w != nil:
-		record.Place, record.Workload = w.record.Place, new(w.ref())
+		record.Place, record.Workload = w.Record.Place, new(refTo(w))
 	case obj != nil:
 		record.Place = s.place(obj.Metadata(), nil)
 	default:

@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 func (s *survey) fluxObjects() []snapshot.GitOps {
 	var records []snapshot.GitOps
-	for _, kind := range []string{"HelmRelease", "Kustomization"} {
-		marked := s.managed(kind)
+	for _, kind := range []snapshot.GroupKind{kinds.HelmRelease, kinds.Kustomization} {
+		marked := s.managed(kind.Kind)
 		for _, f := range all[*object.Flux](s, kind) {
 			g := s.fluxRecord(f)
 			s.deployed(&g, &f.Meta, inventoryOf(f), marked[nameOf(f)])
@@ -22,7 +23,8 @@ func (s *survey) fluxObjects() []snapshot.GitOps {
 }
 
 func (s *survey) fluxRecord(f *object.Flux) snapshot.GitOps {
-	origin, artifact := s.fluxSources(f)
+	originRef, artifactRef := kinds.FluxSources(f)
+	origin, artifact := kinds.Get[*object.FluxSource](s, originRef), kinds.Get[*object.FluxSource](s, artifactRef)
 	verdict := s.evidence.Flux(f, artifact)
 	g := snapshot.GitOps{
 		Tool: snapshot.Flux, HealthStatus: string(verdict.Status), AutoSync: !f.Spec.Suspend, Suspended: f.Spec.Suspend,
@@ -56,29 +58,13 @@ func (s *survey) fluxRecord(f *object.Flux) snapshot.GitOps {
 	return g
 }
 
-// fluxSources returns the source that has the address, and the one that has the revision. They
-// differ for a chart, which Flux fetches through a HelmChart. Either may be nil.
-func (s *survey) fluxSources(f *object.Flux) (origin, artifact *object.FluxSource) {
-	ref := cmp.Or(f.Spec.SourceRef, f.Spec.ChartRef, f.Spec.Chart.Spec.SourceRef)
-	namespace := cmp.Or(ref.Namespace, f.Namespace)
-	origin = find[*object.FluxSource](s, ref.Kind, namespace, ref.Name)
-	if f.Spec.Chart.Spec.Chart == "" {
-		return origin, origin
-	}
-	chartNamespace, chartName, named := strings.Cut(f.Status.HelmChart, "/")
-	if !named {
-		chartNamespace, chartName = namespace, f.Namespace+"-"+f.Name
-	}
-	return origin, find[*object.FluxSource](s, "HelmChart", chartNamespace, chartName)
-}
-
 func fluxSyncStatus(f *object.Flux, source snapshot.GitOpsSource, deployedDigest string) string {
 	ready := f.Status.Conditions.Get("Ready").True()
 	tag, digest, fromOCI := strings.Cut(source.Revision, "@")
 	version, _, _ := strings.Cut(source.DeployedRevision, "+")
 	sameChart := f.Kind == "HelmRelease" && fromOCI && (digest == deployedDigest || deployedDigest == "" && tag == version)
 	switch {
-	case f.Odd != "":
+	case f.Malformed != "":
 		return "Unknown"
 	case source.Revision == "" || source.DeployedRevision == "" && ready:
 		if ready {
@@ -91,12 +77,12 @@ func fluxSyncStatus(f *object.Flux, source snapshot.GitOpsSource, deployedDigest
 	return "OutOfSync"
 }
 
-// inventoryOf lists the workloads that a Flux object says it applied.
-func inventoryOf(f *object.Flux) []snapshot.WorkloadRef {
-	var listed []snapshot.WorkloadRef
+// inventoryOf lists the objects that a Flux object says it applied.
+func inventoryOf(f *object.Flux) []snapshot.Ref {
+	var listed []snapshot.Ref
 	for _, entry := range f.Status.Inventory.Entries {
-		if parts := strings.Split(entry.ID, "_"); len(parts) == 4 && isWorkloadKind(parts[3]) {
-			listed = append(listed, snapshot.WorkloadRef{Namespace: parts[0], Kind: parts[3], Name: parts[1], Service: parts[1]})
+		if parts := strings.Split(entry.ID, "_"); len(parts) == 4 {
+			listed = append(listed, appliedRef(parts[2], parts[3], parts[0], parts[1]))
 		}
 	}
 	return listed

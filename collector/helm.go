@@ -4,18 +4,19 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 func (s *survey) helmReleases() []snapshot.HelmRelease {
 	histories := map[name][]*object.Release{}
-	for _, r := range slices.Concat(all[*object.Release](s, "Secret"), all[*object.Release](s, "ConfigMap")) {
+	for _, r := range slices.Concat(all[*object.Release](s, kinds.Secret), all[*object.Release](s, kinds.ConfigMap)) {
 		histories[name{r.Namespace, r.Release}] = append(histories[name{r.Namespace, r.Release}], r)
 	}
 	installed := map[name][]*workload{}
 	for _, w := range s.workloads {
-		if ref := w.record.Helm; ref != nil {
+		if ref := w.Record.Helm; ref != nil {
 			installed[name{ref.Namespace, ref.Name}] = append(installed[name{ref.Namespace, ref.Name}], w)
 		}
 	}
@@ -48,7 +49,7 @@ func (s *survey) helmRecord(history []*object.Release, workloads []*workload) sn
 		}
 	}
 	for _, w := range workloads {
-		ref := w.record.Helm
+		ref := w.Record.Helm
 		ref.ChartName, ref.ChartVersion = cmp.Or(chart.Name, ref.ChartName), cmp.Or(chart.Version, ref.ChartVersion)
 	}
 	// Helm makes a new Secret for each revision, so an annotation on one would not last.

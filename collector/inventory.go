@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -43,7 +44,10 @@ type Options struct {
 type name struct{ namespace, name string }
 
 // scope is a kind in one namespace or, with none, in all.
-type scope struct{ kind, namespace string }
+type scope struct {
+	kind      snapshot.GroupKind
+	namespace string
+}
 
 func (s scope) holds(n name) bool { return s.namespace == "" || s.namespace == n.namespace }
 
@@ -52,21 +56,23 @@ type Inventory struct {
 	options Options
 	decoder *object.Decoder
 
-	mu       sync.Mutex
-	objects  map[string]map[name]object.Object
-	read     map[scope]bool
-	gaps     map[scope]string
-	version  string
-	metrics  bool
-	revision uint64
-	newest   time.Time
-	podHomes map[name]home
+	mu sync.Mutex
+	// kinds has kinds.All, and each generic kind that has been mentioned.
+	kinds        map[snapshot.GroupKind]*kinds.Kind
+	objects      map[snapshot.GroupKind]map[name]object.Object
+	read         map[scope]bool
+	gaps         map[scope]string
+	version      string
+	metrics      bool
+	revision     uint64
+	newest       time.Time
+	podWorkloads map[name]placedWorkload
 	// echoed are the secrets masked in the last snapshot. A message can outlast the value that it quotes.
 	echoed []redact.Fingerprint
 }
 
-// home is the workload that a pod belongs to.
-type home struct {
+// placedWorkload is the workload that a pod belongs to.
+type placedWorkload struct {
 	workload snapshot.WorkloadRef
 	place    snapshot.Place
 }
@@ -75,19 +81,25 @@ type home struct {
 func NewInventory(options Options) *Inventory {
 	inv := &Inventory{
 		options: options, decoder: object.NewDecoder(options.DigestKey),
-		objects: map[string]map[name]object.Object{}, read: map[scope]bool{}, gaps: map[scope]string{},
+		kinds: map[snapshot.GroupKind]*kinds.Kind{}, objects: map[snapshot.GroupKind]map[name]object.Object{}, read: map[scope]bool{}, gaps: map[scope]string{},
 	}
-	for _, kind := range Kinds {
-		inv.objects[kind.ID()] = map[name]object.Object{}
+	for _, kind := range kinds.All {
+		inv.register(kind)
 	}
 	return inv
 }
 
+func (inv *Inventory) register(kind *kinds.Kind) {
+	if kind != nil && inv.kinds[kind.GroupKind] == nil {
+		inv.kinds[kind.GroupKind], inv.objects[kind.GroupKind] = kind, map[name]object.Object{}
+	}
+}
+
 // decode gives nil for an object outside the namespaces that are read.
-func (inv *Inventory) decode(kind Kind, raw []byte) (object.Object, error) {
-	obj, err := inv.decoder.Decode(kind.ID(), raw)
+func (inv *Inventory) decode(kind *kinds.Kind, raw []byte) (object.Object, error) {
+	obj, err := inv.decoder.Decode(kind.GroupKind, kind.New(), raw)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", kind.Name, err)
+		return nil, fmt.Errorf("%s: %w", kind.Kind, err)
 	}
 	meta := obj.Metadata()
 	if meta.Namespace = cmp.Or(meta.Namespace, "default"); kind.ClusterScoped {
@@ -95,55 +107,51 @@ func (inv *Inventory) decode(kind Kind, raw []byte) (object.Object, error) {
 	} else if len(inv.options.Namespaces) > 0 && !slices.Contains(inv.options.Namespaces, meta.Namespace) {
 		return nil, nil
 	}
+	inv.decoded(kind, obj, raw)
 	return obj, nil
 }
 
 // Put adds or replaces an object, given as JSON. It fails only if the object has no name.
-func (inv *Inventory) Put(kind Kind, raw []byte) error {
+func (inv *Inventory) Put(kind *kinds.Kind, raw []byte) error {
 	obj, err := inv.decode(kind, raw)
 	if obj == nil {
 		return err
 	}
-	inv.change(func() {
-		objects := inv.objects[kind.ID()]
-		inv.admit(obj)
+	inv.change(kind, func() {
+		objects := inv.objects[kind.GroupKind]
+		inv.replaced(kind, objects[nameOf(obj)], obj)
 		objects[nameOf(obj)] = obj
 		trimEvents(kind, objects)
 		// A dump of Helm's releases alone says nothing of other Secrets.
 		if _, isRelease := obj.(*object.Release); inv.options.Static && !isRelease {
-			inv.read[scope{kind: kind.ID()}] = true
+			inv.read[scope{kind: kind.GroupKind}] = true
 		}
 	})
 	return nil
 }
 
-// admit takes from an object, and from the one that it replaces, what must outlast them.
-func (inv *Inventory) admit(obj object.Object) {
-	inv.newest = later(inv.newest, obj.Metadata().Newest)
-	if pod, ok := obj.(*object.Pod); ok {
-		if earlier, ok := inv.objects["Pod"][nameOf(pod)].(*object.Pod); ok {
-			pod.Follow(earlier)
-		}
-	}
-}
-
 // Delete removes an object, if it is there.
-func (inv *Inventory) Delete(kind Kind, namespace, objectName string) {
-	inv.change(func() { delete(inv.objects[kind.ID()], name{namespace, objectName}) })
+func (inv *Inventory) Delete(kind *kinds.Kind, namespace, objectName string) {
+	inv.change(kind, func() {
+		if before := inv.objects[kind.GroupKind][name{namespace, objectName}]; before != nil {
+			inv.replaced(kind, before, nil)
+			delete(inv.objects[kind.GroupKind], nameOf(before))
+		}
+	})
 }
 
 // Listing gathers all objects of a kind, to take the place of those held. It is for one goroutine.
 type Listing struct {
 	inv     *Inventory
-	kind    Kind
+	kind    *kinds.Kind
 	scope   scope
 	objects map[name]object.Object
 }
 
 // Replace starts a listing of a kind in one namespace or, with "", in all. Nothing changes
 // until it is committed, so a listing that fails halfway can be dropped.
-func (inv *Inventory) Replace(kind Kind, namespace string) *Listing {
-	return &Listing{inv: inv, kind: kind, scope: scope{kind.ID(), namespace}, objects: map[name]object.Object{}}
+func (inv *Inventory) Replace(kind *kinds.Kind, namespace string) *Listing {
+	return &Listing{inv: inv, kind: kind, scope: scope{kind.GroupKind, namespace}, objects: map[name]object.Object{}}
 }
 
 // Put adds an object to the listing. It fails only if the object has no name.
@@ -159,27 +167,33 @@ func (l *Listing) Put(raw []byte) error {
 // Commit makes the listing current, marks its kind as read and clears its gap.
 func (l *Listing) Commit() {
 	inv := l.inv
-	inv.change(func() {
-		for _, obj := range l.objects {
-			inv.admit(obj)
+	inv.change(l.kind, func() {
+		held := inv.objects[l.scope.kind]
+		for n, obj := range l.objects {
+			inv.replaced(l.kind, held[n], obj)
+		}
+		for n, obj := range held {
+			if l.scope.holds(n) && l.objects[n] == nil {
+				inv.replaced(l.kind, obj, nil)
+			}
 		}
 		inv.drop(l.scope)
-		maps.Copy(inv.objects[l.scope.kind], l.objects)
+		maps.Copy(held, l.objects)
 		inv.read[l.scope] = true
 		delete(inv.gaps, l.scope)
 	})
 }
 
 // MarkRead records that a kind was read, though there may be no object of it.
-func (inv *Inventory) MarkRead(kind Kind) {
-	inv.change(func() { inv.read[scope{kind: kind.ID()}] = true })
+func (inv *Inventory) MarkRead(kind *kinds.Kind) {
+	inv.change(kind, func() { inv.read[scope{kind: kind.GroupKind}] = true })
 }
 
 // SetGap records that a kind cannot be read in a namespace or, with "", in any. Its objects are
 // dropped, because they would go out of date unseen. A committed Listing clears the gap.
-func (inv *Inventory) SetGap(kind Kind, namespace, cause string) {
-	gap := scope{kind.ID(), namespace}
-	inv.change(func() {
+func (inv *Inventory) SetGap(kind *kinds.Kind, namespace, cause string) {
+	gap := scope{kind.GroupKind, namespace}
+	inv.change(kind, func() {
 		inv.drop(gap)
 		inv.gaps[gap] = cause
 	})
@@ -190,14 +204,16 @@ func (inv *Inventory) drop(s scope) {
 }
 
 // SetVersion records the API server's version.
-func (inv *Inventory) SetVersion(version string) { inv.change(func() { inv.version = version }) }
+func (inv *Inventory) SetVersion(version string) { inv.change(nil, func() { inv.version = version }) }
 
 // SetMetrics records whether metrics.k8s.io answers.
-func (inv *Inventory) SetMetrics(available bool) { inv.change(func() { inv.metrics = available }) }
+func (inv *Inventory) SetMetrics(available bool) { inv.change(nil, func() { inv.metrics = available }) }
 
-func (inv *Inventory) change(apply func()) {
+// change applies a change to the objects of a kind or, with nil, to the cluster as a whole.
+func (inv *Inventory) change(kind *kinds.Kind, apply func()) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
+	inv.register(kind)
 	apply()
 	inv.revision++
 }
@@ -220,13 +236,13 @@ func (inv *Inventory) Newest() time.Time {
 func (inv *Inventory) WorkloadOf(namespace, pod string) (snapshot.WorkloadRef, snapshot.Place, bool) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
-	found, ok := inv.podHomes[name{namespace, pod}]
+	found, ok := inv.podWorkloads[name{namespace, pod}]
 	return found.workload, found.place, ok
 }
 
 // trimEvents drops a quarter at a time, so that a flood of events costs few sorts.
-func trimEvents(kind Kind, objects map[name]object.Object) {
-	if kind.Name != "Event" || len(objects) <= MaxEvents {
+func trimEvents(kind *kinds.Kind, objects map[name]object.Object) {
+	if kind.GroupKind != kinds.Event || len(objects) <= MaxEvents {
 		return
 	}
 	events := sorted[*object.Event](objects)

@@ -14,16 +14,17 @@ import (
 
 	"github.com/rollcall/rollcall/collector"
 	"github.com/rollcall/rollcall/collector/internal/sample"
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 type rawObject struct {
-	kind collector.Kind
+	kind *kinds.Kind
 	json []byte
 }
 
-func kind(name string) collector.Kind {
-	found, _ := collector.KindOf("", name)
+func kind(name string) *kinds.Kind {
+	found := kinds.Find("", name)
 	return found
 }
 
@@ -45,7 +46,7 @@ func parse(t testing.TB, documents ...string) []rawObject {
 func watched(t testing.TB, options collector.Options, objects []rawObject) *collector.Inventory {
 	t.Helper()
 	inv := collector.NewInventory(options)
-	for _, kind := range collector.Kinds {
+	for _, kind := range kinds.All {
 		inv.Replace(kind, "").Commit()
 	}
 	for _, o := range objects {

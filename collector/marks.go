@@ -3,15 +3,17 @@ package collector
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // manager reads the marks that GitOps tools leave on what they deploy.
 func manager(w *workload) *snapshot.Manager {
-	labels := w.meta.Labels
+	labels := w.Meta.Labels
 	for _, flux := range []struct{ prefix, kind string }{
 		{"helm.toolkit.fluxcd.io/", "HelmRelease"}, {"kustomize.toolkit.fluxcd.io/", "Kustomization"},
 	} {
@@ -19,9 +21,9 @@ func manager(w *workload) *snapshot.Manager {
 			return &snapshot.Manager{Tool: snapshot.Flux, Kind: flux.kind, Namespace: labels[flux.prefix+"namespace"], Name: fluxName}
 		}
 	}
-	app, weak := cmp.Or(trackedBy(w.meta), labels["argocd.argoproj.io/instance"]), false
+	app, weak := cmp.Or(trackedBy(w.Meta), labels["argocd.argoproj.io/instance"]), false
 	// Charts set this label too, but Argo CD never makes a Helm release.
-	if app == "" && w.meta.Annotations[object.HelmReleaseName] == "" && len(w.meta.Owners) == 0 {
+	if app == "" && w.Meta.Annotations[object.HelmReleaseName] == "" && len(w.Meta.Owners) == 0 {
 		app, weak = labels["app.kubernetes.io/instance"], true
 	}
 	if app == "" {
@@ -48,7 +50,7 @@ var chartLabel = regexp.MustCompile(`^(.+?)-(v?\d+\.\d+.*)$`)
 
 // helmRef reads Helm's marks. The release itself, if it was read, knows the chart better.
 func helmRef(w *workload) *snapshot.HelmRef {
-	meta := w.meta
+	meta := w.Meta
 	release := meta.Annotations[object.HelmReleaseName]
 	if release == "" {
 		return nil
@@ -64,46 +66,51 @@ func helmRef(w *workload) *snapshot.HelmRef {
 func (s *survey) managed(kind string) map[name][]*workload {
 	groups := map[name][]*workload{}
 	for _, w := range s.workloads {
-		if m := w.record.Manager; m != nil && m.Kind == kind {
+		if m := w.Record.Manager; m != nil && m.Kind == kind {
 			groups[name{m.Namespace, m.Name}] = append(groups[name{m.Namespace, m.Name}], w)
 		}
 	}
 	return groups
 }
 
-// isWorkloadKind reports whether a GitOps tool's inventory entry can be a workload's.
-func isWorkloadKind(kind string) bool {
-	switch kind {
-	case "Deployment", "StatefulSet", "DaemonSet", "CronJob", "Rollout", "Job", "Pod":
-		return true
+// appliedRef names an entry of a GitOps tool's inventory, which may leave out the group.
+func appliedRef(group, kind, namespace, objectName string) snapshot.Ref {
+	if group != "" {
+		group += "/"
 	}
-	return false
+	return kinds.Resolve(object.Ref{APIVersion: group, Kind: kind, Name: objectName}, namespace)
 }
 
 // deployed completes a GitOps record from the workloads that it lists and those that are marked as its.
-func (s *survey) deployed(g *snapshot.GitOps, meta *object.Meta, listed []snapshot.WorkloadRef, marked []*workload) {
+func (s *survey) deployed(g *snapshot.GitOps, meta *object.Meta, applied []snapshot.Ref, marked []*workload) {
+	listed := slices.DeleteFunc(slices.Clone(applied), func(ref snapshot.Ref) bool {
+		_, named := snapshot.WorkloadKinds.Named(ref.Kind)
+		return !named || ref.GroupKind() == snapshot.ReplicaSet
+	})
 	g.Kind, g.Name, g.Labels, g.Muted = meta.Kind, meta.Name, publish(meta.Labels), s.muted(meta)
 	if g.Destination != "" {
 		// The hub's environment says nothing of another cluster's.
 		g.Place = snapshot.Place{Namespace: meta.Namespace, Environment: environmentLabel(meta.Labels), Team: teamOf(meta)}
-		g.Workloads = atMost(maxRefs, listed)
+		for _, ref := range atMost(maxRefs, listed) {
+			g.Workloads = append(g.Workloads, snapshot.WorkloadRef{Namespace: ref.Namespace, Kind: ref.Kind, Name: ref.Name, Service: ref.Name})
+		}
 		return
 	}
 	var workloads []*workload
 	for _, ref := range listed {
-		if w := s.homeOf(subject(ref.Kind, ref.Namespace, ref.Name)); w != nil {
+		if w := s.Workload(ref); w != nil {
 			workloads = append(workloads, w)
 		}
 	}
 	for _, w := range marked {
-		if !w.record.Manager.Weak || len(listed) == 0 && w.record.Namespace == cmp.Or(g.DestinationNamespace, w.record.Namespace) {
+		if !w.Record.Manager.Weak || len(listed) == 0 && w.Record.Namespace == cmp.Or(g.DestinationNamespace, w.Record.Namespace) {
 			workloads = append(workloads, w)
 		}
 	}
 	workloads = distinct(workloads)
 	for _, w := range workloads {
-		if m := w.record.Manager; m == nil || m.Weak || m.Kind == g.Kind && m.Name == g.Name {
-			w.record.Manager = &snapshot.Manager{Tool: g.Tool, Kind: g.Kind, Namespace: meta.Namespace, Name: g.Name}
+		if m := w.Record.Manager; m == nil || m.Weak || m.Kind == g.Kind && m.Name == g.Name {
+			w.Record.Manager = &snapshot.Manager{Tool: g.Tool, Kind: g.Kind, Namespace: meta.Namespace, Name: g.Name}
 		}
 	}
 	atDestination := *meta

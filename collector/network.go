@@ -4,65 +4,48 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 const maxPolicies = 10
 
-var policyKinds = []string{
-	"NetworkPolicy", "CiliumNetworkPolicy", "CiliumClusterwideNetworkPolicy", "CalicoNetworkPolicy", "CalicoGlobalNetworkPolicy",
-}
-
-// cover is what the policies that select a workload add up to.
-type cover struct {
-	policies        []string
-	ingress, egress bool
-}
-
-// applyNetworkPolicies says of each workload what is certain. Policies only ever add, so one that
-// selects the pods settles the matter, while "none does" needs every policy to have been read.
-func (s *survey) applyNetworkPolicies() {
-	covers := map[*workload]cover{}
-	for _, kind := range policyKinds {
-		for _, policy := range all[*object.Policy](s, kind) {
-			s.applyPolicy(policy, covers)
-		}
-	}
-	for _, w := range s.workloads {
-		namespace, c := w.record.Namespace, covers[w]
-		certain := s.wasRead("NetworkPolicy", namespace) && w.meta.Odd == "" && !slices.ContainsFunc(policyKinds, func(kind string) bool {
-			return s.hasGap(kind, namespace) || s.opaquePolicies[scope{kind, namespace}] || s.opaquePolicies[scope{kind, ""}]
-		})
-		w.record.Network = snapshot.Network{Selected: known(len(c.policies) > 0, certain), Policies: c.policies}
-		// What a policy does to a pod on the host's network is up to the network plugin.
-		if !w.template.HostNetwork || len(c.policies) == 0 {
-			w.record.Network.IngressIsolated, w.record.Network.EgressIsolated = known(c.ingress, certain), known(c.egress, certain)
+func (s *survey) findOpaquePolicies() {
+	unevaluable := func(rule object.Rule) bool { return !kinds.Evaluable(s, rule) }
+	for _, kind := range kinds.NetworkPolicies {
+		for _, policy := range all[*object.Policy](s, kind.GroupKind) {
+			if policy.Opaque || slices.ContainsFunc(policy.Rules, unevaluable) {
+				s.opaquePolicies[scope{kind.GroupKind, policy.Namespace}] = true
+			}
 		}
 	}
 }
 
-func (s *survey) applyPolicy(policy *object.Policy, covers map[*workload]cover) {
-	title := policy.Name
-	if policy.Kind != "NetworkPolicy" {
-		title = policy.Kind + "/" + policy.Name
-	}
-	byNamespaceLabel := func(term object.Requirement) bool { return strings.HasPrefix(term.Key, object.NamespaceLabelKeys) }
-	if policy.Opaque {
-		s.opaquePolicies[scope{policy.Kind, policy.Namespace}] = true
-	}
-	for _, rule := range policy.Rules {
-		if !s.wasRead("Namespace", "") && slices.ContainsFunc(rule.Terms, byNamespaceLabel) {
-			s.opaquePolicies[scope{policy.Kind, policy.Namespace}] = true
+// describeNetwork says of a workload what is certain. Policies only ever add, so one that selects
+// the pods settles the matter, while "none does" needs every policy to have been read.
+func (s *survey) describeNetwork(w *workload) {
+	var titles []string
+	var ingress, egress bool
+	for _, edge := range s.EdgesTo(w.Ref) {
+		policy := kinds.Get[*object.Policy](s, edge.From)
+		if policy == nil || edge.Type != snapshot.Governs {
 			continue
 		}
-		for _, w := range s.selected(policy.Namespace, rule.Terms, false) {
-			c := covers[w]
-			c.ingress, c.egress = c.ingress || rule.Ingress, c.egress || rule.Egress
-			if len(c.policies) < maxPolicies && !slices.Contains(c.policies, title) {
-				c.policies = append(c.policies, title)
+		for _, rule := range policy.Rules {
+			if kinds.Applies(s, rule, w) {
+				ingress, egress = ingress || rule.Ingress, egress || rule.Egress
 			}
-			covers[w] = c
 		}
+		titles = append(titles, strings.TrimPrefix(s.kinds[policy.GroupKind()].ID()+"/"+policy.Name, "NetworkPolicy/"))
+	}
+	namespace := w.Ref.Namespace
+	certain := s.WasRead(kinds.NetworkPolicy, namespace) && w.Meta.Malformed == "" && !slices.ContainsFunc(kinds.NetworkPolicies, func(kind *kinds.Kind) bool {
+		return s.hasGap(kind.GroupKind, namespace) || s.opaquePolicies[scope{kind.GroupKind, namespace}] || s.opaquePolicies[scope{kind.GroupKind, ""}]
+	})
+	w.Record.Network = snapshot.Network{Selected: known(len(titles) > 0, certain), Policies: atMost(maxPolicies, titles)}
+	// What a policy does to a pod on the host's network is up to the network plugin.
+	if !w.Template.HostNetwork || len(titles) == 0 {
+		w.Record.Network.IngressIsolated, w.Record.Network.EgressIsolated = known(ingress, certain), known(egress, certain)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/rollcall/rollcall/collector/health"
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -14,13 +15,13 @@ func zoneOf(node *object.Node) string {
 
 func (s *survey) nodes() []snapshot.Node {
 	pods := map[string]int{}
-	for _, obj := range s.objects["Pod"] {
+	for _, obj := range s.objects[kinds.Pod] {
 		if pod, ok := obj.(*object.Pod); ok && !pod.Finished() {
 			pods[pod.Node]++
 		}
 	}
 	var records []snapshot.Node
-	for _, node := range all[*object.Node](s, "Node") {
+	for _, node := range all[*object.Node](s, kinds.Node) {
 		labels, ready := node.Labels, node.Status.Conditions.Get("Ready")
 		record := snapshot.Node{
 			Place:   snapshot.Place{Environment: cmp.Or(environmentLabel(labels), s.clusterEnvironment)},
@@ -34,7 +35,7 @@ func (s *survey) nodes() []snapshot.Node {
 		for _, taint := range atMost(maxLabels, node.Spec.Taints) {
 			record.Taints = append(record.Taints, taint.Key+":"+taint.Effect)
 		}
-		if s.wasRead("Pod", "") && len(s.options.Namespaces) == 0 {
+		if s.WasRead(kinds.Pod, "") && len(s.options.Namespaces) == 0 {
 			record.Pods = new(pods[node.Name])
 		}
 		records = append(records, record)

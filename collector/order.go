@@ -33,9 +33,6 @@ func byKey[T snapshot.Record](records []T) []T {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(keys[a], keys[b]) })
 	order = slices.CompactFunc(order, func(a, b int) bool { return keys[a] == keys[b] })
-	if len(order) == len(records) && len(order) > 0 && slices.IsSorted(order) {
-		return records
-	}
 	result := slices.Grow([]T(nil), len(order))
 	for _, i := range order {
 		result = append(result, records[i])

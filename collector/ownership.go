@@ -5,30 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rollcall/rollcall/collector/health"
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
-// workload is a record in the making, with the objects that it is made from.
-type workload struct {
-	health.Workload
-	record snapshot.Workload
-	// meta is the controller's, or else the newest Job's or pod's.
-	meta     *object.Meta
-	template *object.Template
-	// podLabels are what selectors see: the template's, and those that its pods were given.
-	podLabels map[string]string
-}
+type workload = kinds.Workload
 
-func (w *workload) ref() snapshot.WorkloadRef {
-	return snapshot.WorkloadRef{Namespace: w.record.Namespace, Kind: w.record.Kind, Name: w.record.Name, Service: w.record.Service}
-}
-
-// dormant reports whether no pod of the workload is meant to start.
-func (w *workload) dormant() bool {
-	ended := w.record.Reason == "Completed" || w.record.Kind == "Job" && w.Controller != nil && !w.Controller.Status.CompletionTime.IsZero()
-	return ended || w.record.Status == snapshot.Suspended && !slices.ContainsFunc(w.Pods, (*object.Pod).Active)
+func refTo(w *workload) snapshot.WorkloadRef {
+	return snapshot.WorkloadRef{Namespace: w.Record.Namespace, Kind: w.Record.Kind, Name: w.Record.Name, Service: w.Record.Service}
 }
 
 const maxRefs = 200
@@ -36,7 +21,7 @@ const maxRefs = 200
 func refs(workloads []*workload) []snapshot.WorkloadRef {
 	var list []snapshot.WorkloadRef
 	for _, w := range atMost(maxRefs, workloads) {
-		list = append(list, w.ref())
+		list = append(list, refTo(w))
 	}
 	return list
 }
@@ -44,7 +29,7 @@ func refs(workloads []*workload) []snapshot.WorkloadRef {
 // distinct sorts workloads and drops repeats.
 func distinct(workloads []*workload) []*workload {
 	slices.SortFunc(workloads, func(a, b *workload) int {
-		x, y := &a.record, &b.record
+		x, y := &a.Record, &b.Record
 		return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Kind, y.Kind), cmp.Compare(x.Name, y.Name))
 	})
 	return slices.Compact(workloads)
@@ -52,27 +37,44 @@ func distinct(workloads []*workload) []*workload {
 
 // groupWorkloads gives each ReplicaSet, Job and pod to the workload above it.
 func (s *survey) groupWorkloads() {
-	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet", "CronJob", "Rollout"} {
+	for _, kind := range snapshot.ControllerKinds {
 		for _, c := range all[*object.Controller](s, kind) {
-			s.workload(subjectOf(&c.Meta)).Controller = c
+			s.workload(c.Ref()).Controller = c
 		}
 	}
-	for _, kind := range []string{"ReplicaSet", "Job"} {
+	for _, kind := range snapshot.ChildKinds {
 		for _, child := range all[*object.Controller](s, kind) {
 			s.adoptChild(child)
 		}
 	}
-	for _, pod := range all[*object.Pod](s, "Pod") {
-		if w := s.homeOfPod(pod); w != nil {
-			w.Pods, s.homes[subjectOf(&pod.Meta)] = append(w.Pods, pod), w
+	for _, pod := range all[*object.Pod](s, kinds.Pod) {
+		if w := s.workloadOfPod(pod); w != nil {
+			w.Pods, s.workloadOf[pod.Ref()] = append(w.Pods, pod), w
 		}
 	}
-	s.workloads = distinct(slices.DeleteFunc(s.workloads, isLeftover))
+	s.workloads = slices.DeleteFunc(s.workloads, isLeftover)
+	qualifyClashes(s.workloads)
+	s.workloads = distinct(s.workloads)
 	for _, w := range s.workloads {
 		slices.SortFunc(w.Children, func(a, b *object.Controller) int {
 			return cmp.Or(b.Started().Compare(a.Started()), cmp.Compare(b.Name, a.Name))
 		})
 		slices.SortStableFunc(w.Pods, func(a, b *object.Pod) int { return b.Started().Compare(a.Started()) })
+	}
+}
+
+// qualifyClashes adds its group to the kind of a custom workload whose record would have another's key.
+func qualifyClashes(workloads []*workload) {
+	keys := map[string]int{}
+	for _, w := range workloads {
+		keys[w.Record.Key()]++
+	}
+	for _, w := range workloads {
+		if !slices.Contains(snapshot.WorkloadKinds, w.Ref.GroupKind()) {
+			if w.Record.Group = w.Ref.Group; keys[w.Record.Key()] > 1 {
+				w.Record.Kind = w.Ref.GroupKind().String()
+			}
+		}
 	}
 }
 
@@ -85,50 +87,55 @@ func isLeftover(w *workload) bool {
 	return len(w.Pods) == 0 && !slices.ContainsFunc(w.Children, wantsPods)
 }
 
-func (s *survey) workload(at health.Subject) *workload {
-	w := s.homes[at]
+func (s *survey) workload(at snapshot.Ref) *workload {
+	w := s.workloadOf[at]
 	if w == nil {
-		w = &workload{record: snapshot.Workload{Place: snapshot.Place{Namespace: at.Namespace}, Kind: at.Kind, Name: at.Name}}
-		s.homes[at], s.workloads = w, append(s.workloads, w)
+		w = &workload{Ref: at, Record: snapshot.Workload{Place: snapshot.Place{Namespace: at.Namespace}, Kind: at.Kind, Name: at.Name}}
+		s.workloadOf[at], s.workloads = w, append(s.workloads, w)
 	}
 	return w
 }
 
-func (s *survey) adoptChild(child *object.Controller) {
-	owner, owned := child.Owner()
-	above, gone := subject(owner.Kind, child.Namespace, owner.Name), owned && s.deleted(owner, child.Namespace)
-	switch {
-	case gone && !s.options.Static:
-	case owned && !gone:
-		w := s.workload(above)
-		w.Children, s.homes[subjectOf(&child.Meta)] = append(w.Children, child), w
-	default:
-		s.workload(subjectOf(&child.Meta)).Controller = child
-	}
+// ownerOf names an object's controller, within the object's namespace.
+func ownerOf(meta *object.Meta) (snapshot.Ref, bool) {
+	owner, owned := meta.Owner()
+	ref := kinds.Resolve(owner, meta.Namespace)
+	ref.Namespace = meta.Namespace
+	return ref, owned
 }
 
 // deleted reports whether an owner is known to be gone. In a live cluster, what it owned is then
 // about to be collected, and is left out. A dump may simply lack the owner.
-func (s *survey) deleted(owner object.Ref, namespace string) bool {
-	// The group counts: other projects have kinds called Job and StatefulSet too.
-	kind, read := KindOf(owner.APIVersion, owner.Kind)
-	return read && !kind.ClusterScoped && s.wasRead(kind.ID(), namespace) && s.objects[kind.ID()][name{namespace, owner.Name}] == nil
+func (s *survey) deleted(owner snapshot.Ref) bool {
+	kind := kinds.Of(owner.GroupKind())
+	return kind != nil && !kind.ClusterScoped && kinds.Absent(s, owner)
 }
 
-func (s *survey) homeOfPod(pod *object.Pod) *workload {
-	owner, owned := pod.Owner()
-	if !owned || owner.Kind == "Node" { // a node owns all of its static pods, which have nothing else in common
-		return s.workload(subjectOf(&pod.Meta))
+func (s *survey) adoptChild(child *object.Controller) {
+	above, owned := ownerOf(&child.Meta)
+	switch gone := owned && s.deleted(above); {
+	case gone && !s.options.Static:
+	case owned && !gone:
+		w := s.workload(above)
+		w.Children, s.workloadOf[child.Ref()] = append(w.Children, child), w
+	default:
+		s.workload(child.Ref()).Controller = child
 	}
-	above := subject(owner.Kind, pod.Namespace, owner.Name)
-	if w := s.homes[above]; w != nil {
+}
+
+func (s *survey) workloadOfPod(pod *object.Pod) *workload {
+	above, owned := ownerOf(&pod.Meta)
+	if !owned || above.GroupKind() == kinds.Node { // a node owns all of its static pods, which have nothing else in common
+		return s.workload(pod.Ref())
+	}
+	if w := s.workloadOf[above]; w != nil {
 		return w
 	}
 	if w := s.ownerByName(above); w != nil {
-		s.homes[above] = w
+		s.workloadOf[above] = w
 		return w
 	}
-	orphaned := s.deleted(owner, pod.Namespace) || find[*object.Controller](s, owner.Kind, pod.Namespace, owner.Name) != nil
+	orphaned := s.deleted(above) || kinds.Get[*object.Controller](s, above) != nil
 	if orphaned && !s.options.Static {
 		return nil
 	}
@@ -136,38 +143,41 @@ func (s *survey) homeOfPod(pod *object.Pod) *workload {
 }
 
 // generatedFrom lists the kinds that name an object by adding a suffix to their own name.
-var generatedFrom = map[string][]string{
-	"Pod":        {"ReplicaSet", "StatefulSet", "DaemonSet", "Job"},
-	"ReplicaSet": {"Deployment", "Rollout"},
-	"Job":        {"CronJob"},
+var generatedFrom = map[snapshot.GroupKind]snapshot.Kinds{
+	kinds.Pod:           {snapshot.ReplicaSet, snapshot.StatefulSet, snapshot.DaemonSet, snapshot.Job},
+	snapshot.ReplicaSet: {snapshot.Deployment, snapshot.ArgoRollout},
+	snapshot.Job:        {snapshot.CronJob},
 }
 
 // ownerByName finds the workload of an object that is gone, or was not read, from its name.
-func (s *survey) ownerByName(of health.Subject) *workload {
+func (s *survey) ownerByName(of snapshot.Ref) *workload {
 	const randomSuffix = 5
 	cut := strings.LastIndex(of.Name, "-")
 	if cut < 0 || of.Kind == "Job" && strings.Trim(of.Name[cut+1:], "0123456789") != "" {
 		return nil
 	}
-	for _, kind := range generatedFrom[of.Kind] {
-		if w := s.homes[subject(kind, of.Namespace, of.Name[:cut])]; w != nil {
+	for _, kind := range generatedFrom[of.GroupKind()] {
+		if w := s.workloadOf[kind.Ref(of.Namespace, of.Name[:cut])]; w != nil {
 			return w
 		}
 	}
 	if len(of.Name)-cut-1 != randomSuffix {
 		return nil // web-db-0 is not a pod of the Deployment web
 	}
-	for _, kind := range generatedFrom[of.Kind] {
-		if w := s.ownerByName(subject(kind, of.Namespace, of.Name[:cut])); w != nil {
+	for _, kind := range generatedFrom[of.GroupKind()] {
+		if w := s.ownerByName(kind.Ref(of.Namespace, of.Name[:cut])); w != nil {
 			return w
 		}
 	}
 	return nil
 }
 
-// homeOf returns the workload that an object is, or belongs to, if that has a record.
-func (s *survey) homeOf(at health.Subject) *workload {
-	if w := s.homes[at]; w != nil && w.meta != nil {
+// Workloads implements kinds.Cluster.
+func (s *survey) Workloads() []*workload { return s.workloads }
+
+// Workload implements kinds.Cluster.
+func (s *survey) Workload(at snapshot.Ref) *workload {
+	if w := s.workloadOf[at]; w != nil && w.Meta != nil {
 		return w
 	}
 	return nil

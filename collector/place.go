@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -33,7 +34,7 @@ func teamOf(meta *object.Meta) string {
 
 // namespace returns a namespace's metadata, which is empty if it was not read.
 func (s *survey) namespace(namespace string) *object.Meta {
-	if found := find[*object.Plain](s, "Namespace", "", namespace); found != nil {
+	if found := kinds.Get[*object.Plain](s, kinds.Namespace.Ref("", namespace)); found != nil {
 		return &found.Meta
 	}
 	return &object.Meta{}
@@ -46,12 +47,12 @@ func (s *survey) environmentOfCluster() string {
 		return s.options.Environment
 	}
 	var labels []string
-	for _, namespace := range all[*object.Plain](s, "Namespace") {
+	for _, namespace := range all[*object.Plain](s, kinds.Namespace) {
 		if environment := environmentLabel(namespace.Labels); environment != "" {
 			labels = append(labels, environment)
 		}
 	}
-	if mostly := 2*len(labels) > len(s.objects["Namespace"]); mostly && len(set(labels)) == 1 {
+	if mostly := 2*len(labels) > len(s.objects[kinds.Namespace]); mostly && len(set(labels)) == 1 {
 		return labels[0]
 	}
 	return ""
@@ -62,7 +63,7 @@ func (s *survey) environmentOfCluster() string {
 func (s *survey) place(meta *object.Meta, served []*workload) snapshot.Place {
 	var environments, teams []string
 	for _, w := range served {
-		environments, teams = append(environments, w.record.Environment), append(teams, w.record.Team)
+		environments, teams = append(environments, w.Record.Environment), append(teams, w.Record.Team)
 	}
 	namespace := s.namespace(meta.Namespace)
 	return snapshot.Place{
@@ -131,8 +132,8 @@ func overlay(layers ...map[string]string) map[string]string {
 
 // allMuted returns the first workload's reason, if every one of them is muted.
 func allMuted(workloads []*workload) string {
-	if len(workloads) == 0 || slices.ContainsFunc(workloads, func(w *workload) bool { return w.record.Muted == "" }) {
+	if len(workloads) == 0 || slices.ContainsFunc(workloads, func(w *workload) bool { return w.Record.Muted == "" }) {
 		return ""
 	}
-	return workloads[0].record.Muted
+	return workloads[0].Record.Muted
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/distribution/reference"
 
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -18,18 +19,18 @@ func (s *survey) scans() []snapshot.Scan {
 	}
 	var records []snapshot.Scan
 	for _, w := range s.workloads {
-		images := slices.Clone(w.record.OtherImages)
-		for _, container := range w.template.Containers {
+		images := slices.Clone(w.Record.OtherImages)
+		for _, container := range w.Template.Containers {
 			images = append(images, container.Image)
 		}
 		for _, image := range images {
-			found := reports[name{w.record.Namespace, canonicalImage(image)}]
+			found := reports[name{w.Record.Namespace, canonicalImage(image)}]
 			if found == nil {
 				continue
 			}
 			report, counts := found.Report, found.Report.Summary
 			records = append(records, snapshot.Scan{
-				Place: w.record.Place, Image: image, Digest: report.Artifact.Digest, ScannedAt: report.UpdateTimestamp,
+				Place: w.Record.Place, Image: image, Digest: report.Artifact.Digest, ScannedAt: report.UpdateTimestamp,
 				Critical: counts.CriticalCount, High: counts.HighCount, Medium: counts.MediumCount, Low: counts.LowCount, Unknown: counts.UnknownCount,
 			})
 		}
@@ -40,8 +41,8 @@ func (s *survey) scans() []snapshot.Scan {
 // reportsByImage leaves out a report with no summary, which would read as clean.
 func (s *survey) reportsByImage() map[name]*object.Report {
 	reports := map[name]*object.Report{}
-	for _, r := range all[*object.Report](s, "VulnerabilityReport") {
-		if r.Odd != "" || r.Report.Summary == nil {
+	for _, r := range all[*object.Report](s, kinds.VulnerabilityReport) {
+		if r.Malformed != "" || r.Report.Summary == nil {
 			continue
 		}
 		artifact := r.Report.Artifact

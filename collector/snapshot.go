@@ -1,27 +1,34 @@
 package collector
 
 import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/rollcall/rollcall/collector/health"
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
-// survey is the work of taking one snapshot. It runs under the inventory's lock.
+// survey is the work of taking one snapshot, and what descriptors see as their kinds.Cluster.
+// It runs under the inventory's lock.
 type survey struct {
 	*Inventory
+	graph
 	evidence health.Evidence
 	// clusterEnvironment is for what has no namespace.
 	clusterEnvironment string
 
 	workloads []*workload
-	// homes has the workload of each controller and pod, and of each owner that they name.
-	homes    map[health.Subject]*workload
-	labelled labelIndex
+	// workloadOf has the workload of each controller and pod, and of each owner that they name.
+	workloadOf map[snapshot.Ref]*workload
+	labelled   labelIndex
 
-	connected map[health.Subject]*connection
+	judgements map[snapshot.Ref]kinds.Judgement
 	// opaquePolicies are the scopes that hold a network policy that could not be evaluated.
 	opaquePolicies map[scope]bool
 	changes        []snapshot.Change
@@ -34,28 +41,28 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	s := &survey{
-		Inventory: inv, homes: map[health.Subject]*workload{}, labelled: labelIndex{},
-		connected: map[health.Subject]*connection{}, opaquePolicies: map[scope]bool{},
+		Inventory: inv, workloadOf: map[snapshot.Ref]*workload{}, labelled: labelIndex{},
+		judgements: map[snapshot.Ref]kinds.Judgement{}, opaquePolicies: map[scope]bool{},
 	}
 	snap := &snapshot.Snapshot{Source: snapshot.Source{Kind: snapshot.ClusterSource, Name: inv.options.Cluster}, ObservedAt: now.UTC()}
 
 	s.clusterEnvironment = s.environmentOfCluster()
 	events := s.gatherEvidence(now)
 	s.groupWorkloads()
-	inv.podHomes = make(map[name]home, len(inv.objects["Pod"]))
+	inv.podWorkloads = make(map[name]placedWorkload, len(inv.objects[kinds.Pod]))
 	for _, w := range s.workloads {
 		s.describe(w)
 		s.labelled.add(w)
 		s.seedRolloutChanges(w)
 		for _, pod := range w.Pods {
-			inv.podHomes[nameOf(pod)] = home{w.ref(), w.record.Place}
+			inv.podWorkloads[nameOf(pod)] = placedWorkload{refTo(w), w.Record.Place}
 		}
 	}
-	s.applyNetworkPolicies()
-	snap.Connected = byKey(s.connect())
+	s.linkObjects()
+	s.analyzeEdges()
+	snap.Connected = byKey(s.connectedRecords())
 	s.secrets = s.knownSecrets(snap.Connected)
 	snap.Events = byKey(s.foldEvents(events))
-	s.connected, s.labelled = nil, nil // They are large, the rest needs neither, and this is the collector's peak.
 	snap.HelmReleases = byKey(s.helmReleases())
 	snap.GitOps = byKey(append(s.argoApplications(), s.fluxObjects()...))
 	snap.Nodes = s.nodes()
@@ -64,7 +71,7 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	snap.Changes = byKey(s.changes)
 	snap.Workloads = make([]snapshot.Workload, len(s.workloads))
 	for i, w := range s.workloads {
-		snap.Workloads[i] = w.record
+		snap.Workloads[i] = w.Record
 	}
 	s.maskEchoes(snap)
 	snap.About = s.about(snap)
@@ -72,18 +79,45 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 }
 
 // all returns the objects of a kind that have the given type, by namespace and name.
-func all[T object.Object](s *survey, kind string) []T { return sorted[T](s.objects[kind]) }
+func all[T object.Object](s *survey, kind snapshot.GroupKind) []T { return sorted[T](s.objects[kind]) }
 
-// find returns an object, or nil.
-func find[T object.Object](s *survey, kind, namespace, objectName string) T {
-	found, _ := s.objects[kind][name{namespace, objectName}].(T)
-	return found
+// topLevel yields the objects that are not folded into others, those of kinds.All first and in its order.
+func (s *survey) topLevel() iter.Seq2[*kinds.Kind, object.Object] {
+	generic := slices.DeleteFunc(slices.Collect(maps.Values(s.kinds)), func(kind *kinds.Kind) bool { return !kind.Generic })
+	slices.SortFunc(generic, func(a, b *kinds.Kind) int { return cmp.Compare(a.String(), b.String()) })
+	return func(yield func(*kinds.Kind, object.Object) bool) {
+		for _, kind := range slices.Concat(kinds.All, generic) {
+			if kind.Folded {
+				continue
+			}
+			for _, obj := range all[object.Object](s, kind.GroupKind) {
+				if _, isRelease := obj.(*object.Release); !isRelease && !yield(kind, obj) {
+					return
+				}
+			}
+		}
+	}
 }
 
-func subject(kind, namespace, objectName string) health.Subject {
-	return health.Subject{Kind: kind, Namespace: namespace, Name: objectName}
+// Evidence implements kinds.Cluster.
+func (s *survey) Evidence() health.Evidence { return s.evidence }
+
+// Get implements kinds.Cluster.
+func (s *survey) Get(ref snapshot.Ref) object.Object {
+	return s.objects[ref.GroupKind()][name{ref.Namespace, ref.Name}]
 }
 
-func subjectOf(meta *object.Meta) health.Subject {
-	return subject(meta.Kind, meta.Namespace, meta.Name)
+// Resolve implements kinds.Cluster.
+func (s *survey) Resolve(ref object.Ref, namespace string) snapshot.Ref {
+	return kinds.Resolve(ref, namespace)
+}
+
+// Judge implements kinds.Cluster.
+func (s *survey) Judge(ref snapshot.Ref) kinds.Judgement {
+	judgement, judged := s.judgements[ref]
+	if obj := s.Get(ref); !judged && obj != nil {
+		judgement = s.kinds[ref.GroupKind()].Judge(s, obj)
+		s.judgements[ref] = judgement
+	}
+	return judgement
 }

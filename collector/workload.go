@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/collector/health"
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -16,73 +18,103 @@ const (
 	maxOwners      = 10
 	maxNodes       = 1000
 	maxOtherImages = 20
+	maxConfigKeys  = 500
 )
 
 // describe fills in what a workload's own objects say.
 func (s *survey) describe(w *workload) {
 	s.chooseTemplate(w)
 	s.identify(w)
-	r := &w.record
+	r := &w.Record
 	assessment := s.evidence.Assess(w.Workload)
 	r.Verdict, r.Issues, r.Rollout = assessment.Verdict, assessment.Issues, health.Rollout(w.Workload, assessment.Verdict)
 	r.LastRestartAt, r.LastOOMAt = assessment.LastRestartAt, assessment.LastOOMAt
-	if s.wasRead("Pod", r.Namespace) && (len(w.Pods) > 0 || w.Controller == nil || w.Controller.Ready() == 0) {
+	if s.WasRead(kinds.Pod, r.Namespace) && (len(w.Pods) > 0 || w.Controller == nil || w.Controller.Ready() == 0) {
 		r.Restarts, r.OOMKilled = &assessment.Restarts, known(assessment.OOMKilled, !slices.ContainsFunc(w.Pods, unreadable))
 	}
-	w.countReplicas()
-	w.listOwners()
+	countReplicas(w)
+	listOwners(w)
 	s.listPods(w, assessment.PodReasons)
+	s.listConfig(w)
 }
 
-func unreadable(pod *object.Pod) bool { return pod.Odd != "" }
+// listConfig lists the keys of the ConfigMaps and Secrets that the pods read.
+func (s *survey) listConfig(w *workload) {
+	var settings []snapshot.Setting
+	for _, need := range w.Needs() {
+		config := kinds.Get[*object.Config](s, need.In(w.Ref.Namespace))
+		if config == nil || config.Malformed != "" || need.Pull {
+			continue
+		}
+		for _, setting := range atMost(maxConfigKeys, config.Read(need.Key)) {
+			setting.Name = need.Kind + "/" + need.Name + "/" + setting.Name
+			settings = append(settings, setting)
+		}
+	}
+	slices.SortFunc(settings, func(a, b snapshot.Setting) int { return cmp.Compare(a.Name, b.Name) })
+	w.Record.Config = atMost(maxConfigKeys, slices.Compact(settings))
+}
+
+// describeScaling says whether a budget covers the workload, and whether its CPU request steers an autoscaler.
+func (s *survey) describeScaling(w *workload) {
+	var budgeted, onCPU bool
+	for _, edge := range s.EdgesTo(w.Ref) {
+		scaler := kinds.Get[*kinds.Autoscaler](s, edge.From)
+		budgeted, onCPU = budgeted || edge.From.GroupKind() == kinds.PodDisruptionBudget, onCPU || scaler != nil && scaler.ScalesOnCPU()
+	}
+	w.Record.HasPDB = known(budgeted, s.WasRead(kinds.PodDisruptionBudget, w.Ref.Namespace))
+	w.Record.ScalesOnCPU = known(onCPU, s.WasRead(kinds.HorizontalPodAutoscaler, w.Ref.Namespace))
+}
+
+func unreadable(pod *object.Pod) bool { return pod.Malformed != "" }
 
 func (s *survey) chooseTemplate(w *workload) {
 	switch c := w.Controller; {
 	case c != nil:
-		w.meta, w.template, w.record.Schedule = &c.Meta, c.Template, c.Spec.Schedule
-		if w.Source = find[*object.Controller](s, c.Spec.WorkloadRef.Kind, c.Namespace, c.Spec.WorkloadRef.Name); w.Source != nil {
-			w.template = w.Source.Template
+		w.Meta, w.Template, w.Record.Schedule = &c.Meta, c.Template, c.Spec.Schedule
+		if w.Source = kinds.Get[*object.Controller](s, kinds.Resolve(c.Spec.WorkloadRef, c.Namespace)); w.Source != nil {
+			w.Template = w.Source.Template
 		}
 	case len(w.Children) > 0:
-		w.meta, w.template = &w.Children[0].Meta, w.Children[0].Template
+		w.Meta, w.Template = &w.Children[0].Meta, w.Children[0].Template
 	default:
-		w.meta, w.template = &w.Pods[0].Meta, w.Pods[0].Template
+		w.Meta, w.Template = &w.Pods[0].Meta, w.Pods[0].Template
 	}
-	if len(w.template.Containers) == 0 && len(w.Pods) > 0 {
-		w.template = w.Pods[0].Template
+	if len(w.Template.Containers) == 0 && len(w.Pods) > 0 {
+		w.Template = w.Pods[0].Template
 	}
-	w.record.Template, w.podLabels = w.template.PodTemplate, w.template.Labels
-	if i := slices.IndexFunc(w.Pods, w.runsTemplate); i >= 0 {
-		w.record.Template = w.template.AsAdmitted(w.Pods[i].Template)
-		w.podLabels = overlay(w.Pods[i].Labels, w.template.Labels)
+	w.Record.Template, w.PodLabels = w.Template.PodTemplate, w.Template.Labels
+	if i := slices.IndexFunc(w.Pods, func(pod *object.Pod) bool { return runsTemplate(w, pod) }); i >= 0 {
+		w.Record.Template = w.Template.AsAdmitted(w.Pods[i].Template)
+		w.PodLabels = overlay(w.Pods[i].Labels, w.Template.Labels)
 	}
-	if strings.Contains(w.meta.Odd, "resources") {
-		w.record.Template.Resources, w.record.Template.QOSClass = snapshot.Resources{}, ""
+	if strings.Contains(w.Meta.Malformed, "resources") {
+		w.Record.Template.Resources, w.Record.Template.QOSClass = snapshot.Resources{}, ""
 	}
-	w.record.Template.Labels, w.record.Template.NodeSelector = publish(w.template.Labels), publish(w.template.NodeSelector)
+	w.Record.Template.Labels, w.Record.Template.NodeSelector = publish(w.Template.Labels), publish(w.Template.NodeSelector)
 }
 
-func (w *workload) runsTemplate(pod *object.Pod) bool {
+func runsTemplate(w *workload, pod *object.Pod) bool {
 	differs := func(c snapshot.Container) bool { return pod.Template.Container(c.Name).Name == "" }
-	return pod.Active() && pod.Odd == "" && !slices.ContainsFunc(w.template.Containers, differs)
+	return pod.Active() && pod.Malformed == "" && !slices.ContainsFunc(w.Template.Containers, differs)
 }
 
 // identify says whose the workload is. A label that it lacks may be on its pod template.
 func (s *survey) identify(w *workload) {
-	r, namespace := &w.record, s.namespace(w.record.Namespace)
-	marks := object.Meta{Namespace: r.Namespace, Labels: publish(overlay(w.template.Labels, w.meta.Labels)), Annotations: w.meta.Annotations}
+	r, namespace := &w.Record, s.namespace(w.Record.Namespace)
+	marks := object.Meta{Namespace: r.Namespace, Labels: publish(overlay(w.Template.Labels, w.Meta.Labels)), Annotations: w.Meta.Annotations}
 	r.Place = s.place(&marks, nil)
 	r.Service = cmp.Or(marks.Labels[serviceMark], marks.Annotations[serviceMark], marks.Labels[s.options.ServiceLabel], r.Name)
-	r.Labels, r.NamespaceLabels, r.Muted = marks.Labels, publish(namespace.Labels), s.muted(w.meta)
-	if w.meta.Kind == r.Kind {
-		r.Created = w.meta.Created
+	r.Labels, r.NamespaceLabels, r.Muted = marks.Labels, publish(namespace.Labels), s.muted(w.Meta)
+	if w.Meta.Ref() == w.Ref {
+		r.Created = w.Meta.Created
 	}
-	r.Annotations, r.NamespaceAnnotations = publishAnnotations(w.meta), publishAnnotations(namespace)
+	r.Annotations, r.NamespaceAnnotations = publishAnnotations(w.Meta), publishAnnotations(namespace)
 	r.Manager, r.Helm = manager(w), helmRef(w)
 }
 
-func (w *workload) countReplicas() {
-	r, c := &w.record, w.Controller
+func countReplicas(w *workload) {
+	r, c := &w.Record, w.Controller
 	switch {
 	case c == nil && (len(w.Children) == 0 || !w.Children[0].Batch()):
 		var running, ready int
@@ -97,8 +129,8 @@ func (w *workload) countReplicas() {
 		if running > 0 {
 			r.Replicas, r.Ready = &running, &ready
 		}
-	case c == nil || c.Batch() || strings.HasPrefix(c.Odd, "spec.replicas"):
-	case c.Reported() && c.Odd == "":
+	case c == nil || c.Batch() || strings.HasPrefix(c.Malformed, "spec.replicas"):
+	case c.Reported() && c.Malformed == "":
 		r.Replicas, r.Ready = new(c.Wanted()), new(c.Ready())
 	case c.Kind != "DaemonSet":
 		r.Replicas = new(c.Wanted())
@@ -106,7 +138,7 @@ func (w *workload) countReplicas() {
 }
 
 // listOwners lists the newest ReplicaSets or Jobs, and any older one that still has pods.
-func (w *workload) listOwners() {
+func listOwners(w *workload) {
 	children := slices.Clone(w.Children)
 	slices.SortStableFunc(children, func(a, b *object.Controller) int { return trueFirst(a.Existing() > 0, b.Existing() > 0) })
 	for _, child := range atMost(maxOwners, children) {
@@ -116,20 +148,20 @@ func (w *workload) listOwners() {
 		} else {
 			owner.Replicas, owner.Ready = child.Wanted(), child.Ready()
 		}
-		w.record.Owners = append(w.record.Owners, owner)
+		w.Record.Owners = append(w.Record.Owners, owner)
 	}
 }
 
-func (s *survey) listPods(w *workload, reasons map[string]string) {
-	r := &w.record
+func (s *survey) listPods(w *workload, podReasons map[string]string) {
+	r := &w.Record
 	for _, pod := range w.Pods {
-		r.Pods = append(r.Pods, podRecord(pod, reasons[pod.Name]))
+		r.Pods = append(r.Pods, podRecord(pod, podReasons[pod.Name]))
 		if !pod.Finished() {
 			r.Nodes = append(r.Nodes, pod.Node)
 		}
 		if pod.Active() {
-			w.noteDigests(pod)
-			w.noteOtherImages(pod)
+			noteDigests(w, pod)
+			noteOtherImages(w, pod)
 		}
 	}
 	slices.SortStableFunc(r.Pods, func(a, b snapshot.Pod) int {
@@ -139,7 +171,7 @@ func (s *survey) listPods(w *workload, reasons map[string]string) {
 	r.OtherImages = atMost(maxOtherImages, set(r.OtherImages))
 	r.PodCount, r.Pods, r.Nodes = len(r.Pods), slices.Clip(atMost(maxPods, r.Pods)), set(r.Nodes)
 	for _, nodeName := range r.Nodes {
-		if node := find[*object.Node](s, "Node", "", nodeName); node != nil {
+		if node := kinds.Get[*object.Node](s, kinds.Node.Ref("", nodeName)); node != nil {
 			r.Zones = append(r.Zones, zoneOf(node))
 		}
 	}
@@ -154,10 +186,10 @@ func podRecord(pod *object.Pod, reason string) snapshot.Pod {
 		record.Owner = owner.Kind + "/" + owner.Name
 	}
 	switch {
-	case pod.Odd != "":
-		record.Reason = "Unreadable"
+	case pod.Malformed != "":
+		record.Reason = reasons.Unreadable
 	case pod.Deleting() && reason == "":
-		record.Reason = "Terminating"
+		record.Reason = reasons.Terminating
 	}
 	for _, c := range pod.Status.Containers {
 		record.Restarts += c.RestartCount
@@ -167,26 +199,26 @@ func podRecord(pod *object.Pod, reason string) snapshot.Pod {
 
 // noteDigests records what a pod runs of the template's images. An image ID with no repository is
 // the runtime's own, and cannot be compared between nodes.
-func (w *workload) noteDigests(pod *object.Pod) {
+func noteDigests(w *workload, pod *object.Pod) {
 	for _, c := range pod.Status.Containers {
-		image := w.template.Container(c.Name).Image
+		image := w.Template.Container(c.Name).Image
 		_, digest, pinned := strings.Cut(c.ImageID, "@")
 		if !pinned || image == "" || image != pod.Template.Container(c.Name).Image {
 			continue
 		}
-		if w.record.RunningDigests == nil {
-			w.record.RunningDigests = map[string][]string{}
+		if w.Record.RunningDigests == nil {
+			w.Record.RunningDigests = map[string][]string{}
 		}
-		w.record.RunningDigests[image] = set(append(w.record.RunningDigests[image], digest))
+		w.Record.RunningDigests[image] = set(append(w.Record.RunningDigests[image], digest))
 	}
 }
 
 // noteOtherImages records what a pod runs that the template does not name.
-func (w *workload) noteOtherImages(pod *object.Pod) {
+func noteOtherImages(w *workload, pod *object.Pod) {
 	for _, c := range pod.Template.Containers {
 		named := func(own snapshot.Container) bool { return own.Image == c.Image }
-		if !slices.ContainsFunc(w.template.Containers, named) && !slices.Contains(w.record.OtherImages, c.Image) {
-			w.record.OtherImages = append(w.record.OtherImages, c.Image)
+		if !slices.ContainsFunc(w.Template.Containers, named) && !slices.Contains(w.Record.OtherImages, c.Image) {
+			w.Record.OtherImages = append(w.Record.OtherImages, c.Image)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
-	"github.com/rollcall/rollcall/collector"
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/shared/model/redact"
 )
 
@@ -90,7 +90,7 @@ func (l *loader) add(value jsontext.Value, within listType, depth int) error {
 
 func (l *loader) addList(h header, itemKind string, depth int) error {
 	l.found++
-	if kind, ok := collector.KindOf(h.APIVersion, itemKind); ok {
+	if kind := kinds.Find(h.APIVersion, itemKind); kind != nil {
 		l.inventory.MarkRead(kind)
 	}
 	switch {
@@ -106,12 +106,12 @@ func (l *loader) addList(h header, itemKind string, depth int) error {
 
 func (l *loader) addObject(value jsontext.Value, h header, within listType) {
 	kindName := cmp.Or(h.Kind, within.kind, h.guessKind())
-	kind, read := collector.KindOf(cmp.Or(h.APIVersion, within.apiVersion), kindName)
+	kind := kinds.Find(cmp.Or(h.APIVersion, within.apiVersion), kindName)
 	switch {
 	case kindName == "" && h.Metadata.Name != "":
 		l.kindless++
-	case !read && (kindName == "" || h.APIVersion == "" && within.kind == ""):
-	case !read:
+	case kind == nil && (kindName == "" || h.APIVersion == "" && within.kind == ""):
+	case kind == nil:
 		l.found++
 		l.skipped[redact.Text(kindName, maxKindName)]++
 	case l.inventory.Put(kind, value) != nil:

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -21,7 +22,7 @@ func (e Evidence) job(c *object.Controller, all []trouble) snapshot.Verdict {
 	})
 	for _, done := range []string{"Complete", "SuccessCriteriaMet"} {
 		if conditions.Get(done).True() {
-			return since(verdict(snapshot.Healthy, "Completed", ""), conditions.Get(done).Since)
+			return since(verdict(snapshot.Healthy, reasons.Completed, ""), conditions.Get(done).Since)
 		}
 	}
 	for _, failed := range []string{"Failed", "FailureTarget"} {
@@ -32,29 +33,29 @@ func (e Evidence) job(c *object.Controller, all []trouble) snapshot.Verdict {
 	refusal, refused := e.refusal(c)
 	switch {
 	case c.Spec.Suspend:
-		return since(verdict(snapshot.Suspended, "Suspended", ""), conditions.Get("Suspended").Since)
+		return since(verdict(snapshot.Suspended, reasons.Suspended, ""), conditions.Get("Suspended").Since)
 	case failing(troubles):
 		return degraded(troubles)
 	case refused && c.Status.Active == 0 && c.Status.CompletionTime.IsZero():
 		return refusal
 	case !c.Reported():
-		return noStatus
+		return NoStatus
 	case !c.Status.CompletionTime.IsZero():
-		return since(verdict(snapshot.Healthy, "Completed", ""), c.Status.CompletionTime)
+		return since(verdict(snapshot.Healthy, reasons.Completed, ""), c.Status.CompletionTime)
 	case c.Status.Failed > 0:
-		return since(verdict(snapshot.Progressing, "Retrying", ""), c.Status.StartTime)
+		return since(verdict(snapshot.Progressing, reasons.Retrying, ""), c.Status.StartTime)
 	}
-	return since(verdict(snapshot.Progressing, "Running", ""), c.Status.StartTime)
+	return since(verdict(snapshot.Progressing, reasons.Running, ""), c.Status.StartTime)
 }
 
 func failedJob(c *object.Controller, failure object.Condition, troubles []trouble) snapshot.Verdict {
-	v := fromCondition(snapshot.Degraded, failure)
-	v.Reason = cmp.Or(string(failure.Reason), "JobFailed")
+	v := FromCondition(snapshot.Degraded, failure)
+	v.Reason = cmp.Or(string(failure.Reason), reasons.JobFailed)
 	detail := v.Message
 	if len(troubles) > 0 {
 		pod := degraded(troubles)
-		if detail = cmp.Or(pod.Message, detail); pod.Reason == oomKilled {
-			v.Reason = oomKilled
+		if detail = cmp.Or(pod.Message, detail); pod.Reason == "OOMKilled" {
+			v.Reason = reasons.OOMKilled
 		}
 	}
 	v.Message = "Job " + c.Name + " failed: " + cmp.Or(detail, v.Reason)
@@ -92,18 +93,18 @@ func (e Evidence) cronJob(w Workload, troubles []trouble) snapshot.Verdict {
 	recordsSuccess := !succeeded.IsZero() || !strings.Contains(c.APIVersion, "beta") && last.Status != snapshot.Healthy
 	switch {
 	case c.Spec.Suspend:
-		return verdict(snapshot.Suspended, "Suspended", "")
+		return verdict(snapshot.Suspended, reasons.Suspended, "")
 	// The Job of a later success may have been cleaned up, leaving only its time.
 	case last.Status == snapshot.Degraded && (failing(troubles) || last.Since.IsZero() || !succeeded.After(last.Since)):
 		return last
 	case refused && refusal.Since.After(newestRun) && refusal.Since.After(succeeded):
 		return refusal
 	case recordsSuccess && c.Status.Active == 0 && scheduled.After(succeeded) && scheduled.After(newestRun):
-		return since(verdict(snapshot.Degraded, "LastRunFailed", "the last scheduled run has ended and did not succeed"), scheduled)
+		return since(verdict(snapshot.Degraded, reasons.LastRunFailed, "the last scheduled run has ended and did not succeed"), scheduled)
 	case c.Reported() || last.Status == snapshot.Healthy || last.Status == snapshot.Progressing:
 		return healthy
 	case !c.HasStatus:
-		return noStatus
+		return NoStatus
 	}
-	return verdict(snapshot.Healthy, "NotYetScheduled", "")
+	return verdict(snapshot.Healthy, reasons.NotYetScheduled, "")
 }

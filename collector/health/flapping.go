@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 // markFlapping makes a running container's trouble active if it keeps being restarted.
 func (e Evidence) markFlapping(t *trouble) {
 	pod, c := t.pod, t.container
-	if c.RestartCount < flapRestarts || e.older(c.LastRestart(), flapWindow) {
+	if c.RestartCount < flapRestarts || e.Older(c.LastRestart(), flapWindow) {
 		return
 	}
 	failures := e.probeFailures(pod, c.Name, "Liveness")
@@ -39,26 +40,26 @@ func (e Evidence) markFlapping(t *trouble) {
 		e.inWindow(failures) >= flapRestarts*failuresPerKill ||
 		// Kills are Normal events, which many dumps lack, and the kubelet drops repeats of all events.
 		len(kills) == 0 && e.inWindow(failures) >= flapRestarts && ranLessThan(c.LastState.Terminated, flapWindow/flapRestarts)
-	settled := probe == nil && (c.LastRestart().IsZero() || e.older(c.LastRestart(), settleTime))
+	settled := probe == nil && (c.LastRestart().IsZero() || e.Older(c.LastRestart(), settleTime))
 	switch {
 	case settled:
-	case !c.Ready && !e.older(c.LastRestart(), unreadyGrace) && probe == nil && shortLived(c.LastState.Terminated):
+	case !c.Ready && !e.Older(c.LastRestart(), unreadyGrace) && probe == nil && shortLived(c.LastState.Terminated):
 		// Caught in the moment that it runs between two crashes.
-		if t.active = true; t.reason != oomKilled {
-			t.reason = crashLoop
+		if t.active = true; t.reason != reasons.OOMKilled {
+			t.reason = reasons.CrashLoopBackOff
 		}
 	case probe == nil && e.betweenBackOffs(c):
 		// With no readiness probe, it is ready for as long as it runs.
 		t.active, t.since = true, time.Time{}
-		if t.reason != oomKilled {
-			t.reason = crashLoop
+		if t.reason != reasons.OOMKilled {
+			t.reason = reasons.CrashLoopBackOff
 		}
 	case probe != nil && (often || e.betweenBackOffs(c)):
-		t.active, t.reason, t.message, t.since = true, "Flapping", string(probe.Message), probe.First
+		t.active, t.reason, t.message, t.since = true, reasons.Flapping, string(probe.Message), probe.First
 	case often:
 		t.active, t.since = true, time.Time{}
-		if t.reason != oomKilled {
-			t.reason = "Flapping"
+		if t.reason != reasons.OOMKilled {
+			t.reason = reasons.Flapping
 		}
 		t.message = strings.TrimSuffix(fmt.Sprintf("restarted %d times, last with %s", c.RestartCount, t.message), ", last with ")
 	}
@@ -81,17 +82,17 @@ func (e Evidence) betweenBackOffs(c *object.ContainerStatus) bool {
 		return false
 	}
 	held := running.StartedAt.Sub(last.FinishedAt)
-	return held >= thirdBackOff && held <= longestBackOff && !e.older(running.StartedAt, max(unreadyGrace, 2*last.FinishedAt.Sub(last.StartedAt)))
+	return held >= thirdBackOff && held <= longestBackOff && !e.Older(running.StartedAt, max(unreadyGrace, 2*last.FinishedAt.Sub(last.StartedAt)))
 }
 
 // restartsInWindow counts those that are certain: all of a young pod's, or those seen to happen.
 func (e Evidence) restartsInWindow(pod *object.Pod, c *object.ContainerStatus) int {
-	if !pod.Started().IsZero() && !e.older(pod.Started(), flapWindow) {
+	if !pod.Started().IsZero() && !e.Older(pod.Started(), flapWindow) {
 		return c.RestartCount
 	}
 	count := 0
 	for _, at := range c.Restarts {
-		if !at.IsZero() && !e.older(at, flapWindow) {
+		if !at.IsZero() && !e.Older(at, flapWindow) {
 			count++
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -20,8 +21,8 @@ type Delivery struct {
 
 // Application passes on Argo CD's own health, and finds a stuck sync.
 func (e Evidence) Application(app *object.Application) Delivery {
-	if app.Odd != "" {
-		return Delivery{Verdict: unreadable(app.Odd)}
+	if app.Malformed != "" {
+		return Delivery{Verdict: Unreadable(app.Malformed)}
 	}
 	status, operation := app.Status, app.Status.OperationState
 	d := Delivery{Verdict: snapshot.Verdict{
@@ -38,9 +39,9 @@ func (e Evidence) Application(app *object.Application) Delivery {
 	switch {
 	// The last operation stays on record after the application has come into sync some other way.
 	case oneOf(operation.Phase, "Failed", "Error") && status.Sync.Status != "Synced":
-		return stuck("SyncFailed", operation.Message, cmp.Or(operation.FinishedAt, operation.StartedAt))
-	case oneOf(operation.Phase, "Running", "Terminating") && e.older(operation.StartedAt, syncGrace):
-		return stuck("SyncStuck", operation.Message, operation.StartedAt)
+		return stuck(reasons.SyncFailed, operation.Message, cmp.Or(operation.FinishedAt, operation.StartedAt))
+	case oneOf(operation.Phase, "Running", "Terminating") && e.Older(operation.StartedAt, syncGrace):
+		return stuck(reasons.SyncStuck, operation.Message, operation.StartedAt)
 	}
 	return d
 }
@@ -50,23 +51,23 @@ func (e Evidence) Flux(f *object.Flux, source *object.FluxSource) Delivery {
 	ready, stalled := f.Status.Conditions.Get("Ready"), f.Status.Conditions.Get("Stalled")
 	waiting := !ready.False() || oneOf(ready.Reason, "Progressing", "DependencyNotReady")
 	switch {
-	case f.Odd != "":
-		return Delivery{Verdict: unreadable(f.Odd)}
+	case f.Malformed != "":
+		return Delivery{Verdict: Unreadable(f.Malformed)}
 	case f.Spec.Suspend:
-		return Delivery{Verdict: verdict(snapshot.Suspended, "Suspended", "")}
+		return Delivery{Verdict: verdict(snapshot.Suspended, reasons.Suspended, "")}
 	case stalled.True():
-		return Delivery{fromCondition(snapshot.Degraded, stalled), true}
+		return Delivery{FromCondition(snapshot.Degraded, stalled), true}
 	case ready.Type == "":
-		return Delivery{Verdict: noStatus}
+		return Delivery{Verdict: NoStatus}
 	case !ready.True() && waiting:
-		return Delivery{fromCondition(snapshot.Progressing, ready), e.older(ready.Since, syncGrace)}
+		return Delivery{FromCondition(snapshot.Progressing, ready), e.Older(ready.Since, syncGrace)}
 	case !ready.True():
-		return Delivery{fromCondition(snapshot.Degraded, ready), true}
+		return Delivery{FromCondition(snapshot.Degraded, ready), true}
 	}
 	// What was applied last stays healthy while its source cannot be fetched, and nothing new arrives.
 	if source != nil {
 		if fetched := source.Status.Conditions.Get("Ready"); fetched.False() && !strings.HasPrefix(string(fetched.Reason), "Progressing") {
-			return Delivery{fromCondition(snapshot.Healthy, fetched), true}
+			return Delivery{FromCondition(snapshot.Healthy, fetched), true}
 		}
 	}
 	return Delivery{Verdict: since(healthy, ready.Since)}
@@ -74,5 +75,5 @@ func (e Evidence) Flux(f *object.Flux, source *object.FluxSource) Delivery {
 
 // ReleaseStuck reports whether Helm was cut off in the middle of a revision, which blocks the next.
 func (e Evidence) ReleaseStuck(r *object.Release) bool {
-	return strings.HasPrefix(string(r.Info.Status), "pending") && e.older(r.Info.LastDeployed, syncGrace)
+	return strings.HasPrefix(string(r.Info.Status), "pending") && e.Older(r.Info.LastDeployed, syncGrace)
 }

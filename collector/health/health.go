@@ -9,17 +9,15 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
-
-// Subject names the object that an event is about.
-type Subject struct{ Kind, Namespace, Name string }
 
 // Evidence is what the rest of a cluster says of an object.
 type Evidence struct {
 	Now time.Time
 	// Events are newest first.
-	Events map[Subject][]*object.Event
+	Events map[snapshot.Ref][]*object.Event
 	// DownNodes are those that are known not to be ready.
 	DownNodes map[string]bool
 	// LeavingNodes are not ready because they are being removed, and take their pods with them.
@@ -32,7 +30,7 @@ const eventWindow = time.Hour
 // events returns the recent events of the object itself, and not of an earlier one of its name.
 func (e Evidence) events(about *object.Meta, wanted func(*object.Event) bool) []*object.Event {
 	var found []*object.Event
-	for _, event := range e.Events[Subject{about.Kind, about.Namespace, about.Name}] {
+	for _, event := range e.Events[about.Ref()] {
 		same := event.About.UID == "" || about.UID == "" || event.About.UID == about.UID
 		if same && e.Now.Sub(event.Last) <= eventWindow && wanted(event) {
 			found = append(found, event)
@@ -41,13 +39,13 @@ func (e Evidence) events(about *object.Meta, wanted func(*object.Event) bool) []
 	return found
 }
 
-// latest returns the newest recent event that has one of the reasons, or nil.
-func (e Evidence) latest(about *object.Meta, reasons ...object.Word) *object.Event {
-	return first(e.events(about, func(event *object.Event) bool { return oneOf(event.Reason, reasons...) }))
+// Latest returns the newest recent event that has one of the reasons, or nil.
+func (e Evidence) Latest(about *object.Meta, wanted ...object.Word) *object.Event {
+	return first(e.events(about, func(event *object.Event) bool { return oneOf(event.Reason, wanted...) }))
 }
 
-// older reports whether t is known, and at least age ago.
-func (e Evidence) older(t time.Time, age time.Duration) bool {
+// Older reports whether t is known, and at least age ago.
+func (e Evidence) Older(t time.Time, age time.Duration) bool {
 	return !t.IsZero() && e.Now.Sub(t) >= age
 }
 
@@ -71,15 +69,17 @@ func verdict(status snapshot.Status, reason, message string) snapshot.Verdict {
 	return snapshot.Verdict{Status: status, Reason: reason, Message: message}
 }
 
-func fromCondition(status snapshot.Status, c object.Condition) snapshot.Verdict {
+// FromCondition is a verdict in a condition's words.
+func FromCondition(status snapshot.Status, c object.Condition) snapshot.Verdict {
 	v := snapshot.Verdict{Status: status, Reason: string(c.Reason), Message: string(c.Message), Since: c.Since}
 	if v.Reason == "" && status != snapshot.Healthy {
-		v.Reason = "ConditionNotMet"
+		v.Reason = reasons.ConditionNotMet
 	}
 	return v
 }
 
-func fromEvent(status snapshot.Status, event *object.Event) snapshot.Verdict {
+// FromEvent is a verdict in an event's words.
+func FromEvent(status snapshot.Status, event *object.Event) snapshot.Verdict {
 	return snapshot.Verdict{Status: status, Reason: string(event.Reason), Message: string(event.Message), Since: event.First}
 }
 
@@ -89,18 +89,12 @@ func since(v snapshot.Verdict, t time.Time) snapshot.Verdict {
 }
 
 var (
-	healthy  = snapshot.Verdict{Status: snapshot.Healthy}
-	noStatus = verdict(snapshot.Unknown, "NoStatus", "the object has no status")
+	healthy = snapshot.Verdict{Status: snapshot.Healthy}
+	// NoStatus is the verdict on an object that no controller has reported on.
+	NoStatus = verdict(snapshot.Unknown, reasons.NoStatus, "the object has no status")
 )
 
-// Plain judges an object that has no state, and so is healthy if it could be read.
-func Plain(meta *object.Meta) snapshot.Verdict {
-	if meta.Odd != "" {
-		return unreadable(meta.Odd)
-	}
-	return healthy
-}
-
-func unreadable(field string) snapshot.Verdict {
-	return verdict(snapshot.Unknown, "Unreadable", field+" is absent or has a value that it cannot take")
+// Unreadable is the verdict on an object with a malformed field.
+func Unreadable(field string) snapshot.Verdict {
+	return verdict(snapshot.Unknown, reasons.Unreadable, field+" is absent or has a value that it cannot take")
 }

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -20,21 +21,21 @@ const (
 // rank puts a cause before what may only be its symptom.
 func rank(reason string) int {
 	switch reason {
-	case oomKilled:
+	case reasons.OOMKilled:
 		return 0
-	case nodeNotReady:
+	case reasons.NodeNotReady:
 		return 2
-	case "Flapping":
+	case reasons.Flapping:
 		return 3
-	case "ReadinessProbeFailed", "StartupProbeFailed", "StuckInitializing", "StuckPending":
+	case reasons.ReadinessProbeFailed, reasons.StartupProbeFailed, reasons.StuckInitializing, reasons.StuckPending:
 		return 4
-	case "NotReady", "Restarted", "Failed":
+	case reasons.NotReady, reasons.Restarted, reasons.Failed:
 		return 5
 	}
 	return 1
 }
 
-// sortTroubles puts the most telling first.
+// sortTroubles puts the likeliest cause first.
 func sortTroubles(troubles []trouble) {
 	past := func(t trouble) int {
 		if t.active {
@@ -59,7 +60,7 @@ func degraded(troubles []trouble) snapshot.Verdict {
 	if lead.container == nil {
 		return v
 	}
-	if limit := memoryLimit(lead); lead.reason == oomKilled && limit > 0 {
+	if limit := memoryLimit(lead); lead.reason == reasons.OOMKilled && limit > 0 {
 		v.Message = fmt.Sprintf("memory limit %s, %s", resource.NewQuantity(limit, resource.BinarySI), v.Message)
 	}
 	v.Message = strings.TrimSuffix("container "+lead.container.Name+": "+v.Message, ": ")
@@ -102,7 +103,7 @@ func newIssue(t trouble) snapshot.ContainerIssue {
 		Image: t.pod.Template.Container(t.containerName()).Image, ExitCode: t.exitCode,
 		Pod: t.pod.Name, Message: t.message, At: t.at,
 	}
-	if t.reason == oomKilled {
+	if t.reason == reasons.OOMKilled {
 		issue.MemoryLimit = memoryLimit(t)
 	}
 	return issue

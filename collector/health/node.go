@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -33,28 +34,28 @@ func Pressure(node *object.Node) []string {
 func (e Evidence) Node(node *object.Node) snapshot.Verdict {
 	ready, pressure := node.Status.Conditions.Get("Ready"), Pressure(node)
 	switch {
-	case node.Odd != "":
-		return unreadable(node.Odd)
+	case node.Malformed != "":
+		return Unreadable(node.Malformed)
 	case ready.Type == "":
-		return noStatus
+		return NoStatus
 	case !ready.True() && e.joining(node):
-		return since(verdict(snapshot.Progressing, "Joining", string(ready.Message)), ready.Since)
-	case !ready.True() && leaving(node) && !ready.Since.IsZero() && !e.older(ready.Since, turnoverGrace):
-		return since(verdict(snapshot.Progressing, "Leaving", ""), ready.Since)
+		return since(verdict(snapshot.Progressing, reasons.Joining, string(ready.Message)), ready.Since)
+	case !ready.True() && leaving(node) && !ready.Since.IsZero() && !e.Older(ready.Since, turnoverGrace):
+		return since(verdict(snapshot.Progressing, reasons.Leaving, ""), ready.Since)
 	case !ready.True():
-		return since(verdict(snapshot.Degraded, nodeNotReady, string(cmp.Or(ready.Message, object.Message(ready.Reason)))), ready.Since)
+		return since(verdict(snapshot.Degraded, reasons.NodeNotReady, string(cmp.Or(ready.Message, object.Message(ready.Reason)))), ready.Since)
 	case len(pressure) > 0:
 		condition := node.Status.Conditions.Get(pressure[0])
 		return since(verdict(snapshot.Degraded, pressure[0], string(condition.Message)), condition.Since)
 	case node.Spec.Unschedulable:
-		return verdict(snapshot.Suspended, "Cordoned", "")
+		return verdict(snapshot.Suspended, reasons.Cordoned, "")
 	}
 	return since(healthy, ready.Since)
 }
 
 func (e Evidence) joining(node *object.Node) bool {
 	message := string(node.Status.Conditions.Get("Ready").Message)
-	return !node.Created.IsZero() && !e.older(node.Created, turnoverGrace) &&
+	return !node.Created.IsZero() && !e.Older(node.Created, turnoverGrace) &&
 		slices.ContainsFunc(bootMessages, func(part string) bool { return strings.Contains(message, part) })
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -19,12 +20,6 @@ const (
 	setupGrace = time.Minute
 	// scaleUpGrace is how long a pod may wait for a node that an autoscaler has promised.
 	scaleUpGrace = 10 * time.Minute
-)
-
-const (
-	oomKilled    = "OOMKilled"
-	crashLoop    = "CrashLoopBackOff"
-	nodeNotReady = "NodeNotReady"
 )
 
 // trouble is one thing that is, or was, wrong with a pod.
@@ -48,7 +43,7 @@ func (t trouble) containerName() string {
 
 // troubles returns what is wrong with a pod, and what was.
 func (e Evidence) troubles(pod *object.Pod) []trouble {
-	if pod.Odd != "" || pod.Status.Phase == "" && len(pod.Status.Containers)+len(pod.Status.Conditions) == 0 {
+	if pod.Malformed != "" || pod.Status.Phase == "" && len(pod.Status.Containers)+len(pod.Status.Conditions) == 0 {
 		return nil
 	}
 	var found []trouble
@@ -62,13 +57,13 @@ func (e Evidence) troubles(pod *object.Pod) []trouble {
 	whole := trouble{pod: pod, active: pod.Active(), since: unreadySince(pod)}
 	switch {
 	case pod.Status.Phase == "Failed" && (pod.Status.Reason != "" || len(found) == 0):
-		whole.reason, whole.message = cmp.Or(string(pod.Status.Reason), "Failed"), string(pod.Status.Message)
+		whole.reason, whole.message = cmp.Or(string(pod.Status.Reason), reasons.Failed), string(pod.Status.Message)
 	case pod.Active() && !explained && !pod.Ready():
 		whole.reason, whole.message = e.whyNotReady(pod)
 	case pod.Deleting() && !pod.Finished() && e.DownNodes[pod.Node]:
 		// A StatefulSet cannot replace a pod until its node has confirmed that it is gone.
 		owner, _ := pod.Owner()
-		whole.active, whole.reason, whole.message = owner.Kind == "StatefulSet", nodeNotReady, "node "+pod.Node+" is not ready"
+		whole.active, whole.reason, whole.message = owner.Kind == "StatefulSet", reasons.NodeNotReady, "node "+pod.Node+" is not ready"
 	}
 	if whole.at = whole.since; whole.reason != "" {
 		found = append(found, whole)
@@ -87,24 +82,24 @@ func unreadySince(pod *object.Pod) time.Time {
 // pod may simply be starting.
 func (e Evidence) whyNotReady(pod *object.Pod) (reason, message string) {
 	if scheduled := pod.Status.Conditions.Get("PodScheduled"); scheduled.False() {
-		promised := e.latest(&pod.Meta, "TriggeredScaleUp", "Nominated") != nil && !e.older(pod.Created, scaleUpGrace)
+		promised := e.Latest(&pod.Meta, "TriggeredScaleUp", "Nominated") != nil && !e.Older(pod.Created, scaleUpGrace)
 		if promised || scheduled.Reason == "SchedulingGated" {
 			return "", ""
 		}
-		return cmp.Or(string(scheduled.Reason), "Unschedulable"), string(scheduled.Message)
+		return cmp.Or(string(scheduled.Reason), reasons.Unschedulable), string(scheduled.Message)
 	}
 	if e.LeavingNodes[pod.Node] {
 		return "", ""
 	}
 	if e.DownNodes[pod.Node] {
-		return nodeNotReady, "node " + pod.Node + " is not ready"
+		return reasons.NodeNotReady, "node " + pod.Node + " is not ready"
 	}
-	if pod.Status.Phase == "Pending" && e.older(pod.Started(), setupGrace) && !anyStarted(pod) {
-		if event := e.latest(&pod.Meta, "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox", "NetworkNotReady"); event != nil {
+	if pod.Status.Phase == "Pending" && e.Older(pod.Started(), setupGrace) && !anyStarted(pod) {
+		if event := e.Latest(&pod.Meta, "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox", "NetworkNotReady"); event != nil {
 			return string(event.Reason), string(event.Message)
 		}
 	}
-	if !e.older(pod.Started(), startupGrace) || !e.older(unreadySince(pod), unreadyGrace) {
+	if !e.Older(pod.Started(), startupGrace) || !e.Older(unreadySince(pod), unreadyGrace) {
 		return "", ""
 	}
 	return e.whyLate(pod)
@@ -118,16 +113,16 @@ func (e Evidence) whyLate(pod *object.Pod) (reason, message string) {
 	}
 	for _, c := range pod.Status.Containers {
 		if pending && c.State.Running != nil && pod.Template.Container(c.Name).Role == snapshot.InitContainer {
-			return "StuckInitializing", "init container " + c.Name + " has not finished"
+			return reasons.StuckInitializing, "init container " + c.Name + " has not finished"
 		}
 	}
 	if pending {
-		return "StuckPending", "the pod has not started"
+		return reasons.StuckPending, "the pod has not started"
 	}
 	if reason, message := e.failingProbe(pod); reason != "" {
 		return reason, message
 	}
-	return "NotReady", cmp.Or(string(pod.Status.Conditions.Get("Ready").Message), "the pod is not ready")
+	return reasons.NotReady, cmp.Or(string(pod.Status.Conditions.Get("Ready").Message), "the pod is not ready")
 }
 
 func (e Evidence) failingProbe(pod *object.Pod) (reason, message string) {
@@ -153,22 +148,22 @@ func (e Evidence) containerTrouble(pod *object.Pod, c *object.ContainerStatus) (
 	waiting, ended, last := c.State.Waiting, c.State.Terminated, c.LastState.Terminated
 	oneShot := pod.RestartPolicy != "Always" || pod.Template.Container(c.Name).Role == snapshot.InitContainer
 	switch {
-	case waiting != nil && waiting.Reason == crashLoop:
-		t.active, t.state, t.reason, t.message = true, crashLoop, crashLoop, string(waiting.Message)
+	case waiting != nil && waiting.Reason == "CrashLoopBackOff":
+		t.active, t.state, t.reason, t.message = true, reasons.CrashLoopBackOff, reasons.CrashLoopBackOff, string(waiting.Message)
 		t.endedAs(last)
 	case waiting != nil && cannotStart(waiting.Reason):
 		t.active, t.state, t.reason, t.at = true, string(waiting.Reason), string(waiting.Reason), t.since
 		t.message = cmp.Or(e.pullFailure(pod, c), string(waiting.Message))
 	case ended != nil && stoppedSidecar(pod, c):
 		return t, false
-	case ended != nil && (ended.ExitCode != 0 || ended.Reason == oomKilled || !oneShot && c.RestartCount > 0):
-		t.active, t.state, t.reason = true, "Terminated", cmp.Or(string(ended.Reason), "Error")
+	case ended != nil && (ended.ExitCode != 0 || ended.Reason == "OOMKilled" || !oneShot && c.RestartCount > 0):
+		t.active, t.state, t.reason = true, "Terminated", cmp.Or(string(ended.Reason), reasons.Error)
 		if c.RestartCount > 0 && pod.Active() {
-			t.reason = crashLoop // between two back-offs
+			t.reason = reasons.CrashLoopBackOff // between two back-offs
 		}
 		t.endedAs(ended)
 	case c.RestartCount > 0 || last != nil:
-		t.state, t.reason, t.at = "Running", "Restarted", c.LastRestart()
+		t.state, t.reason, t.at = "Running", reasons.Restarted, c.LastRestart()
 		t.endedAs(last)
 		if ended != nil {
 			t.state = "Terminated"
@@ -179,7 +174,7 @@ func (e Evidence) containerTrouble(pod *object.Pod, c *object.ContainerStatus) (
 		return t, false
 	}
 	probe := cmp.Or(first(e.probeFailures(pod, c.Name, "Liveness")), first(e.probeFailures(pod, c.Name, "Startup")))
-	if probe != nil && t.reason == crashLoop {
+	if probe != nil && t.reason == reasons.CrashLoopBackOff {
 		t.message += "; " + string(probe.Message)
 	}
 	return t, true
@@ -187,7 +182,7 @@ func (e Evidence) containerTrouble(pod *object.Pod, c *object.ContainerStatus) (
 
 // stoppedSidecar reports whether the kubelet ended a sidecar because the pod's work was done.
 func stoppedSidecar(pod *object.Pod, c *object.ContainerStatus) bool {
-	return pod.Template.Container(c.Name).Role == snapshot.SidecarContainer && pod.Finished() && c.State.Terminated.Reason != oomKilled
+	return pod.Template.Container(c.Name).Role == snapshot.SidecarContainer && pod.Finished() && c.State.Terminated.Reason != "OOMKilled"
 }
 
 // endedAs adds how a container ended. An OOM kill is the cause, where a crash loop is the symptom.
@@ -195,8 +190,8 @@ func (t *trouble) endedAs(ended *object.StateDetail) {
 	if ended == nil {
 		return
 	}
-	if ended.Reason == oomKilled {
-		t.reason = oomKilled
+	if ended.Reason == "OOMKilled" {
+		t.reason = reasons.OOMKilled
 	}
 	t.exitCode, t.at = &ended.ExitCode, ended.FinishedAt
 	t.message = fmt.Sprintf("exit code %d", ended.ExitCode)
@@ -208,7 +203,7 @@ func (t *trouble) endedAs(ended *object.StateDetail) {
 // cannotStart goes by form, because each container runtime and kubelet release adds reasons.
 func cannotStart(reason object.Word) bool {
 	text := string(reason)
-	return strings.HasPrefix(text, "Err") || strings.HasSuffix(text, "Error") || strings.HasSuffix(text, "BackOff") ||
+	return strings.HasPrefix(text, "Err") || strings.HasSuffix(text, reasons.Error) || strings.HasSuffix(text, "BackOff") ||
 		oneOf(reason, "InvalidImageName", "RegistryUnavailable", "SignatureValidationFailed")
 }
 

@@ -8,15 +8,12 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
-const (
-	deadlineExceeded = "ProgressDeadlineExceeded"
-	unavailable      = "MinimumReplicasUnavailable"
-	// terminationGrace is how long a pod may outlast its own grace period.
-	terminationGrace = 5 * time.Minute
-)
+// terminationGrace is how long a pod may outlast its own grace period.
+const terminationGrace = 5 * time.Minute
 
 // replicated judges a Deployment, ReplicaSet, StatefulSet, DaemonSet or Rollout.
 func (e Evidence) replicated(w Workload, troubles []trouble) snapshot.Verdict {
@@ -24,19 +21,19 @@ func (e Evidence) replicated(w Workload, troubles []trouble) snapshot.Verdict {
 	progress := c.Status.Conditions.Get("Progressing")
 	switch {
 	case c.Kind != "DaemonSet" && c.Wanted() == 0 && (c.HasStatus || c.UID != ""):
-		return verdict(snapshot.Suspended, "ScaledToZero", "")
+		return verdict(snapshot.Suspended, reasons.ScaledToZero, "")
 	case failing(troubles):
 		v := degraded(troubles)
-		if progress.Reason == deadlineExceeded {
-			v.Message += " (" + deadlineExceeded + ")"
+		if progress.Reason == "ProgressDeadlineExceeded" {
+			v.Message += " (" + reasons.ProgressDeadlineExceeded + ")"
 		}
 		return v
 	case !c.Reported():
-		return noStatus
+		return NoStatus
 	case unobserved(w):
-		return verdict(snapshot.Progressing, "SpecNotObserved", "the controller has not yet seen the latest spec")
+		return verdict(snapshot.Progressing, reasons.SpecNotObserved, "the controller has not yet seen the latest spec")
 	case c.Wanted() == 0:
-		return verdict(snapshot.Suspended, "NoMatchingNodes", "no node is meant to run it")
+		return verdict(snapshot.Suspended, reasons.NoMatchingNodes, "no node is meant to run it")
 	}
 	if v, failed := e.controllerFailure(w); failed {
 		return v
@@ -75,15 +72,15 @@ func (e Evidence) controllerFailure(w Workload) (snapshot.Verdict, bool) {
 	progress := conditions.Get("Progressing")
 	switch {
 	case conditions.Get("ReplicaFailure").True():
-		return fromCondition(snapshot.Degraded, conditions.Get("ReplicaFailure")), true
+		return FromCondition(snapshot.Degraded, conditions.Get("ReplicaFailure")), true
 	case conditions.Get("InvalidSpec").True():
-		return fromCondition(snapshot.Degraded, conditions.Get("InvalidSpec")), true
-	case oneOf(progress.Reason, deadlineExceeded, "RolloutAborted", "ReplicaSetCreateError"):
-		return fromCondition(snapshot.Degraded, progress), true
+		return FromCondition(snapshot.Degraded, conditions.Get("InvalidSpec")), true
+	case oneOf(progress.Reason, "ProgressDeadlineExceeded", "RolloutAborted", "ReplicaSetCreateError"):
+		return FromCondition(snapshot.Degraded, progress), true
 	case c.Status.Abort:
-		return verdict(snapshot.Degraded, "RolloutAborted", string(c.Status.Message)), true
+		return verdict(snapshot.Degraded, reasons.RolloutAborted, string(c.Status.Message)), true
 	case c.Status.Phase == "Degraded":
-		return verdict(snapshot.Degraded, "RolloutDegraded", string(c.Status.Message)), true
+		return verdict(snapshot.Degraded, reasons.RolloutDegraded, string(c.Status.Message)), true
 	}
 	if c.Existing() < c.Wanted() {
 		return e.refusal(c)
@@ -93,9 +90,9 @@ func (e Evidence) controllerFailure(w Workload) (snapshot.Verdict, bool) {
 
 func paused(c *object.Controller) (snapshot.Verdict, bool) {
 	if pauses := c.Status.PauseConditions; len(pauses) > 0 {
-		return since(verdict(snapshot.Suspended, cmp.Or(string(pauses[0].Reason), "Paused"), ""), pauses[0].StartTime), true
+		return since(verdict(snapshot.Suspended, cmp.Or(string(pauses[0].Reason), reasons.Paused), ""), pauses[0].StartTime), true
 	}
-	return verdict(snapshot.Suspended, "Paused", ""), c.Spec.Paused || c.Status.Phase == "Paused"
+	return verdict(snapshot.Suspended, reasons.Paused, ""), c.Spec.Paused || c.Status.Phase == "Paused"
 }
 
 // allPodsFailed finds a workload whose pods are evicted or refused by their nodes as fast as they are made.
@@ -105,7 +102,7 @@ func (e Evidence) allPodsFailed(w Workload, troubles []trouble) (snapshot.Verdic
 	}
 	newest := w.Pods[0]
 	failure := those(troubles, func(t trouble) bool { return t.pod == newest && t.container == nil })
-	if newest.Status.Phase != "Failed" || len(failure) == 0 || e.older(failure[0].at, eventWindow) {
+	if newest.Status.Phase != "Failed" || len(failure) == 0 || e.Older(failure[0].at, eventWindow) {
 		return snapshot.Verdict{}, false
 	}
 	return degraded(failure), true
@@ -113,8 +110,8 @@ func (e Evidence) allPodsFailed(w Workload, troubles []trouble) (snapshot.Verdic
 
 // refusal finds a controller that may not create its pods. Only ReplicaSets say so in a condition.
 func (e Evidence) refusal(c *object.Controller) (snapshot.Verdict, bool) {
-	if event := e.latest(&c.Meta, "FailedCreate", "SuccessfulCreate"); event != nil && event.Warning() {
-		return fromEvent(snapshot.Degraded, event), true
+	if event := e.Latest(&c.Meta, "FailedCreate", "SuccessfulCreate"); event != nil && event.Warning() {
+		return FromEvent(snapshot.Degraded, event), true
 	}
 	return snapshot.Verdict{}, false
 }
@@ -125,23 +122,23 @@ func (e Evidence) shortfall(w Workload) (snapshot.Verdict, bool) {
 	if c.Ready() >= c.Wanted() {
 		return snapshot.Verdict{}, false
 	}
-	starting := func(pod *object.Pod) bool { return pod.Active() && !e.older(pod.Started(), startupGrace) }
+	starting := func(pod *object.Pod) bool { return pod.Active() && !e.Older(pod.Started(), startupGrace) }
 	if slices.ContainsFunc(w.Pods, starting) {
 		return snapshot.Verdict{}, false
 	}
 	for _, pod := range w.Pods {
-		if !pod.Finished() && e.older(pod.Deletion.At, terminationGrace) {
-			return since(verdict(snapshot.Degraded, "StuckTerminating", "pod "+pod.Name+" will not go"), pod.Deletion.At), true
+		if !pod.Finished() && e.Older(pod.Deletion.At, terminationGrace) {
+			return since(verdict(snapshot.Degraded, reasons.StuckTerminating, "pod "+pod.Name+" will not go"), pod.Deletion.At), true
 		}
 	}
 	available, progress := c.Status.Conditions.Get("Available"), c.Status.Conditions.Get("Progressing")
-	v := since(verdict(snapshot.Degraded, unavailable, readyText(c)), available.Since)
+	v := since(verdict(snapshot.Degraded, reasons.MinimumReplicasUnavailable, readyText(c)), available.Since)
 	switch {
 	case progress.True() && progress.Reason != "NewReplicaSetAvailable", c.Kind == "Rollout":
 		return v, false // its own deadline is running
 	case available.False():
 		// Scaling up also makes a Deployment unavailable, until its new pods exist.
-		return v, c.Existing() >= c.Wanted() || available.Since.IsZero() || e.older(available.Since, unreadyGrace)
+		return v, c.Existing() >= c.Wanted() || available.Since.IsZero() || e.Older(available.Since, unreadyGrace)
 	}
 	return v, c.Ready() == 0 && slices.ContainsFunc(w.Pods, (*object.Pod).Active)
 }
@@ -158,7 +155,9 @@ func progression(c *object.Controller) snapshot.Verdict {
 	if strategy.Type == "OnDelete" {
 		target = 0
 	}
-	rolling := func(message string) snapshot.Verdict { return verdict(snapshot.Progressing, "RollingOut", message) }
+	rolling := func(message string) snapshot.Verdict {
+		return verdict(snapshot.Progressing, reasons.RollingOut, message)
+	}
 	switch {
 	case c.Status.Phase == "Progressing":
 		return rolling(cmp.Or(string(c.Status.Message), updated))
@@ -166,9 +165,9 @@ func progression(c *object.Controller) snapshot.Verdict {
 	case c.Updated() < target && c.Updated() < c.Existing():
 		return rolling(updated)
 	case c.Available() < c.Wanted():
-		return verdict(snapshot.Progressing, "WaitingForReplicas", fmt.Sprintf("%d of %d replicas are available", c.Available(), c.Wanted()))
+		return verdict(snapshot.Progressing, reasons.WaitingForReplicas, fmt.Sprintf("%d of %d replicas are available", c.Available(), c.Wanted()))
 	case c.Updated() < c.Wanted() && target < c.Wanted():
-		return verdict(snapshot.Healthy, "PartiallyUpdated", updated)
+		return verdict(snapshot.Healthy, reasons.PartiallyUpdated, updated)
 	case c.Spec.Strategy.BlueGreen != nil:
 		// The old pods stay for a while on purpose. What counts is which set is served.
 		if c.Status.BlueGreen.ActiveSelector != c.Status.CurrentPodHash {
@@ -185,7 +184,7 @@ func progression(c *object.Controller) snapshot.Verdict {
 // Rollout says how far a replicated workload's current template has got. It is nil with no status.
 func Rollout(w Workload, v snapshot.Verdict) *snapshot.Rollout {
 	c := w.Controller
-	if c == nil || c.Batch() || !c.Reported() || c.Odd != "" {
+	if c == nil || c.Batch() || !c.Reported() || c.Malformed != "" {
 		return nil
 	}
 	r := &snapshot.Rollout{

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -42,7 +43,7 @@ func (e Evidence) Assess(w Workload) Assessment {
 	sortTroubles(troubles)
 	a.Verdict = e.judge(w, troubles)
 	// A controller that has given up says only that it has. Its pods may say why, before their own time is up.
-	if a.Reason == deadlineExceeded || a.Reason == unavailable {
+	if a.Reason == reasons.ProgressDeadlineExceeded || a.Reason == reasons.MinimumReplicasUnavailable {
 		troubles = e.withEarlySigns(w.Pods, troubles)
 		a.Verdict = e.judge(w, troubles)
 	}
@@ -67,9 +68,9 @@ func (e Evidence) Assess(w Workload) Assessment {
 
 // withEarlySigns counts a recent OOM kill or a failing probe against each pod that is not ready.
 func (e Evidence) withEarlySigns(pods []*object.Pod, troubles []trouble) []trouble {
-	unready := func(pod *object.Pod) bool { return pod.Odd == "" && pod.Active() && !pod.Ready() }
+	unready := func(pod *object.Pod) bool { return pod.Malformed == "" && pod.Active() && !pod.Ready() }
 	for i, t := range troubles {
-		troubles[i].active = t.active || t.reason == oomKilled && unready(t.pod) && !t.at.IsZero() && !e.older(t.at, startupGrace)
+		troubles[i].active = t.active || t.reason == reasons.OOMKilled && unready(t.pod) && !t.at.IsZero() && !e.Older(t.at, startupGrace)
 	}
 	for _, pod := range pods {
 		if reason, message := e.failingProbe(pod); reason != "" && unready(pod) {
@@ -86,7 +87,7 @@ func (a *Assessment) count(pod *object.Pod) {
 		a.Restarts += c.RestartCount
 		a.LastRestartAt = later(a.LastRestartAt, c.LastRestart())
 		for _, ended := range []*object.StateDetail{c.State.Terminated, c.LastState.Terminated} {
-			if ended != nil && ended.Reason == oomKilled {
+			if ended != nil && ended.Reason == "OOMKilled" {
 				a.OOMKilled, a.LastOOMAt = true, later(a.LastOOMAt, ended.FinishedAt)
 			}
 		}
@@ -103,10 +104,10 @@ func (e Evidence) judge(w Workload, troubles []trouble) snapshot.Verdict {
 		return e.runs(w, troubles)
 	case c == nil:
 		return barePods(w.Pods, troubles)
-	case c.Odd != "":
-		return unreadable(c.Odd)
+	case c.Malformed != "":
+		return Unreadable(c.Malformed)
 	case len(c.Template.Containers) == 0 && c.Spec.WorkloadRef.Name == "" && !failing(troubles):
-		return unreadable("the pod template")
+		return Unreadable("the pod template")
 	case c.Kind == "CronJob":
 		return e.cronJob(w, troubles)
 	case c.Kind == "Job":
@@ -123,10 +124,10 @@ func barePods(pods []*object.Pod, troubles []trouble) snapshot.Verdict {
 	var running, ready int
 	for _, pod := range pods {
 		switch {
-		case pod.Odd != "":
-			return unreadable(pod.Odd)
+		case pod.Malformed != "":
+			return Unreadable(pod.Malformed)
 		case pod.Status.Phase == "" && len(pod.Status.Containers) == 0 || pod.Status.Phase == "Unknown":
-			return noStatus
+			return NoStatus
 		case pod.Active() && pod.Ready():
 			ready++
 			running++
@@ -136,17 +137,17 @@ func barePods(pods []*object.Pod, troubles []trouble) snapshot.Verdict {
 	}
 	switch {
 	case len(pods) == 0:
-		return noStatus
+		return NoStatus
 	case ready < running:
-		return verdict(snapshot.Progressing, "Starting", fmt.Sprintf("%d of %d pods are ready", ready, running))
+		return verdict(snapshot.Progressing, reasons.Starting, fmt.Sprintf("%d of %d pods are ready", ready, running))
 	case running > 0:
 		return healthy
 	case pods[0].Status.Phase == "Failed":
 		return degraded(those(troubles, func(t trouble) bool { return t.pod == pods[0] }))
 	case pods[0].Status.Phase == "Succeeded":
-		return verdict(snapshot.Healthy, "Completed", "")
+		return verdict(snapshot.Healthy, reasons.Completed, "")
 	}
-	return verdict(snapshot.Progressing, "Terminating", "")
+	return verdict(snapshot.Progressing, reasons.Terminating, "")
 }
 
 func those(troubles []trouble, wanted func(trouble) bool) []trouble {

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rollcall/rollcall/collector"
+	"github.com/rollcall/rollcall/collector/kinds"
 )
 
 // Finding is one result of Check.
@@ -102,7 +102,7 @@ func (f *feed) try(ctx context.Context, s *session) error {
 }
 
 // resourceName spells a kind as an RBAC rule or kubectl does.
-func resourceName(kind collector.Kind, namespace string) string {
+func resourceName(kind *kinds.Kind, namespace string) string {
 	name := strings.TrimSuffix(kind.Resource+"."+kind.Group, ".")
 	if namespace != "" {
 		name += " in " + namespace

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rollcall/rollcall/collector"
+	"github.com/rollcall/rollcall/collector/kinds"
 )
 
 // errNotServed says that a cluster does not have a kind, which is normal for a custom resource.
@@ -50,7 +50,7 @@ func newDiscovery(c *client, fresh time.Duration) *discovery {
 }
 
 // collection is the path of a kind's objects in one namespace, or in all.
-func (d *discovery) collection(ctx context.Context, kind collector.Kind, namespace string) (string, error) {
+func (d *discovery) collection(ctx context.Context, kind *kinds.Kind, namespace string) (string, error) {
 	root := "/api/v1"
 	if kind.Group != "" {
 		version, err := d.version(ctx, kind)
@@ -65,7 +65,7 @@ func (d *discovery) collection(ctx context.Context, kind collector.Kind, namespa
 	return path.Join(root, kind.Resource), nil
 }
 
-func (d *discovery) version(ctx context.Context, kind collector.Kind) (string, error) {
+func (d *discovery) version(ctx context.Context, kind *kinds.Kind) (string, error) {
 	if !kind.Optional && len(kind.Versions) == 1 {
 		return kind.Versions[0], nil
 	}

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rollcall/rollcall/collector"
+	"github.com/rollcall/rollcall/collector/kinds"
 )
 
 // Pauses, in units of Options.Pace.
@@ -29,7 +29,7 @@ const (
 
 // feed keeps the objects of one kind, in one namespace or all, current in the inventory.
 type feed struct {
-	kind      collector.Kind
+	kind      *kinds.Kind
 	namespace string
 	// held is true while the inventory has objects from a list of ours, and absent while it knows
 	// that the cluster has no such kind. Both outlast a session.
@@ -154,7 +154,7 @@ func (f *feed) read(ctx context.Context, s *session) (path, version string, err 
 
 // byName is true for the Namespace objects of a limited collector. A Role can grant getting its own
 // namespace, where listing would need, and show, them all.
-func (f *feed) byName(s *session) bool { return f.kind.Name == "Namespace" && len(s.namespaces) > 0 }
+func (f *feed) byName(s *session) bool { return f.kind.Kind == "Namespace" && len(s.namespaces) > 0 }
 
 func (s *session) getNamespaces(ctx context.Context, visit func(json.RawMessage)) error {
 	for _, name := range s.namespaces {

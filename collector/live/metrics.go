@@ -8,7 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/rollcall/rollcall/collector"
+	"github.com/rollcall/rollcall/collector/kinds"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/model/usage"
 )
 
@@ -18,7 +19,7 @@ const samplePause = 60
 // sampleLimit keeps a metrics API that hangs from holding up the first snapshot for long.
 const sampleLimit = 5 * time.Second
 
-var podMetricsKind = collector.Kind{Name: "PodMetrics", Group: "metrics.k8s.io", Resource: "pods", Versions: []string{"v1beta1", "v1"}, Optional: true}
+var podMetricsKind = &kinds.Kind{GroupKind: snapshot.GroupKind{Group: "metrics.k8s.io", Kind: "PodMetrics"}, Resource: "pods", Versions: []string{"v1beta1", "v1"}, Optional: true}
 
 type podMetrics struct {
 	Metadata   objectMetadata `json:"metadata"`

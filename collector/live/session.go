@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/rollcall/rollcall/collector"
+	"github.com/rollcall/rollcall/collector/kinds"
 )
 
 const (
@@ -100,7 +101,7 @@ func (w *Watcher) session(ctx context.Context, follow bool) error {
 func nothingReadable(feeds []*feed) error {
 	var cause string
 	for _, f := range feeds {
-		if f.kind.Name == "Pod" || f.kind.Group == "apps" || f.kind.Group == "batch" {
+		if f.kind.Kind == "Pod" || f.kind.Group == "apps" || f.kind.Group == "batch" {
 			if cause = f.gapCause(); cause == "" {
 				return nil
 			}
@@ -166,7 +167,7 @@ func (w *Watcher) attach(s *session) []*feed {
 		options.Aliases = append(slices.Clone(options.Aliases), s.aliases()...)
 		w.inventory, w.namespaces, w.feeds = collector.NewInventory(options), s.namespaces, s.plan()
 		if w.options.NoSecrets {
-			secrets, _ := collector.KindOf("v1", "Secret")
+			secrets := kinds.Find("v1", "Secret")
 			w.inventory.SetGap(secrets, "", "reading Secrets is turned off")
 		}
 	}
@@ -188,9 +189,9 @@ func (s *session) aliases() []string {
 
 // plan lists the feeds that cover what the session is to read.
 func (s *session) plan() (feeds []*feed) {
-	for _, kind := range collector.Kinds {
+	for _, kind := range kinds.All {
 		switch {
-		case kind.Name == "Secret" && s.options.NoSecrets:
+		case kind.Kind == "Secret" && s.options.NoSecrets:
 		case kind.ClusterScoped || len(s.namespaces) == 0:
 			feeds = append(feeds, &feed{kind: kind})
 		default:

@@ -80,6 +80,7 @@ type ArgoDeployment struct {
 
 // ArgoResource is an object that an Application deploys.
 type ArgoResource struct {
+	Group     string `json:"group,omitempty"`
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace,omitempty"`
 	Name      string `json:"name"`
@@ -123,7 +124,8 @@ func (a *Application) Sources() []ArgoSource {
 	return nil
 }
 
-func (a *Application) reduce(*Decoder) {
+// Reduce implements Reducer.
+func (a *Application) Reduce(*Decoder) {
 	secrets := slices.Concat(a.Spec.Source.takeSecrets(), a.Spec.SourceHydrator.DrySource.takeSecrets())
 	for i := range a.Spec.Sources {
 		secrets = append(secrets, a.Spec.Sources[i].takeSecrets()...)

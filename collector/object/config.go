@@ -1,6 +1,7 @@
 package object
 
 import (
+	"cmp"
 	"encoding/base64"
 	"maps"
 	"slices"
@@ -19,7 +20,8 @@ type Config struct {
 	Data, StringData, BinaryData map[string]literal
 }
 
-func (c *Config) reduce(d *Decoder) {
+// Reduce implements Reducer.
+func (c *Config) Reduce(d *Decoder) {
 	values := map[string]literal{}
 	for _, data := range []map[string]literal{c.Data, c.StringData, c.BinaryData} {
 		maps.Copy(values, data)
@@ -38,6 +40,17 @@ func (c *Config) reduce(d *Decoder) {
 	}
 	c.remember(secrets)
 	c.Data, c.StringData, c.BinaryData = nil, nil, nil
+}
+
+// Read returns one key's setting, if it is there, or with no key all of them.
+func (c *Config) Read(key string) []snapshot.Setting {
+	if key == "" {
+		return c.Settings
+	}
+	if i, found := slices.BinarySearchFunc(c.Settings, key, func(s snapshot.Setting, key string) int { return cmp.Compare(s.Name, key) }); found {
+		return c.Settings[i : i+1]
+	}
+	return nil
 }
 
 // plain returns a key's value as a program reads it.

@@ -77,17 +77,18 @@ type ControllerStatus struct {
 	}
 }
 
-func (c *Controller) reduce(d *Decoder) {
+// Reduce implements Reducer.
+func (c *Controller) Reduce(d *Decoder) {
 	c.HasStatus, c.Status = c.Status != nil, cmp.Or(c.Status, &ControllerStatus{})
 	if c.Spec.JobTemplate != nil {
 		c.Spec.Template = c.Spec.JobTemplate.Spec.Template
 	}
 	written := cmp.Or(c.Spec.Template, &templateSpec{})
-	c.Template = d.shelves.shareTemplate(written.Spec.template(written.Metadata.Labels, d.key))
+	c.Template = d.interned.shareTemplate(written.Spec.template(written.Metadata.Labels, d.key))
 	c.Status.Conditions.drop(c.remember(written.Spec.secrets()))
 	c.Spec.Template, c.Spec.JobTemplate = nil, nil
-	if c.Odd == "" && c.Wanted() < 0 {
-		c.Odd = "spec.replicas"
+	if c.Malformed == "" && c.Wanted() < 0 {
+		c.Malformed = "spec.replicas"
 	}
 }
 

@@ -30,12 +30,13 @@ type Event struct {
 }
 
 // EventSubject is what an event is about.
-type EventSubject struct{ Kind, Namespace, Name, UID, FieldPath string }
+type EventSubject struct{ APIVersion, Kind, Namespace, Name, UID, FieldPath string }
 
 // incidental matches UIDs, IP addresses, durations and the node that a pod went to.
 var incidental = regexp.MustCompile(`[0-9a-f]{8}-[0-9a-f-]{27}|\b[0-9a-f]{64}\b|\d+\.\d+\.\d+\.\d+|\b(?:[\d.]+(?:ms|s|m|h))+\b| to \S+-\S+$`)
 
-func (e *Event) reduce(*Decoder) {
+// Reduce implements Reducer.
+func (e *Event) Reduce(*Decoder) {
 	if e.Regarding != nil {
 		e.About, e.Regarding = *e.Regarding, nil
 	}

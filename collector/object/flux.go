@@ -42,7 +42,8 @@ type Flux struct {
 	}
 }
 
-func (f *Flux) reduce(*Decoder) {
+// Reduce implements Reducer.
+func (f *Flux) Reduce(*Decoder) {
 	f.Status.Conditions.drop(f.remember(append(secretValues(f.Spec.Values), secretValues(f.Spec.PostBuild)...)))
 	f.Spec.Values, f.Spec.PostBuild = nil, nil
 }

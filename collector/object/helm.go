@@ -43,9 +43,9 @@ func (c *Config) holdsRelease() bool {
 func (d *Decoder) release(c *Config) *Release {
 	r := &Release{Meta: c.Meta}
 	if payload, err := unpackRelease(c); err != nil {
-		r.Odd = "data.release"
+		r.Malformed = "data.release"
 	} else {
-		d.unmarshal(payload, r, &r.Meta)
+		d.Unmarshal(payload, r, &r.Meta)
 	}
 	version, _ := strconv.Atoi(c.Labels["version"])
 	r.Release, r.Version = cmp.Or(r.Release, c.Labels["name"], c.Name), cmp.Or(r.Version, version)
@@ -71,7 +71,7 @@ func unpackRelease(c *Config) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A payload that is cut off here is not valid JSON, and so is reported as odd.
+	// A payload that is cut off here is not valid JSON, and so is reported as malformed.
 	return io.ReadAll(io.LimitReader(unzipped, MaxRelease))
 }
 

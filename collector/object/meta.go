@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rollcall/rollcall/shared/model/redact"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // Meta is what every object has.
@@ -26,9 +27,10 @@ type Meta struct {
 	// AllAnnotations is nil once the object is decoded.
 	AllAnnotations map[string]literal `json:"annotations"`
 
-	Kind string `json:"-"`
-	// Odd is the path of a field that could not be read. Nothing else of the object is then certain.
-	Odd string `json:"-"`
+	Group string `json:"-"`
+	Kind  string `json:"-"`
+	// Malformed is the path of a field that could not be read. Nothing else of the object is then certain.
+	Malformed string `json:"-"`
 	// Newest is the latest time that the object mentions.
 	Newest time.Time `json:"-"`
 	// Secrets stand for the secret values that the object held, which any message may echo.
@@ -37,6 +39,14 @@ type Meta struct {
 
 // Metadata implements Object.
 func (m *Meta) Metadata() *Meta { return m }
+
+// GroupKind is the object's kind.
+func (m *Meta) GroupKind() snapshot.GroupKind {
+	return snapshot.GroupKind{Group: m.Group, Kind: m.Kind}
+}
+
+// Ref names the object.
+func (m *Meta) Ref() snapshot.Ref { return m.GroupKind().Ref(m.Namespace, m.Name) }
 
 // remember keeps the fingerprints of secret values, and hands the values back.
 func (m *Meta) remember(secrets []string) []string {

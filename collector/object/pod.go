@@ -47,9 +47,10 @@ type StateDetail struct {
 	StartedAt, FinishedAt time.Time
 }
 
-func (p *Pod) reduce(d *Decoder) {
+// Reduce implements Reducer.
+func (p *Pod) Reduce(d *Decoder) {
 	spec := cmp.Or(p.Spec, &podSpec{})
-	p.Template, p.Node, p.RestartPolicy = d.shelves.shareTemplate(spec.template(p.Labels, d.key)), spec.NodeName, cmp.Or(spec.RestartPolicy, "Always")
+	p.Template, p.Node, p.RestartPolicy = d.interned.shareTemplate(spec.template(p.Labels, d.key)), spec.NodeName, cmp.Or(spec.RestartPolicy, "Always")
 	p.Status.Containers = slices.Concat(p.Status.InitContainers, p.Status.Containers)
 	p.Spec, p.Status.InitContainers = nil, nil
 

@@ -30,6 +30,11 @@ type Need struct {
 	Pull bool
 }
 
+// In names the object that a pod of the namespace needs.
+func (n Need) In(namespace string) snapshot.Ref {
+	return snapshot.Ref{Kind: n.Kind, Namespace: namespace, Name: n.Name}
+}
+
 // podSpec is a pod's spec as it is written, values and all. It lives only until it is reduced.
 type podSpec struct {
 	InitContainers, Containers         []containerSpec

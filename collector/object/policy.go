@@ -4,13 +4,18 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
 )
 
-// Keys that a Rule's terms use for what is not a pod's label. No label's key holds a colon.
+// CalicoGroup is the API group that Calico stores its policies in.
+const CalicoGroup = "crd.projectcalico.org"
+
+// Keys that a policy's terms use for what is not a pod's label. No label's key holds a colon.
 const (
-	NamespaceKey       = ":namespace"
-	ServiceAccountKey  = ":serviceaccount"
-	NamespaceLabelKeys = ":namespace-label:"
+	namespaceKey       = ":namespace"
+	serviceAccountKey  = ":serviceaccount"
+	namespaceLabelKeys = ":namespace-label:"
 )
 
 // Policy is a network policy of Kubernetes, Cilium or Calico.
@@ -27,8 +32,31 @@ type Policy struct {
 
 // Rule is a set of pods and the directions in which they are isolated.
 type Rule struct {
-	Terms           []Requirement
-	Ingress, Egress bool
+	// Pods, Namespaces and Accounts must all match. A service account's only label is NameLabel.
+	Pods, Namespaces, Accounts labels.Selector
+	// ByNamespaceLabel is true if Namespaces needs more than their names.
+	ByNamespaceLabel bool
+	Ingress, Egress  bool
+}
+
+// newRule parts terms by what they are about.
+func newRule(terms []Requirement, ingress, egress bool) Rule {
+	rule := Rule{Ingress: ingress, Egress: egress}
+	var pods, namespaces, accounts Selector
+	for _, term := range terms {
+		about := &pods
+		switch label, ofNamespace := strings.CutPrefix(term.Key, namespaceLabelKeys); {
+		case term.Key == namespaceKey:
+			about, term.Key = &namespaces, NameLabel
+		case term.Key == serviceAccountKey:
+			about, term.Key = &accounts, NameLabel
+		case ofNamespace:
+			about, term.Key, rule.ByNamespaceLabel = &namespaces, label, true
+		}
+		about.MatchExpressions = append(about.MatchExpressions, term)
+	}
+	rule.Pods, rule.Namespaces, rule.Accounts = pods.Compile(), namespaces.Compile(), accounts.Compile()
+	return rule
 }
 
 type policySpec struct {
@@ -43,22 +71,22 @@ type policySpec struct {
 	Selector, NamespaceSelector, ServiceAccountSelector string
 }
 
-func (p *Policy) reduce(*Decoder) {
+// Reduce implements Reducer.
+func (p *Policy) Reduce(*Decoder) {
 	specs := p.Specs
 	if p.Spec != nil {
 		specs = append(specs, *p.Spec)
 	}
 	p.Spec, p.Specs = nil, nil
-	if p.Opaque = p.Odd != ""; p.Opaque {
+	if p.Opaque = p.Malformed != ""; p.Opaque {
 		return
 	}
 	for _, spec := range specs {
 		switch {
-		case p.Kind == "NetworkPolicy":
-			rule := Rule{Terms: spec.PodSelector.Requirements(), Ingress: true, Egress: spec.Egress > 0}
-			p.Rules = append(p.Rules, rule.limitedTo(spec.PolicyTypes))
-		case strings.HasPrefix(p.Kind, "Calico"):
+		case p.Group == CalicoGroup:
 			p.addCalico(spec)
+		case p.Kind == "NetworkPolicy":
+			p.Rules = append(p.Rules, newRule(spec.PodSelector.requirements(), true, spec.Egress > 0).limitedTo(spec.PolicyTypes))
 		case spec.EndpointSelector != nil: // with none, Cilium's policy is for nodes
 			p.addCilium(spec)
 		}
@@ -74,13 +102,13 @@ func (r Rule) limitedTo(types []string) Rule {
 
 var ciliumKeys = strings.NewReplacer(
 	"k8s:", "", "any:", "",
-	"io.kubernetes.pod.namespace", NamespaceKey,
-	"io.cilium.k8s.policy.serviceaccount", ServiceAccountKey,
-	"io.cilium.k8s.namespace.labels.", NamespaceLabelKeys,
+	"io.kubernetes.pod.namespace", namespaceKey,
+	"io.cilium.k8s.policy.serviceaccount", serviceAccountKey,
+	"io.cilium.k8s.namespace.labels.", namespaceLabelKeys,
 )
 
 func (p *Policy) addCilium(spec policySpec) {
-	terms := spec.EndpointSelector.Requirements()
+	terms := spec.EndpointSelector.requirements()
 	for i := range terms {
 		if terms[i].Key = ciliumKeys.Replace(terms[i].Key); strings.HasPrefix(terms[i].Key, "io.cilium.") {
 			p.Opaque = true
@@ -88,20 +116,19 @@ func (p *Policy) addCilium(spec policySpec) {
 		}
 	}
 	denies := func(setting *bool) bool { return setting == nil || *setting }
-	p.Rules = append(p.Rules, Rule{
-		Terms:   terms,
-		Ingress: spec.Ingress+spec.IngressDeny > 0 && denies(spec.EnableDefaultDeny.Ingress),
-		Egress:  spec.Egress+spec.EgressDeny > 0 && denies(spec.EnableDefaultDeny.Egress),
-	})
+	p.Rules = append(p.Rules, newRule(terms,
+		spec.Ingress+spec.IngressDeny > 0 && denies(spec.EnableDefaultDeny.Ingress),
+		spec.Egress+spec.EgressDeny > 0 && denies(spec.EnableDefaultDeny.Egress),
+	))
 }
 
 func (p *Policy) addCalico(spec policySpec) {
 	pods, podsOK := calicoTerms(spec.Selector, "")
-	namespaces, namespacesOK := calicoTerms(spec.NamespaceSelector, NamespaceLabelKeys)
+	namespaces, namespacesOK := calicoTerms(spec.NamespaceSelector, namespaceLabelKeys)
 	if p.Opaque = !podsOK || !namespacesOK || spec.ServiceAccountSelector != ""; p.Opaque {
 		return
 	}
-	rule := Rule{Terms: slices.Concat(pods, namespaces), Ingress: spec.Ingress > 0 || spec.Egress == 0, Egress: spec.Egress > 0}
+	rule := newRule(slices.Concat(pods, namespaces), spec.Ingress > 0 || spec.Egress == 0, spec.Egress > 0)
 	p.Rules = append(p.Rules, rule.limitedTo(spec.Types))
 }
 
@@ -109,9 +136,9 @@ var (
 	calicoTerm  = regexp.MustCompile(`^(?:(!?)has\(\s*([\w./-]+)\s*\)|([\w./-]+)\s*(==|!=| in| not in)\s*(\{[^{}]*\}|'[^']*'|"[^"]*"))$`)
 	calicoValue = regexp.MustCompile(`'[^']*'|"[^"]*"`)
 	calicoKeys  = map[string]string{
-		"projectcalico.org/namespace":                 NamespaceKey,
-		"projectcalico.org/serviceaccount":            ServiceAccountKey,
-		NamespaceLabelKeys + "projectcalico.org/name": NamespaceKey,
+		"projectcalico.org/namespace":                 namespaceKey,
+		"projectcalico.org/serviceaccount":            serviceAccountKey,
+		namespaceLabelKeys + "projectcalico.org/name": namespaceKey,
 	}
 )
 
@@ -128,14 +155,14 @@ func calicoTerms(selector, keyPrefix string) ([]Requirement, bool) {
 			return nil, false
 		}
 		negated, tested, compared, operator, values := match[1] != "", match[2], match[3], match[4], match[5]
-		term := Requirement{Key: keyPrefix + tested + compared, Operator: In}
+		term := Requirement{Key: keyPrefix + tested + compared, Operator: "In"}
 		switch {
 		case negated:
-			term.Operator = DoesNotExist
+			term.Operator = "DoesNotExist"
 		case tested != "":
-			term.Operator = Exists
+			term.Operator = "Exists"
 		case operator == "!=" || operator == " not in":
-			term.Operator = NotIn
+			term.Operator = "NotIn"
 		}
 		for _, quoted := range calicoValue.FindAllString(values, -1) {
 			term.Values = append(term.Values, quoted[1:len(quoted)-1])

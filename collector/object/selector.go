@@ -1,8 +1,16 @@
 package object
 
-import "slices"
+import (
+	"slices"
 
-// Selector is a label selector. The empty one selects everything.
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+)
+
+// NameLabel is the label that holds a namespace's own name.
+const NameLabel = "kubernetes.io/metadata.name"
+
+// Selector is a label selector as it is written. The empty one selects everything.
 type Selector struct {
 	MatchLabels      map[string]string
 	MatchExpressions []Requirement
@@ -15,34 +23,27 @@ type Requirement struct {
 	Values   []string
 }
 
-// The operators of a Requirement.
-const (
-	In           = "In"
-	NotIn        = "NotIn"
-	Exists       = "Exists"
-	DoesNotExist = "DoesNotExist"
-)
+var operators = map[string]selection.Operator{
+	"In": selection.In, "NotIn": selection.NotIn, "Exists": selection.Exists, "DoesNotExist": selection.DoesNotExist,
+}
 
-// Requirements returns all of the selector's terms in one form.
-func (s Selector) Requirements() []Requirement {
+func (s Selector) requirements() []Requirement {
 	terms := slices.Clone(s.MatchExpressions)
 	for key, value := range s.MatchLabels {
-		terms = append(terms, Requirement{Key: key, Operator: In, Values: []string{value}})
+		terms = append(terms, Requirement{Key: key, Operator: "In", Values: []string{value}})
 	}
 	return terms
 }
 
-// Holds reports whether a label's value, or its absence, meets the requirement.
-func (r Requirement) Holds(value string, present bool) bool {
-	switch r.Operator {
-	case In:
-		return present && slices.Contains(r.Values, value)
-	case NotIn:
-		return !present || !slices.Contains(r.Values, value)
-	case Exists:
-		return present
-	case DoesNotExist:
-		return !present
+// Compile returns the selector in a form that can match. One that is not valid selects nothing.
+func (s Selector) Compile() labels.Selector {
+	compiled := labels.NewSelector()
+	for _, term := range s.requirements() {
+		requirement, err := labels.NewRequirement(term.Key, operators[term.Operator], term.Values)
+		if err != nil {
+			return labels.Nothing()
+		}
+		compiled = compiled.Add(*requirement)
 	}
-	return false
+	return compiled
 }

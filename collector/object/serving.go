@@ -23,6 +23,19 @@ type Service struct {
 	Status *struct{ LoadBalancer LoadBalancer }
 }
 
+// Selects reports whether the Service finds its endpoints by a selector.
+func (s *Service) Selects() bool { return len(s.Spec.Selector) > 0 && s.Spec.Type != "ExternalName" }
+
+// Offers reports whether the Service has, or may have, a port of that name or number.
+func (s *Service) Offers(port string) bool {
+	for _, offered := range s.Spec.Ports {
+		if offered.Name == port || offered.Port == port {
+			return true
+		}
+	}
+	return port == "" || len(s.Spec.Ports) == 0 || s.Spec.Type == "ExternalName" || s.Malformed != ""
+}
+
 // Route is an Ingress, of any version, or an HTTPRoute.
 type Route struct {
 	Meta   `json:"metadata"`
@@ -69,7 +82,8 @@ type ingressBackend struct {
 // answeringAnnotations end the names of those by which an ingress controller answers for itself.
 var answeringAnnotations = []string{"/permanent-redirect", "/temporal-redirect", "/server-snippet", "/mergeable-ingress-type"}
 
-func (r *Route) reduce(*Decoder) {
+// Reduce implements Reducer.
+func (r *Route) Reduce(*Decoder) {
 	spec := r.Spec
 	r.Class, r.Hosts, r.Spec = spec.IngressClassName, spec.Hostnames, routeSpec{}
 	r.addIngressBackend(cmp.Or(spec.DefaultBackend, spec.Backend))

@@ -14,7 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/rollcall/rollcall/collector"
+	"github.com/rollcall/rollcall/collector/kinds"
+	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/e2e/internal/kube"
 	"github.com/rollcall/rollcall/e2e/internal/rig"
 )
@@ -79,7 +80,7 @@ func TestChartNamesWhatIsWrongWithItsValues(t *testing.T) {
 
 func TestChartGrantsExactlyWhatIsRead(t *testing.T) {
 	want := []string{"metrics.k8s.io/pods [list]"}
-	for _, kind := range collector.Kinds {
+	for _, kind := range kinds.All {
 		want = append(want, kind.Group+"/"+kind.Resource+" [get list watch]")
 	}
 	var got []string

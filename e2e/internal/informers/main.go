@@ -30,7 +30,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/rollcall/rollcall/collector"
+	"github.com/rollcall/rollcall/collector/kinds"
 )
 
 func main() {
@@ -53,7 +53,7 @@ func run(kubeconfig string) error {
 		return err
 	}
 	var synced []cache.InformerSynced
-	for _, kind := range collector.Kinds {
+	for _, kind := range kinds.All {
 		var informer cache.SharedInformer
 		if kind.Optional {
 			informer, err = customInformer(ctx, config, kind)
@@ -76,7 +76,7 @@ func run(kubeconfig string) error {
 	return nil
 }
 
-func typedInformer(config rest.Config, scheme *runtime.Scheme, kind collector.Kind) (cache.SharedInformer, error) {
+func typedInformer(config rest.Config, scheme *runtime.Scheme, kind *kinds.Kind) (cache.SharedInformer, error) {
 	config.GroupVersion = &schema.GroupVersion{Group: kind.Group, Version: kind.Versions[0]}
 	config.APIPath = "/apis"
 	if kind.Group == "" {
@@ -88,14 +88,14 @@ func typedInformer(config rest.Config, scheme *runtime.Scheme, kind collector.Ki
 	if err != nil {
 		return nil, err
 	}
-	example, err := scheme.New(config.GroupVersion.WithKind(kind.Name))
+	example, err := scheme.New(config.GroupVersion.WithKind(kind.Kind))
 	if err != nil {
 		return nil, err
 	}
 	return cache.NewSharedInformer(cache.NewListWatchFromClient(client, kind.Resource, "", fields.Everything()), example, 0), nil
 }
 
-func customInformer(ctx context.Context, config *rest.Config, kind collector.Kind) (cache.SharedInformer, error) {
+func customInformer(ctx context.Context, config *rest.Config, kind *kinds.Kind) (cache.SharedInformer, error) {
 	client, err := dynamic.NewForConfig(config)
 	if err != nil {
 		return nil, err

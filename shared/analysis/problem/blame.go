@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rollcall/rollcall/shared/model/reasons"
 )
 
 const (
-	nodeNotReady  = "NodeNotReady"
-	unschedulable = "Unschedulable"
-	cannotPull    = "ImagePull"
 	// revisionWindow is how soon after a sync failures must begin. One repository's revision is
 	// often the whole fleet's, so that sharing it proves nothing by itself.
 	revisionWindow = 30 * time.Minute
@@ -19,34 +18,7 @@ const (
 	syncTakes = 5 * time.Minute
 )
 
-// blockedBy has, for each kind of object, the reasons that a pod or its controller gives when it lacks one.
-var blockedBy = map[string][]string{
-	"ConfigMap":             {"CreateContainerConfigError", "FailedMount", "StuckPending"},
-	"Secret":                {"CreateContainerConfigError", "FailedMount", "StuckPending"},
-	"PersistentVolumeClaim": {unschedulable, "FailedMount", "FailedAttachVolume", "StuckPending"},
-	"ServiceAccount":        {"FailedCreate"},
-}
-
-var (
-	// nodeReasons are failures that a node, more than a workload, is to blame for.
-	nodeReasons  = []string{"FailedCreatePodSandBox", "NetworkNotReady", "Evicted"}
-	crashReasons = []string{"CrashLoopBackOff", "Error", "RunContainerError", "StartError", "CreateContainerError", "ContainerCannotRun"}
-	// vagueReasons say only that a pod is not well, which a node under pressure explains.
-	vagueReasons = []string{"NotReady", "StuckPending", "StuckTerminating", "ContainerStatusUnknown", "ReadinessProbeFailed"}
-)
-
 var commit = regexp.MustCompile(`[0-9a-f]{40}`)
-
-// classOf gives one name to reasons that a pod alternates between.
-func classOf(reason string) string {
-	switch {
-	case strings.Contains(reason, cannotPull), slices.Contains([]string{"InvalidImageName", "ErrImageNeverPull", "RegistryUnavailable"}, reason):
-		return cannotPull
-	case reason == "Error":
-		return "CrashLoopBackOff"
-	}
-	return reason
-}
 
 // blameFailures gives each failing instance one cause: an evident one, else one that it shares with
 // other workloads, else itself.
@@ -68,21 +40,22 @@ func (f *finder) blameFailures() {
 	open = f.blameShared(open, sameRevision, nil)
 	open = f.blameShared(open, sameShortage, nil)
 	for _, instance := range open {
-		f.add(cause{sort: Workload, subject: instance.ID, class: classOf(instance.Reason)}, instance.affected(Failing))
+		f.add(cause{sort: Workload, subject: instance.ID, class: reasons.Of(instance.Reason).Class}, instance.affected(Failing))
 	}
 }
 
 func (f *finder) evidentCause(i *Instance) (cause, bool) {
+	reason := reasons.Of(i.Reason)
 	for _, link := range i.Links {
 		o := f.objects[Sighting{Place: i.Place, Cluster: i.Cluster, Kind: link.Kind, Name: link.Name}.at()]
-		if o != nil && slices.Contains(blockedBy[link.Kind], i.Reason) {
+		if o != nil && reason.ExplainedBy(reasons.CauseOfKind(link.Kind)) {
 			return o.cause(), true
 		}
 	}
-	if classOf(i.Reason) == cannotPull && i.Image != "" {
-		return cause{sort: Image, subject: i.Image, class: cannotPull}, true
+	if reason.ExplainedBy(reasons.Registry) && i.Image != "" {
+		return cause{sort: Image, subject: i.Image, class: reason.Class}, true
 	}
-	if i.Reason != nodeNotReady && !slices.Contains(nodeReasons, i.Reason) && !slices.Contains(vagueReasons, i.Reason) {
+	if !reason.ExplainedBy(reasons.BrokenNode) {
 		return cause{}, false
 	}
 	var down []*Broken
@@ -125,14 +98,14 @@ func (f *finder) blameShared(open []*Instance, suspect func(*Instance) (cause, b
 }
 
 func sameNode(i *Instance) (cause, bool) {
-	if len(i.Nodes) != 1 || i.Reason != nodeNotReady && !slices.Contains(nodeReasons, i.Reason) {
+	if len(i.Nodes) != 1 || !reasons.Of(i.Reason).ExplainedBy(reasons.SharedNode) {
 		return cause{}, false
 	}
 	return cause{sort: Node, where: i.Cluster, subject: "node/" + i.Nodes[0]}, true
 }
 
 func sameImage(i *Instance) (cause, bool) {
-	return cause{sort: Image, subject: i.Image, class: classOf(i.Reason)}, i.Image != "" && slices.Contains(crashReasons, i.Reason)
+	return cause{sort: Image, subject: i.Image, class: reasons.Of(i.Reason).Class}, i.Image != "" && reasons.Of(i.Reason).ExplainedBy(reasons.Image)
 }
 
 // mostlyFailing clears an image that most of its users run well, such as a common base.
@@ -148,7 +121,7 @@ func (f *finder) mostlyFailing(suspects map[cause][]*Instance) {
 func sameRevision(i *Instance) (cause, bool) {
 	delay := i.Since.Sub(i.DeployedAt)
 	soonAfter := !i.DeployedAt.IsZero() && delay >= -syncTakes && delay <= revisionWindow
-	c := cause{sort: Revision, where: i.Application, subject: "revision/" + i.Revision, class: classOf(i.Reason)}
+	c := cause{sort: Revision, where: i.Application, subject: "revision/" + i.Revision, class: reasons.Of(i.Reason).Class}
 	// A commit is one change wherever it lands, but any two charts may have a version 1.0.0.
 	if commit.MatchString(i.Revision) {
 		c.where = ""
@@ -158,5 +131,5 @@ func sameRevision(i *Instance) (cause, bool) {
 
 func sameShortage(i *Instance) (cause, bool) {
 	short := strings.Contains(i.Message, "Insufficient ") || strings.Contains(i.Message, "Too many pods")
-	return cause{sort: Capacity, subject: "cluster/" + i.Cluster}, i.Reason == unschedulable && short
+	return cause{sort: Capacity, subject: "cluster/" + i.Cluster}, reasons.Of(i.Reason).ExplainedBy(reasons.Capacity) && short
 }

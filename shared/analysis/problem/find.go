@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -117,10 +118,7 @@ func (f *finder) root(o *Broken) *Broken {
 			o = cmp.Or(f.objects[located{o.Cluster, snapshot.WorkloadKey(name[1], o.Kind, name[2])}], o)
 		}
 	}
-	if behind := f.objects[located{o.Cluster, o.Namespace + "/" + o.BrokenBy}]; behind != nil {
-		return behind
-	}
-	return o
+	return cmp.Or(f.objects[located{o.Cluster, o.BrokenBy}], f.objects[located{o.Cluster, o.Namespace + "/" + o.BrokenBy}], o)
 }
 
 // users are the visible workloads that a broken object matters to.
@@ -129,7 +127,7 @@ func (f *finder) users(o *Broken) []*Instance {
 	for _, key := range o.Workloads {
 		user := f.instances[located{o.Cluster, key}]
 		// Those that read only the keys that are there are not affected.
-		if user != nil && (o.Reason != "MissingKey" || slices.ContainsFunc(user.Links, o.is)) {
+		if user != nil && (o.Reason != reasons.MissingKey || slices.ContainsFunc(user.Links, o.is)) {
 			users = append(users, user)
 		}
 	}
@@ -175,5 +173,5 @@ func (o *Broken) echoes(users []*Instance) bool {
 
 // takesDown is true where something is out of service already, whatever any workload says.
 func (o *Broken) takesDown() bool {
-	return o.Type == Application && !o.Stuck || slices.Contains([]string{nodeNotReady, "NoBackend", "VolumeLost"}, o.Reason)
+	return o.Type == Application && !o.Stuck || reasons.Of(o.Reason).Outage
 }

@@ -66,7 +66,7 @@ type Broken struct {
 	Type Type
 	// Workloads are record keys.
 	Workloads []string
-	// BrokenBy is "Kind/name" of the object that breaks a route.
+	// BrokenBy is "Kind/name" of the object that breaks a route, after "namespace/" where that is another.
 	BrokenBy string
 	// Stuck is false for an application that only passes on the health of what it deploys.
 	Stuck   bool

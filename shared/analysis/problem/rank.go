@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/query"
 )
 
@@ -102,16 +103,16 @@ func (g *group) finish(c cause, isProduction func(string) bool) *Problem {
 // causeInWords makes an object's reason stand without its kind beside it.
 func (o *Broken) causeInWords() string {
 	switch {
-	case o.Reason == "NotFound":
+	case o.Reason == reasons.NotFound:
 		return "Missing" + o.Kind
-	case o.Reason == "Pending":
+	case o.Reason == reasons.Pending && reasons.CauseOfKind(o.Kind) == reasons.Claim:
 		return "PendingClaim"
 	case o.Type == Release && o.Reason == "failed":
 		return "HelmReleaseFailed"
 	case o.Type == Release:
 		return "HelmReleaseStuck"
 	case o.Stuck:
-		return cmp.Or(o.Reason, "SyncStuck")
+		return cmp.Or(o.Reason, reasons.SyncStuck)
 	}
 	return cmp.Or(o.Reason, "Degraded")
 }

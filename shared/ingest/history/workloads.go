@@ -12,10 +12,10 @@ import (
 )
 
 // workloadKinds are the kinds whose objects decide which workload a pod belongs to.
-var workloadKinds = []string{"Deployment", "StatefulSet", "DaemonSet", "CronJob", "Rollout", "ReplicaSet", "Job", "Pod"}
+var workloadKinds = snapshot.WorkloadKinds.Names()
 
 // topKinds are workloads whatever else was read. Any other may be a stand-in for an owner that was not.
-var topKinds = workloadKinds[:5]
+var topKinds = snapshot.ControllerKinds.Names()
 
 func (a *applier) workloads(ctx context.Context, edits map[string][]byte) error {
 	var moved []snapshot.Workload

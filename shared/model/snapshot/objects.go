@@ -64,7 +64,8 @@ type Connected struct {
 	// Missing is nil for a reference to a kind that was not read.
 	Missing     *bool    `json:"missing,omitempty"`
 	MissingKeys []string `json:"missing_keys,omitempty"`
-	// Cause is "Kind/name" of the connected object, Degraded too, that breaks this route.
+	// Cause is "Kind/name" of the connected object, Degraded too, that breaks this one.
+	// It begins with "namespace/" where that is another.
 	Cause string `json:"cause,omitempty"`
 	// Summary is our own short description, such as "3 of 2-12 replicas".
 	Summary string `json:"summary,omitempty"`

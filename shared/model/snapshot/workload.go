@@ -1,6 +1,9 @@
 package snapshot
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Status is the verdict on a workload or another object.
 type Status string
@@ -31,8 +34,11 @@ type Verdict struct {
 type Workload struct {
 	Place
 	Verdict
+	// Kind is spelled Kind.group for a custom workload whose key would otherwise be another's.
 	Kind string `json:"kind"`
-	Name string `json:"name"`
+	// Group is empty for WorkloadKinds.
+	Group string `json:"group,omitempty"`
+	Name  string `json:"name"`
 	// Service is the key that instances are merged on.
 	Service string            `json:"service"`
 	Created time.Time         `json:"created,omitzero"`
@@ -89,6 +95,14 @@ type Workload struct {
 
 // Key implements Record.
 func (w Workload) Key() string { return WorkloadKey(w.Namespace, w.Kind, w.Name) }
+
+// Ref names the workload's object.
+func (w Workload) Ref() Ref {
+	if kind, builtIn := WorkloadKinds.Named(w.Kind); builtIn && w.Group == "" {
+		return kind.Ref(w.Namespace, w.Name)
+	}
+	return Ref{Group: w.Group, Kind: strings.TrimSuffix(w.Kind, "."+w.Group), Namespace: w.Namespace, Name: w.Name}
+}
 
 // WorkloadKey is the key of a workload's record, and of its usage.
 func WorkloadKey(namespace, kind, name string) string { return namespace + "/" + kind + "/" + name }

@@ -3,13 +3,15 @@ package object
 import (
 	"fmt"
 	"testing"
+
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 func TestOnlyEqualTemplatesAreShared(t *testing.T) {
 	d := NewDecoder(nil)
 	pod := func(name, image string) *Pod {
 		t.Helper()
-		decoded, err := d.Decode("Pod", fmt.Appendf(nil,
+		decoded, err := d.Decode(snapshot.BarePod, new(Pod), fmt.Appendf(nil,
 			`{"metadata":{"name":%q,"labels":{"app":"web"}},"spec":{"containers":[{"name":"app","image":%q}]}}`, name, image))
 		if err != nil {
 			t.Fatal(err)
@@ -25,9 +27,9 @@ func TestOnlyEqualTemplatesAreShared(t *testing.T) {
 	}
 }
 
-func TestLabelsSurviveAFullShelf(t *testing.T) {
-	var s shelves
-	for i := range 3 * shelfSlots {
+func TestLabelsSurviveAFullTable(t *testing.T) {
+	var s interner
+	for i := range 3 * internSlots {
 		if got := s.shareLabels(map[string]string{"app": fmt.Sprint(i)}); got["app"] != fmt.Sprint(i) {
 			t.Fatalf("label %d came back as %v", i, got)
 		}

@@ -1,0 +1,82 @@
+package collector
+
+import (
+	"slices"
+
+	"github.com/rollcall/rollcall/collector/kinds"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+)
+
+// graph holds the edges of one snapshot, in the order in which they were found.
+type graph struct {
+	edges    []*snapshot.Edge
+	from, to map[snapshot.Ref][]*snapshot.Edge
+	users    map[snapshot.Ref][]*workload
+}
+
+// linkObjects asks each workload and each object's descriptor for its edges.
+func (s *survey) linkObjects() {
+	s.graph = graph{from: map[snapshot.Ref][]*snapshot.Edge{}, to: map[snapshot.Ref][]*snapshot.Edge{}, users: map[snapshot.Ref][]*workload{}}
+	for _, w := range s.workloads {
+		s.addEdge(w.Edges(s)...)
+	}
+	for kind, obj := range s.topLevel() {
+		s.addEdge(kind.Edges(s, obj)...)
+	}
+}
+
+// addEdge adds edges. One that is there already gains the new one's matches.
+func (s *survey) addEdge(edges ...snapshot.Edge) {
+	for _, edge := range edges {
+		if edge.From.Name == "" || edge.To.Name == "" || edge.From.Kind == "" || edge.To.Kind == "" || edge.From == edge.To {
+			continue
+		}
+		near := s.from[edge.From]
+		if len(s.to[edge.To]) < len(near) {
+			near = s.to[edge.To]
+		}
+		same := func(e *snapshot.Edge) bool {
+			return e.From == edge.From && e.To == edge.To && e.Type == edge.Type && e.Port == edge.Port
+		}
+		if i := slices.IndexFunc(near, same); i >= 0 {
+			near[i].Match = append(near[i].Match, edge.Match...)
+			continue
+		}
+		s.edges, s.from[edge.From], s.to[edge.To] = append(s.edges, &edge), append(s.from[edge.From], &edge), append(s.to[edge.To], &edge)
+	}
+}
+
+// EdgesFrom implements kinds.Cluster.
+func (s *survey) EdgesFrom(ref snapshot.Ref) []*snapshot.Edge { return s.from[ref] }
+
+// EdgesTo implements kinds.Cluster.
+func (s *survey) EdgesTo(ref snapshot.Ref) []*snapshot.Edge { return s.to[ref] }
+
+// Users implements kinds.Cluster. It goes back along uses edges, and on along those that lead toward pods.
+func (s *survey) Users(ref snapshot.Ref) []*workload {
+	if users, found := s.users[ref]; found {
+		return users
+	}
+	s.users[ref] = nil // edges may run in a circle
+	var users []*workload
+	visit := func(next snapshot.Ref) {
+		if w := s.Workload(next); w != nil {
+			users = append(users, w)
+		} else if next.GroupKind() != kinds.Namespace {
+			users = append(users, s.Users(next)...)
+		}
+	}
+	for _, edge := range s.to[ref] {
+		if edge.Type == snapshot.Uses {
+			visit(edge.From)
+		}
+	}
+	for _, edge := range s.from[ref] {
+		switch edge.Type {
+		case snapshot.Selects, snapshot.Routes, snapshot.Scales, snapshot.Governs, snapshot.Grants:
+			visit(edge.To)
+		}
+	}
+	s.users[ref] = distinct(users)
+	return s.users[ref]
+}

@@ -1,0 +1,95 @@
+package kinds
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/model/reasons"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+)
+
+// Service is the kind of a Service.
+var Service = snapshot.GroupKind{Kind: "Service"}
+
+var serviceKinds = []*Kind{{
+	GroupKind: Service, Resource: "services", Versions: v1, Connected: true,
+	Behavior: typed[*object.Service]{edges: serviceEdges, judge: judgeService, summarize: summarizeService},
+}}
+
+func serviceEdges(c Cluster, service *object.Service) []snapshot.Edge {
+	if !service.Selects() {
+		return nil
+	}
+	selected := c.Select(service.Namespace, labels.SelectorFromValidatedSet(service.Spec.Selector))
+	if len(selected) == 0 {
+		selected = dormantBehind(c, service)
+	}
+	return toWorkloads(service.Ref(), snapshot.Selects, selected)
+}
+
+// podOnlyLabels are those that controllers give to pods, and that no template shows.
+var podOnlyLabels = []string{"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index", "rollouts-pod-template-hash"}
+
+// dormantBehind finds the workloads scaled to zero whose pods a Service would select if they had any.
+func dormantBehind(c Cluster, service *object.Service) []*Workload {
+	selector := maps.Clone(service.Spec.Selector)
+	maps.DeleteFunc(selector, func(key, _ string) bool { return slices.Contains(podOnlyLabels, key) })
+	pod := service.Spec.Selector[podOnlyLabels[0]]
+	if len(selector) == 0 && pod == "" {
+		return nil
+	}
+	return slices.DeleteFunc(c.Select(service.Namespace, labels.SelectorFromValidatedSet(selector)), func(w *Workload) bool {
+		return !w.Dormant() || pod != "" && !strings.HasPrefix(pod, w.Ref.Name+"-")
+	})
+}
+
+// judgeService leaves pods that are there but failing to their workload's verdict.
+func judgeService(c Cluster, service *object.Service) Judgement {
+	selected := c.Users(service.Ref())
+	switch unmatched := service.Selects() && len(selected) == 0; {
+	case unmatched && c.WasRead(Pod, service.Namespace):
+		return verdict(snapshot.Degraded, reasons.NoMatchingPods, "the Service's selector matches no pod and no workload")
+	case unmatched && len(c.Workloads()) > 0: // in a dump with no workloads either, nothing can be held against it
+		return verdict(snapshot.Unknown, reasons.PodsNotRead, "its selector matches no workload, and pods were not read")
+	case len(selected) > 0 && !slices.ContainsFunc(selected, func(w *Workload) bool { return !w.Dormant() }):
+		return verdict(snapshot.Suspended, reasons.ScaledToZero, "")
+	case service.Spec.Type != "LoadBalancer":
+		return healthy
+	case service.Status == nil:
+		return noStatus
+	}
+	return judgeAddress(c, &service.Meta, service.Status.LoadBalancer)
+}
+
+func judgeAddress(c Cluster, meta *object.Meta, balancer object.LoadBalancer) Judgement {
+	if len(balancer.Ingress) > 0 {
+		return healthy
+	}
+	if event := c.Evidence().Latest(meta, "SyncLoadBalancerFailed", "FailedBuildModel", "FailedDeployModel", "AllocationFailed"); event != nil {
+		return fromEvent(snapshot.Degraded, event)
+	}
+	return verdict(snapshot.Progressing, reasons.NoAddress, "no load balancer has given it an address")
+}
+
+func summarizeService(service *object.Service) Summary {
+	const maxPorts = 50
+	summary := Summary{Type: string(cmp.Or(service.Spec.Type, "ClusterIP")), Hosts: []string{service.Spec.ExternalName}}
+	if service.Status != nil {
+		for _, address := range service.Status.LoadBalancer.Ingress {
+			summary.Hosts = append(summary.Hosts, cmp.Or(address.Hostname, address.IP))
+		}
+	}
+	var ports []string
+	for _, port := range service.Spec.Ports[:min(maxPorts, len(service.Spec.Ports))] {
+		ports = append(ports, port.Port)
+	}
+	if len(ports) > 0 {
+		summary.Text = "ports " + strings.Join(ports, ", ")
+	}
+	return summary
+}
