@@ -33,7 +33,7 @@ func (s *survey) hasGap(kind snapshot.GroupKind, namespace string) bool {
 
 func (s *survey) about(snap *snapshot.Snapshot) snapshot.About {
 	about := snapshot.About{
-		Static: s.options.Static, Environment: s.clusterEnvironment, Version: s.version, Metrics: s.metrics,
+		Static: s.options.Static, Environment: s.clusterEnvironment, Version: s.version, Metrics: s.metrics, ClusterUID: s.namespace("kube-system").UID,
 		DigestKeyID: redact.Key(s.options.DigestKey).ID(), LogLinks: s.options.LogLinks, Gaps: s.coverageGaps(snap),
 	}
 	for _, alias := range s.options.Aliases {

@@ -54,7 +54,7 @@ func failedJob(c *object.Controller, failure object.Condition, troubles []troubl
 	detail := v.Message
 	if len(troubles) > 0 {
 		pod := degraded(troubles)
-		if detail = cmp.Or(pod.Message, detail); pod.Reason == "OOMKilled" {
+		if detail = cmp.Or(pod.Message, detail); pod.Reason == reasons.OOMKilled {
 			v.Reason = reasons.OOMKilled
 		}
 	}

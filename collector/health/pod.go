@@ -203,7 +203,7 @@ func (t *trouble) endedAs(ended *object.StateDetail) {
 // cannotStart goes by form, because each container runtime and kubelet release adds reasons.
 func cannotStart(reason object.Word) bool {
 	text := string(reason)
-	return strings.HasPrefix(text, "Err") || strings.HasSuffix(text, reasons.Error) || strings.HasSuffix(text, "BackOff") ||
+	return strings.HasPrefix(text, "Err") || strings.HasSuffix(text, "Error") || strings.HasSuffix(text, "BackOff") ||
 		oneOf(reason, "InvalidImageName", "RegistryUnavailable", "SignatureValidationFailed")
 }
 

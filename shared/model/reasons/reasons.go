@@ -4,34 +4,35 @@ package reasons
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
-// Cause is a set of the kinds of thing that can explain a reason.
-type Cause uint
+// Cause is a kind of thing that can explain a reason.
+type Cause string
 
 // The kinds of cause.
 const (
 	// Config is a ConfigMap or Secret that is absent, or lacks a key.
-	Config Cause = 1 << iota
+	Config Cause = "Config"
 	// Claim is a PersistentVolumeClaim that is absent, or has no volume.
-	Claim
+	Claim Cause = "Claim"
 	// Account is a service account that is absent.
-	Account
+	Account Cause = "Account"
 	// BrokenNode is a node that is known to be down or under pressure.
-	BrokenNode
+	BrokenNode Cause = "BrokenNode"
 	// SharedNode is a node on which several workloads fail alike, whatever it says of itself.
-	SharedNode
+	SharedNode Cause = "SharedNode"
 	// Registry is an image that cannot be pulled.
-	Registry
+	Registry Cause = "Registry"
 	// Image is an image that fails wherever it runs.
-	Image
+	Image Cause = "Image"
 	// Capacity is a cluster with no room.
-	Capacity
+	Capacity Cause = "Capacity"
 	// Admission is a quota, limit range or webhook that refuses pods.
-	Admission
+	Admission Cause = "Admission"
 	// Dependency is something that the workload calls.
-	Dependency
+	Dependency Cause = "Dependency"
 )
 
 // CauseOfKind is the cause that an absent or broken object of a core kind is.
@@ -44,21 +45,22 @@ func CauseOfKind(kind string) Cause {
 	case "ServiceAccount":
 		return Account
 	}
-	return 0
+	return ""
 }
 
 // Reason is one entry of the table.
 type Reason struct {
 	Meaning string
-	Causes  Cause
+	// Causes are those that explain the reason, where one of them is found.
+	Causes []Cause
 	// Class is one name for the reasons that a pod alternates between. It defaults to the reason's own.
 	Class string
 	// Outage is true where the object is out of service already, whatever any workload says.
 	Outage bool
 }
 
-// ExplainedBy reports whether any of the causes can explain the reason.
-func (r Reason) ExplainedBy(causes Cause) bool { return r.Causes&causes != 0 }
+// ExplainedBy reports whether a kind of cause can explain the reason.
+func (r Reason) ExplainedBy(cause Cause) bool { return slices.Contains(r.Causes, cause) }
 
 // ImagePull is the class of the reasons for which an image cannot be had.
 const ImagePull = "ImagePull"
