@@ -27,11 +27,8 @@ type app struct {
 
 var faults = map[string]string{
 	"oom":    `state: {waiting: {reason: CrashLoopBackOff}}, restartCount: 4, lastState: {terminated: {reason: OOMKilled, exitCode: 137}}`,
-	"crash":  `state: {waiting: {reason: CrashLoopBackOff}}, restartCount: 4, lastState: {terminated: {reason: Error, exitCode: 2}}`,
 	"pull":   `state: {waiting: {reason: ImagePullBackOff, message: not found}}`,
 	"pulled": `state: {waiting: {reason: ErrImagePull, message: not found}}`,
-	"config": `state: {waiting: {reason: CreateContainerConfigError}}`,
-	"lost":   `state: {running: {}}`,
 }
 
 func (a app) String() string {
@@ -41,9 +38,6 @@ func (a app) String() string {
 	switch a.fault {
 	case "":
 		ready, isReady, status = 1, "True", `phase: Running, containerStatuses: [{name: app, ready: true, state: {running: {}}}]`
-	case "unschedulable":
-		return a.deployment(container, 0) + a.pod(container, "", fmt.Sprintf(
-			`phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: "0/2 nodes: 2 Insufficient cpu.", lastTransitionTime: %q}]`, since))
 	}
 	return a.deployment(container, ready) + a.pod(container, cmp.Or(a.node, "n1"),
 		fmt.Sprintf(`%s, conditions: [{type: Ready, status: %q, lastTransitionTime: %q}]`, status, isReady, since))

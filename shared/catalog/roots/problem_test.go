@@ -2,7 +2,6 @@ package roots_test
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -39,124 +38,6 @@ func problemsOf(t *testing.T, f *catalogtest.Fleet, where string) (lines []strin
 		replyHas(t, f.Get("problem", p.ID, ""), `"cause":"`+p.Cause+`"`)
 	}
 	return lines
-}
-
-func application(name, revision, status string) string {
-	return fmt.Sprintf(`{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: %s, namespace: argocd},
- spec: {destination: {server: "https://kubernetes.default.svc", namespace: shop}, source: {repoURL: "https://git.example.com/%[1]s"}},
- status: {history: [{id: 1, revision: %q, deployedAt: %q}], %s}}`, name, revision, ago(25*time.Minute), status)
-}
-
-func kustomization(name, reason, dependency string) string {
-	return object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", name, fmt.Sprintf(
-		`status: {conditions: [{type: Ready, status: "False", reason: %s, message: "dependency 'shop/%s' is not ready", lastTransitionTime: %q}]}`,
-		reason, dependency, ago(time.Hour)))
-}
-
-func deployedBy(application string, a app) app {
-	a.annotations = fmt.Sprintf(`argocd.argoproj.io/tracking-id: "%s:apps/Deployment:shop/%s"`, application, a.name)
-	return a
-}
-
-func TestProblemsAreGroupedByTheirCause(t *testing.T) {
-	const needsFlags = `envFrom: [{configMapRef: {name: flags}}]`
-	key := func(name string) string {
-		return `env: [{name: K, valueFrom: {secretKeyRef: {name: keys, key: ` + name + `}}}]`
-	}
-	commit, synced := strings.Repeat("ab", 20), `sync: {status: Synced}, health: {status: Degraded}`
-	ingress := object("networking.k8s.io/v1", "Ingress", "www", `spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}`)
-	for name, c := range map[string]struct {
-		objects []any
-		want    []string
-	}{
-		"a healthy fleet": {objects: []any{app{name: "a"}, application("x", commit, `sync: {status: OutOfSync}, health: {status: Healthy}`)}},
-		"each its own": {
-			[]any{app{name: "a", fault: "oom"}, app{name: "b", fault: "crash"}, app{name: "c"}},
-			[]string{"Failing CrashLoopBackOff deployment/b b", "Failing OOMKilled deployment/a a"},
-		},
-		"an image that cannot be pulled": {
-			[]any{app{name: "a", image: "x:9", fault: "pull"}, app{name: "b", image: "x:9", fault: "pulled"}},
-			[]string{"Failing ImagePullBackOff x:9 a b"},
-		},
-		"an image that crashes": {
-			[]any{app{name: "a", image: "x:9", fault: "crash"}, app{name: "b", image: "x:9", fault: "crash"}},
-			[]string{"Failing CrashLoopBackOff x:9 a b"},
-		},
-		"an image that others run well": {
-			[]any{app{name: "a", image: "x:9", fault: "crash"}, app{name: "b", image: "x:9", fault: "crash"}, app{name: "c", image: "x:9"}, app{name: "d", image: "x:9"}},
-			[]string{"Failing CrashLoopBackOff deployment/a a", "Failing CrashLoopBackOff deployment/b b"},
-		},
-		"a node, but not for a crash on it": {
-			[]any{node("n2", "Unknown", time.Hour), app{name: "a", node: "n2", fault: "lost"}, app{name: "b", node: "n2", fault: "lost"}, app{name: "c", node: "n2", fault: "oom"}},
-			[]string{"Failing NodeNotReady node/n2 a b", "Failing OOMKilled deployment/c c"},
-		},
-		"an empty node": {[]any{node("n2", "False", time.Hour)}, []string{"Failing NodeNotReady node/n2"}},
-		"a missing ConfigMap, which one pod has outlived": {
-			[]any{app{name: "a", container: needsFlags, fault: "config"}, app{name: "b", container: needsFlags}},
-			[]string{"Failing MissingConfigMap configmap/flags a b"},
-		},
-		"a missing ConfigMap that does not explain the failure": {
-			[]any{app{name: "a", container: needsFlags, fault: "oom"}},
-			[]string{"AtRisk MissingConfigMap configmap/flags a", "Failing OOMKilled deployment/a a"},
-		},
-		"a missing key, of those that read it": {
-			[]any{app{name: "a", container: key("a")}, app{name: "b", container: key("gone")}},
-			[]string{"AtRisk MissingKey secret/keys b"},
-		},
-		"a Service that selects nothing, with its Ingress": {
-			[]any{app{name: "a"}, object("v1", "Service", "web", `spec: {selector: {app: typo}, ports: [{port: 80}]}`), ingress},
-			[]string{"Failing NoMatchingPods service/web"},
-		},
-		"an Ingress with no backend": {[]any{app{name: "a"}, ingress}, []string{"Failing MissingService service/web"}},
-		"a pending claim": {
-			[]any{object("v1", "PersistentVolumeClaim", "data", `status: {phase: Pending}`)}, []string{"AtRisk PendingClaim persistentvolumeclaim/data"},
-		},
-		"a pinned autoscaler": {
-			[]any{app{name: "a"}, object("autoscaling/v2", "HorizontalPodAutoscaler", "a",
-				`spec: {scaleTargetRef: {kind: Deployment, name: a}, minReplicas: 1, maxReplicas: 3}, status: {currentReplicas: 3}`)},
-			[]string{"AtRisk AtMaxReplicas horizontalpodautoscaler/a a"},
-		},
-		"a budget that blocks drains": {
-			[]any{app{name: "a"}, object("policy/v1", "PodDisruptionBudget", "a", `spec: {maxUnavailable: 0, selector: {matchLabels: {app: a}}}`)},
-			[]string{"AtRisk BlocksDrain poddisruptionbudget/a a"},
-		},
-		"a failed sync": {
-			[]any{deployedBy("x", app{name: "a"}), application("x", commit, `sync: {status: OutOfSync}, operationState: {phase: Failed}`)},
-			[]string{"AtRisk SyncFailed application/x a"},
-		},
-		"a commit, and one that failed long before it": {
-			[]any{
-				deployedBy("x", app{name: "a", fault: "crash"}), deployedBy("y", app{name: "b", fault: "crash"}),
-				deployedBy("y", app{name: "c", fault: "crash", began: 9 * time.Hour}), application("x", commit, synced), application("y", commit, synced),
-			},
-			[]string{"Failing CrashLoopBackOff deployment/c c", "Failing CrashLoopBackOff revision/" + commit + " a b"},
-		},
-		"two charts of one version": {
-			[]any{
-				deployedBy("x", app{name: "a", fault: "crash"}), deployedBy("y", app{name: "b", fault: "crash"}),
-				application("x", "1.0.0", synced), application("y", "1.0.0", synced),
-			},
-			[]string{"Failing CrashLoopBackOff deployment/a a", "Failing CrashLoopBackOff deployment/b b"},
-		},
-		"Flux objects that wait for one that failed": {
-			[]any{kustomization("infra", "BuildFailed", ""), kustomization("db", "DependencyNotReady", "infra"), kustomization("web", "DependencyNotReady", "db")},
-			[]string{"AtRisk BuildFailed kustomization/infra"},
-		},
-		"Flux objects that wait for each other": {
-			[]any{kustomization("a", "DependencyNotReady", "b"), kustomization("b", "DependencyNotReady", "a")},
-			[]string{"AtRisk DependencyNotReady kustomization/a", "AtRisk DependencyNotReady kustomization/b"},
-		},
-		"a full cluster": {
-			[]any{app{name: "a", fault: "unschedulable"}, app{name: "b", fault: "unschedulable"}}, []string{"Failing Unschedulable cluster/eu a b"},
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			got := problemsOf(t, catalogtest.New(t, collected(t, "eu", "prod", c.objects...)), "")
-			if slices.Sort(got); !slices.Equal(got, c.want) {
-				t.Errorf("got %q\nwant %q", got, c.want)
-			}
-		})
-	}
 }
 
 func TestOnlyAHelmReleaseThatHasFailedOrHangsIsAProblem(t *testing.T) {

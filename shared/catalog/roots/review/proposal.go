@@ -71,7 +71,7 @@ func Proposal() *view.Root {
 		Scope:      auth.OperationsRead,
 		Volatile:   true,
 		Summarizes: true,
-		GapKinds:   []string{"Deployment", "StatefulSet", "DaemonSet", "CronJob", "Rollout"},
+		GapKinds:   snapshot.ControllerKinds.Names(),
 		Details: []view.Detail{{
 			Name: view.SummaryDetail, Doc: "The patch, its diff, the instances that it would touch, and where to apply it.",
 			Answer: func(t view.Target) (any, error) { return review(t.View, &view.Items[proposalRow](t.Frame)[t.Rows[0]]) },

@@ -97,7 +97,7 @@ func Image() *view.Root {
 		},
 		Scope:      auth.OperationsRead,
 		Summarizes: true,
-		GapKinds:   []string{"Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job", "Rollout", "Pod", "VulnerabilityReport"},
+		GapKinds:   append(slices.Concat(snapshot.ControllerKinds, snapshot.Kinds{snapshot.Job, snapshot.BarePod}).Names(), "VulnerabilityReport"),
 		Resolve:    resolveImage,
 		Details: []view.Detail{{Name: view.SummaryDetail, Doc: "Where it runs, and each scan.", Answer: func(t view.Target) (any, error) {
 			return t.ReplyMerged(t.Project(facet.ID, facet.Name, facet.Tag, facet.Status, facet.InstanceCount), t.Project(slices.Concat(

@@ -51,7 +51,7 @@ func Resolve(v *view.View, request query.Fetch) (view.Target, error) {
 	if _, isKind := view.WorkloadKind(qualifier); !isKind && qualified {
 		request.Namespace = cmp.Or(request.Namespace, qualifier)
 	}
-	if !slices.Contains([]string{"deployment", "statefulset", "daemonset", "cronjob", "rollout"}, kind) {
+	if _, isController := snapshot.ControllerKinds.Named(kind); !isController {
 		if f, rows, pod := podOwners(v, name, request); len(rows) > 0 {
 			return instancesOf(f, rows, request, pod)
 		}
