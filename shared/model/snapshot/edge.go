@@ -62,4 +62,9 @@ type Fault struct {
 	Reason string `json:"reason"`
 	// Detail is in our own words, and quotes only identifiers and values that may leave.
 	Detail string `json:"detail,omitempty"`
+	// By are the objects that do the harm: an end of the edge, or such as the policies that deny a call.
+	// Detail never names them, since a caller may not be allowed to see them.
+	By []Ref `json:"by"`
+	// Tentative is true when the link may work all the same, as a port does that no container declares.
+	Tentative bool `json:"tentative,omitempty"`
 }

@@ -1,0 +1,310 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/model/reason"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+)
+
+// How much each sort of evidence weighs, before distance and time. A mechanism outweighs any bare change.
+const (
+	// explains is a change that accounts for a failure or a fault.
+	explains = 1.0
+	faulted  = 0.86
+	failing  = 0.82
+	// precedes is a change of a sort that can cause the trouble which followed it.
+	precedes = 0.72
+	// selfEvident is a failure that says by itself where the fault lies, such as a lack of memory.
+	selfEvident = 0.6
+	// unproven halves what is held against an object when its link to the trouble is not shown.
+	unproven = 0.5
+)
+
+// bare weighs a change that nothing but its time speaks against. What is done every day says the least.
+var bare = map[reason.Cause]float64{
+	reason.Definition: 0.44, reason.Settings: 0.4, reason.Resolver: 0.4, reason.Ports: 0.38, reason.Volumes: 0.36,
+	reason.Security: 0.34, reason.Credentials: 0.34, reason.Template: 0.32, reason.Replicas: 0.32, reason.Image: 0.3,
+	reason.PodLabels: 0.26, reason.Resources: 0.24, reason.NamespaceLabels: 0.2, reason.Probe: 0.18, reason.Scheduling: 0.18,
+	reason.Restart: 0.12, reason.NodeLabels: 0.1,
+}
+
+const (
+	// noticedLate allows for a change being dated when a collector saw it, which may be after its pods failed.
+	noticedLate = 2 * time.Minute
+	// Trouble soon after a change is its doing more often than trouble hours later.
+	soon, later, longAgo = 30 * time.Minute, 6 * time.Hour, 24 * time.Hour
+	// together is how near in time two things are that one act did.
+	together = 5 * time.Minute
+)
+
+// evidence is the most that can be held against one object.
+type evidence struct {
+	score  float64
+	likely bool
+	// explained is true when its own change accounts for its state, so that it is nothing's victim.
+	explained bool
+	// reason and state say what is wrong with it, in a word and in a clause.
+	reason, state string
+	time          time.Time
+	change        *snapshot.Change
+	difference    *Difference
+}
+
+func weigh(c Cluster, n *node, differences []Difference) evidence {
+	state := n.state(c)
+	best := state
+	changes := c.Changes(n.ref)
+	for i := range changes {
+		if e := n.weighChange(c, &changes[i], state); e.score > best.score {
+			best = e
+		}
+	}
+	for i := range differences {
+		best = n.weighDifference(&differences[i], best)
+	}
+	return best
+}
+
+// ownFault is a fault that names the object as what does the harm.
+func (n *node) ownFault() *snapshot.Fault {
+	for _, fault := range n.faults {
+		// That the subject has no ready pod is the symptom itself.
+		if slices.Contains(fault.By, n.ref) && (n.parent != nil || !reason.Of(fault.Reason).Echo) {
+			return fault
+		}
+	}
+	return n.blamed
+}
+
+func (n *node) absent() bool { return n.object == nil && n.link.Absent && n.ref == n.link.To && !n.link.removed() }
+
+// state weighs how the object is now, whatever made it so.
+func (n *node) state(c Cluster) evidence {
+	fault, trouble := n.ownFault(), n.trouble()
+	e, weight, shown := evidence{}, failing, n.shown
+	switch {
+	case n.link.removed(), n.entrance && n.client.down():
+		return e
+	case trouble != nil && trouble.Status == snapshot.Degraded && (fault == nil || n.parent != nil && n.workload()):
+		e.reason, e.state, e.time = trouble.Reason, "it is Degraded ("+trouble.Reason+")", trouble.Since
+		switch {
+		case n.parent == nil && n.workload() && !n.symptom().SelfEvident:
+			return e
+		case n.parent == nil:
+			weight = selfEvident
+		case fault != nil:
+			weight, e.state = faulted, e.state+", and "+fault.Detail
+		case n.link.Type == snapshot.Selects && !n.link.backward:
+			shown = false // its other pods still serve
+		}
+		// Trouble that was there long before the subject's is seldom its cause.
+		if began := cmp.Or(n.parent.onset(), c.Now()); n.parent != nil && !e.time.IsZero() && began.Sub(e.time) > longAgo {
+			weight *= plausible
+		}
+	case fault != nil:
+		e.reason, e.state, weight, shown = fault.Reason, fault.Detail, faulted, shown && !fault.Tentative
+		if fault.Tentative {
+			weight = explains
+		}
+		if trouble != nil {
+			e.reason, e.time = trouble.Reason, trouble.Since
+		}
+	case n.absent():
+		// An address in a setting may be one that nothing uses.
+		e.reason, e.state, shown = "NotFound", "it does not exist", shown && (n.link.Type != snapshot.Calls || n.named)
+		if n.link.Type == snapshot.Calls {
+			weight = explains / direct * certain
+		}
+	case n.object != nil && n.object.AtRisk != nil && n.parent != nil:
+		risk := n.object.AtRisk
+		e.reason, e.state, e.time, shown = risk.Reason, "it is at risk ("+risk.Reason+")", risk.Since, false
+	default:
+		return e
+	}
+	if e.score, e.likely = n.reach*weight, shown; !shown {
+		e.score *= unproven
+	}
+	return e
+}
+
+// down is true for a workload with no ready pod, whose Services and routes can only repeat that.
+func (n *node) down() bool {
+	return slices.ContainsFunc(n.faults, func(fault *snapshot.Fault) bool { return reason.Of(fault.Reason).Echo })
+}
+
+func (n *node) weighChange(c Cluster, change *snapshot.Change, state evidence) evidence {
+	cause := causeOfChange(n.ref, n.workload(), *change)
+	e := evidence{change: change, reason: state.reason, state: state.state}
+	if cause == "" || cause == reason.Replicas && scalesUp(*change) {
+		return evidence{}
+	}
+	onset := n.onset()
+	lead := cmp.Or(onset, c.Now()).Sub(change.Time)
+	afterwards := !onset.IsZero() && lead < -noticedLate
+	if mechanism, found := n.mechanism(c, change, cause, state); found {
+		e.reason, e.state = cmp.Or(mechanism.reason, e.reason), mechanism.state
+		e.score, e.likely, e.explained = n.reach*explains*max(recency(lead), plausible), n.shown, true
+		// What a deletion leaves missing is not in doubt, whatever else was edited.
+		if change.Field == snapshot.DeletedField {
+			e.score /= direct
+		}
+		if afterwards {
+			e.score *= direct
+		}
+		if !n.shown {
+			e.score *= precedes
+		}
+		return e
+	}
+	if n.link.removed() && n.link.Removed.Sub(change.Time).Abs() > later {
+		return evidence{}
+	}
+	weight := bare[cause]
+	switch symptom := n.symptom(); {
+	case afterwards:
+		weight *= unproven
+	case n.trouble() != nil && lead <= later && (!n.workload() || slices.Contains(symptom.Direct, cause)):
+		weight, e.likely, e.explained = explains, n.shown, n.workload() || cause == reason.Definition
+	case n.trouble() != nil && slices.Contains(symptom.Direct, cause):
+		weight = explains
+	case n.trouble() != nil && (slices.Contains(symptom.Plausible, cause) || cause == reason.Template):
+		// Among several, the rarer sort of change still goes first.
+		weight, e.likely = precedes+weight/10, n.shown && lead <= soon && n.object.Status == snapshot.Degraded
+	case n.named:
+		weight, e.likely = direct, n.shown && lead <= later
+		e.state = n.client.ref.Name + "'s error names it"
+	case n.client != nil && n.client.trouble() != nil && !n.workload() && cause == reason.Definition:
+		weight = precedes
+	case !onset.IsZero() && n.parent == nil:
+		weight *= unproven // it cannot cause this trouble
+	}
+	if e.score = n.reach * weight * recency(lead); !n.shown && weight == explains {
+		e.score *= precedes
+	}
+	if onset.IsZero() && lead > longAgo {
+		e.score = 0
+	}
+	return e
+}
+
+// mechanism looks for a fault, an absence or a lost link that a change accounts for.
+func (n *node) mechanism(c Cluster, change *snapshot.Change, cause reason.Cause, state evidence) (evidence, bool) {
+	deleted := change.Field == snapshot.DeletedField
+	if fault := n.ownFault(); fault != nil && cause == reason.Definition {
+		return evidence{reason: fault.Reason, state: fault.Detail}, true
+	}
+	for _, fault := range n.faultsInReach() {
+		direct := reason.Of(fault.Reason).Direct
+		if slices.Contains(direct, cause) && n.party(fault, cause) || n.link.removed() && slices.Contains(direct, n.cause) {
+			return evidence{reason: fault.Reason, state: fault.Detail}, true
+		}
+	}
+	if deleted && (n.absent() || n.link.removed() && n.missed(c)) {
+		return evidence{reason: "NotFound"}, true
+	}
+	if n.link.removed() && n.link.Removed.Sub(change.Time).Abs() <= later && n.missed(c) &&
+		(n.entrance && cause == reason.Definition || n.link.Type == snapshot.Selects && cause == reason.PodLabels) {
+		return evidence{reason: state.reason, state: n.link.String()}, true
+	}
+	for _, l := range n.links {
+		far := c.Object(l.far())
+		broken := l.Absent && !l.backward && !l.removed() || far != nil && far.Status == snapshot.Degraded
+		switch {
+		case !broken:
+		case l.removed() && l.entrance() && cause == reason.PodLabels:
+			return evidence{reason: far.Reason, state: l.String()}, true
+		case l.backward || l.removed():
+		case names(change.To, l.To.Name), l.Absent && l.Type == snapshot.Calls && cause == reason.Settings:
+			if far == nil {
+				return evidence{reason: "Missing" + l.To.Kind, state: l.To.ID() + " does not exist"}, true
+			}
+			return evidence{reason: far.Reason, state: l.To.ID() + " is Degraded (" + far.Reason + ")"}, true
+		}
+	}
+	return evidence{}, false
+}
+
+// faultsInReach are those that a change to the object can have made: on its own links, on the path to it, and its client's.
+func (n *node) faultsInReach() []*snapshot.Fault {
+	faults := slices.Clone(n.faults)
+	for on := n; on.parent != nil; on = on.parent {
+		if on.link.Fault != nil && !on.link.removed() {
+			faults = append(faults, on.link.Fault)
+		}
+	}
+	if n.client != nil && !n.workload() && !isService(n.ref) {
+		faults = append(faults, n.client.faults...)
+	}
+	return faults
+}
+
+// party is false where a workload's settings cannot be behind a fault, since the fault is in another's call.
+func (n *node) party(fault *snapshot.Fault, cause reason.Cause) bool {
+	return cause != reason.Settings && cause != reason.Resolver || slices.Contains(fault.By, n.ref)
+}
+
+// missed reports whether a link that went has left a hole: nothing took its place, and its near end did not give it up.
+func (n *node) missed(c Cluster) bool {
+	if n.link.Type == snapshot.Calls {
+		return !slices.ContainsFunc(c.Changes(n.parent.ref), func(change snapshot.Change) bool {
+			return causeOfChange(n.parent.ref, true, change) == reason.Settings && change.Time.Sub(n.link.Removed).Abs() <= together
+		})
+	}
+	replaced := slices.ContainsFunc(n.parent.links, func(l link) bool {
+		return l.Type == n.link.Type && l.backward == n.link.backward && !l.removed() && (l.entrance() || l.far().Kind == n.ref.Kind)
+	})
+	return n.parent.named || !replaced && (n.entrance || n.link.Type == snapshot.Selects || n.parent.trouble() != nil && !n.parent.workload() || n.parent.absent())
+}
+
+// names reports whether a changed value, such as "Secret/db/password", holds an object's name.
+func names(value, name string) bool { return slices.Contains(strings.Split(value, "/"), name) }
+
+func scalesUp(change snapshot.Change) bool {
+	from, fromErr := strconv.Atoi(change.From)
+	to, toErr := strconv.Atoi(change.To)
+	return fromErr == nil && toErr == nil && to > from
+}
+
+// recency falls from 1 as a change lies further before the trouble.
+func recency(lead time.Duration) float64 {
+	between := func(from, to time.Duration, high, low float64) float64 {
+		return high - (high-low)*float64(max(lead, 0)-from)/float64(to-from)
+	}
+	switch {
+	case lead <= soon:
+		return between(0, soon, 1, 0.94)
+	case lead <= later:
+		return between(soon, later, 0.94, 0.65)
+	case lead <= longAgo:
+		return between(later, longAgo, 0.65, 0.35)
+	}
+	return 0.3
+}
+
+// weighDifference backs up a change of the same thing, or else stands by itself against a workload in trouble.
+func (n *node) weighDifference(d *Difference, best evidence) evidence {
+	change := snapshot.Change{Field: d.Field, Subject: d.Subject}
+	cause := causeOfChange(n.ref, true, change)
+	subject, weight := n, unproven
+	if n.parent != nil {
+		if subject = n.parent; subject.parent != nil || !strings.HasPrefix(d.Subject, n.ref.Kind+"/"+n.ref.Name+"/") {
+			return best
+		}
+		cause, weight = reason.Config, unproven/plausible
+	}
+	switch symptom := subject.symptom(); {
+	case cause == "" || subject.trouble() == nil || best.difference != nil:
+	case best.change != nil && (n != subject || best.change.Field == d.Field && best.change.Subject == d.Subject):
+		best.score, best.difference = best.score/direct, d
+	case slices.Contains(symptom.Direct, cause) && n == subject && precedes > best.score:
+		best.score, best.likely, best.change, best.difference = precedes, true, nil, d
+	case slices.Contains(symptom.Plausible, cause) && n.reach*weight > best.score:
+		best.score, best.change, best.difference = n.reach*weight, nil, d
+	}
+	return best
+}

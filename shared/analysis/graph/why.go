@@ -1,0 +1,70 @@
+package graph
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+)
+
+// why says what happened and what came of it. A change's values are those that may leave a cluster.
+func (e *evidence) why() string {
+	var clauses []string
+	if e.change != nil {
+		clauses = append(clauses, inWords(*e.change))
+	}
+	if d := e.difference; d != nil && e.change == nil {
+		clauses = append(clauses, what(d.Field, d.Subject)+" "+valueOr(d.Here, "is ", "differs"))
+	}
+	if e.state != "" {
+		clauses = append(clauses, e.state)
+	}
+	why := strings.Join(clauses, ", and ")
+	if d := e.difference; d != nil {
+		why += "; in " + d.Peer + ", which is Healthy, " + valueOr(d.There, "it is ", "it is otherwise")
+	}
+	return why
+}
+
+func inWords(change snapshot.Change) string {
+	subject := what(change.Field, change.Subject)
+	switch {
+	case change.Field == snapshot.CreatedField, change.Field == snapshot.DeletedField:
+		return "it was " + string(change.Field)
+	case change.Subject == "" && change.Field == snapshot.SpecField:
+		return "it was edited"
+	case shows(change.From) && shows(change.To):
+		return subject + " went from " + clip(change.From) + " to " + clip(change.To)
+	case shows(change.To):
+		return subject + " was set to " + clip(change.To)
+	case shows(change.From) && cmp.Or(change.To, "(unset)") == "(unset)":
+		return subject + " was " + clip(change.From) + " and is now unset"
+	}
+	return subject + " changed"
+}
+
+func what(field snapshot.Field, subject string) string {
+	if field == snapshot.ImageField && subject != "" {
+		return "the image of " + clip(subject)
+	}
+	return clip(cmp.Or(subject, string(field)))
+}
+
+// shows is false for a placeholder, such as (hidden).
+func shows(value string) bool { return value != "" && !strings.HasPrefix(value, "(") }
+
+func valueOr(value, prefix, otherwise string) string {
+	if shows(value) {
+		return prefix + clip(value)
+	}
+	return otherwise
+}
+
+// clip keeps the end of a long path or image, which is where they differ.
+func clip(text string) string {
+	const most = 100
+	if len(text) <= most {
+		return text
+	}
+	return "…" + strings.ToValidUTF8(text[len(text)-most:], "")
+}
