@@ -1,2 +1,2 @@
-// Package diagnosis holds the health bundle to its budget, as a real tokenizer counts it.
+// Package diagnosis holds the health bundle to its budget, and to naming the cause of made-up and real faults.
 package diagnosis

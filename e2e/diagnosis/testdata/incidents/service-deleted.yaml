@@ -1,0 +1,6 @@
+# A Service that is called by its short name is deleted.
+symptom: tickets/booking
+cause: Service/tickets/seats
+needs_history: true
+edits:
+- {object: Service/tickets/seats, delete: true}
