@@ -3,21 +3,21 @@ package graph
 import (
 	"strings"
 
-	"github.com/rollcall/rollcall/shared/model/reason"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // causeOfLink is the kind of cause that the far end of a link can be to the near one. It is empty for
 // a part of whatever the near end is, such as a claim's volume or the binding behind a service account.
-func causeOfLink(l link, fromWorkload bool) reason.Cause {
+func causeOfLink(l link, fromWorkload bool) reasons.Cause {
 	far := l.far()
 	switch {
 	case l.entrance():
-		return reason.Entrance
+		return reasons.Entrance
 	case l.Type == snapshot.Calls:
-		return reason.Callee
+		return reasons.Dependency
 	case l.Type == snapshot.Scales:
-		return reason.Scaler
+		return reasons.Scaler
 	case l.Type == snapshot.Uses && !fromWorkload:
 		return ""
 	case l.Type == snapshot.Uses, l.Type == snapshot.RunsOn, l.Type == snapshot.Governs:
@@ -26,72 +26,68 @@ func causeOfLink(l link, fromWorkload bool) reason.Cause {
 	return ""
 }
 
-func causeOfKind(ref snapshot.Ref) reason.Cause {
+func causeOfKind(ref snapshot.Ref) reasons.Cause {
 	switch {
 	case isNamespace(ref):
-		return reason.Namespace
-	case isCore(ref, "ConfigMap"), isCore(ref, "Secret"):
-		return reason.Config
-	case isCore(ref, "PersistentVolumeClaim"):
-		return reason.Storage
-	case isCore(ref, "ServiceAccount"):
-		return reason.Rights
+		return ""
+	case ref.Group == "" && reasons.CauseOfKind(ref.Kind) != "":
+		return reasons.CauseOfKind(ref.Kind)
 	case isCore(ref, "Node"):
-		return reason.Node
+		return reasons.BrokenNode
 	case ref.Group == "policy":
-		return reason.Budget
+		return reasons.Budget
 	case strings.HasSuffix(ref.Kind, "NetworkPolicy"):
-		return reason.Policy
+		return reasons.Policy
 	case isWorkload(ref):
-		return reason.Operator
+		return reasons.Operator
 	}
-	return reason.Admission
+	return reasons.Admission
 }
 
 // templateCauses sorts the paths of a workload's spec. The first that a path contains decides.
 var templateCauses = []struct {
-	cause reason.Cause
+	cause reasons.Cause
 	words []string
 }{
-	{reason.Restart, []string{"template.metadata.annotations"}},
-	{reason.PodLabels, []string{"template.metadata.labels"}},
-	{reason.Probe, []string{"_probe", "Probe"}},
-	{reason.Settings, []string{"/env", ".env", "/args", ".args", ".command"}},
-	{reason.Resources, []string{".resources"}},
-	{reason.Volumes, []string{"volumes", "volumeMounts", "volumeClaimTemplates"}},
-	{reason.Scheduling, []string{"nodeSelector", "nodeName", "ffinity", "tolerations", "topologySpread", "ClassName", "schedulerName", "hostPort"}},
-	{reason.Credentials, []string{"erviceAccount", "service_account", "imagePull"}},
-	{reason.Security, []string{"securityContext", "hostPID", "hostIPC"}},
-	{reason.Resolver, []string{"dnsPolicy", "dnsConfig", "hostNetwork", "hostAliases"}},
-	{reason.Ports, []string{".ports"}},
-	{reason.Replicas, []string{"spec.replicas", "spec.instances", "spec.suspend", "spec.paused", "spec.schedule", "spec.strategy"}},
+	{reasons.Restart, []string{"template.metadata.annotations"}},
+	{reasons.PodLabels, []string{"template.metadata.labels"}},
+	{reasons.Probe, []string{"_probe", "Probe"}},
+	{reasons.Settings, []string{"/env", ".env", "/args", ".args", ".command"}},
+	{reasons.Resources, []string{".resources"}},
+	{reasons.Volumes, []string{"volumes", "volumeMounts", "volumeClaimTemplates"}},
+	{reasons.Scheduling, []string{"nodeSelector", "nodeName", "ffinity", "tolerations", "topologySpread", "ClassName", "schedulerName", "hostPort"}},
+	{reasons.Credentials, []string{"erviceAccount", "service_account", "imagePull"}},
+	{reasons.Security, []string{"securityContext", "hostPID", "hostIPC"}},
+	{reasons.Resolver, []string{"dnsPolicy", "dnsConfig", "hostNetwork", "hostAliases"}},
+	{reasons.Ports, []string{".ports"}},
+	{reasons.Replicas, []string{"spec.replicas", "spec.instances", "spec.suspend", "spec.paused", "spec.schedule", "spec.strategy"}},
 }
 
 // causeOfChange is the kind of cause that a change can be. It is empty for one that alters nothing that runs.
-func causeOfChange(of snapshot.Ref, workload bool, change snapshot.Change) reason.Cause {
+func causeOfChange(of snapshot.Ref, workload bool, change snapshot.Change) reasons.Cause {
 	path := change.Subject
 	labels, annotations := strings.HasPrefix(path, "metadata.labels"), strings.HasPrefix(path, "metadata.annotations")
 	switch change.Field {
 	case snapshot.StatusField, snapshot.GitOpsRevisionField, snapshot.HelmRevisionField:
 		return ""
 	case snapshot.ImageField:
-		return reason.Image
+		return reasons.NewImage
 	case snapshot.ResourcesField:
-		return reason.Resources
+		return reasons.Resources
 	case snapshot.ReplicasField:
-		return reason.Replicas
+		return reasons.Replicas
 	}
 	switch {
 	case labels && isNamespace(of):
-		return reason.NamespaceLabels
+		return reasons.NamespaceLabels
 	case labels && isCore(of, "Node"):
-		return reason.NodeLabels
+		return reasons.NodeLabels
 	case labels, annotations && !configuredByAnnotations(of), strings.HasPrefix(path, "metadata.") && !annotations:
 		return ""
 	case isService(of) && strings.HasPrefix(path, "spec.ports"):
-		return reason.Ports
+		return reasons.Ports
 	case !workload:
-		return reason.Definition
+		return reasons.Definition
 	case strings.HasPrefix(path, "ConfigMap/"), strings.HasPrefix(path, "Secret/"):
 		return "" // that object has the same change under its own name
 	}
@@ -102,7 +98,7 @@ func causeOfChange(of snapshot.Ref, workload bool, change snapshot.Change) reaso
 			}
 		}
 	}
-	return reason.Template
+	return reasons.Template
 }
 
 // configuredByAnnotations is true for the kinds whose controllers take their settings from annotations.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/model/reason"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -26,11 +26,11 @@ const (
 )
 
 // bare weighs a change that nothing but its time speaks against. What is done every day says the least.
-var bare = map[reason.Cause]float64{
-	reason.Definition: 0.44, reason.Settings: 0.4, reason.Resolver: 0.4, reason.Ports: 0.38, reason.Volumes: 0.36,
-	reason.Security: 0.34, reason.Credentials: 0.34, reason.Template: 0.32, reason.Replicas: 0.32, reason.Image: 0.3,
-	reason.PodLabels: 0.26, reason.Resources: 0.24, reason.NamespaceLabels: 0.2, reason.Probe: 0.18, reason.Scheduling: 0.18,
-	reason.Restart: 0.12, reason.NodeLabels: 0.1,
+var bare = map[reasons.Cause]float64{
+	reasons.Definition: 0.44, reasons.Settings: 0.4, reasons.Resolver: 0.4, reasons.Ports: 0.38, reasons.Volumes: 0.36,
+	reasons.Security: 0.34, reasons.Credentials: 0.34, reasons.Template: 0.32, reasons.Replicas: 0.32, reasons.NewImage: 0.3,
+	reasons.PodLabels: 0.26, reasons.Resources: 0.24, reasons.NamespaceLabels: 0.2, reasons.Probe: 0.18, reasons.Scheduling: 0.18,
+	reasons.Restart: 0.12, reasons.NodeLabels: 0.1,
 }
 
 const (
@@ -74,14 +74,16 @@ func weigh(c Cluster, n *node, differences []Difference) evidence {
 func (n *node) ownFault() *snapshot.Fault {
 	for _, fault := range n.faults {
 		// That the subject has no ready pod is the symptom itself.
-		if slices.Contains(fault.By, n.ref) && (n.parent != nil || !reason.Of(fault.Reason).Echo) {
+		if slices.Contains(fault.By, n.ref) && (n.parent != nil || !reasons.Of(fault.Reason).Echo) {
 			return fault
 		}
 	}
 	return n.blamed
 }
 
-func (n *node) absent() bool { return n.object == nil && n.link.Absent && n.ref == n.link.To && !n.link.removed() }
+func (n *node) absent() bool {
+	return n.object == nil && n.link.Absent && n.ref == n.link.To && !n.link.removed()
+}
 
 // state weighs how the object is now, whatever made it so.
 func (n *node) state(c Cluster) evidence {
@@ -134,13 +136,13 @@ func (n *node) state(c Cluster) evidence {
 
 // down is true for a workload with no ready pod, whose Services and routes can only repeat that.
 func (n *node) down() bool {
-	return slices.ContainsFunc(n.faults, func(fault *snapshot.Fault) bool { return reason.Of(fault.Reason).Echo })
+	return slices.ContainsFunc(n.faults, func(fault *snapshot.Fault) bool { return reasons.Of(fault.Reason).Echo })
 }
 
 func (n *node) weighChange(c Cluster, change *snapshot.Change, state evidence) evidence {
 	cause := causeOfChange(n.ref, n.workload(), *change)
 	e := evidence{change: change, reason: state.reason, state: state.state}
-	if cause == "" || cause == reason.Replicas && scalesUp(*change) {
+	if cause == "" || cause == reasons.Replicas && scalesUp(*change) {
 		return evidence{}
 	}
 	onset := n.onset()
@@ -168,17 +170,17 @@ func (n *node) weighChange(c Cluster, change *snapshot.Change, state evidence) e
 	switch symptom := n.symptom(); {
 	case afterwards:
 		weight *= unproven
-	case n.trouble() != nil && lead <= later && (!n.workload() || slices.Contains(symptom.Direct, cause)):
-		weight, e.likely, e.explained = explains, n.shown, n.workload() || cause == reason.Definition
-	case n.trouble() != nil && slices.Contains(symptom.Direct, cause):
+	case n.trouble() != nil && lead <= later && (!n.workload() || symptom.ExplainedBy(cause)):
+		weight, e.likely, e.explained = explains, n.shown, n.workload() || cause == reasons.Definition
+	case n.trouble() != nil && symptom.ExplainedBy(cause):
 		weight = explains
-	case n.trouble() != nil && (slices.Contains(symptom.Plausible, cause) || cause == reason.Template):
+	case n.trouble() != nil && symptom.Allows(cause):
 		// Among several, the rarer sort of change still goes first.
 		weight, e.likely = precedes+weight/10, n.shown && lead <= soon && n.object.Status == snapshot.Degraded
 	case n.named:
 		weight, e.likely = direct, n.shown && lead <= later
 		e.state = n.client.ref.Name + "'s error names it"
-	case n.client != nil && n.client.trouble() != nil && !n.workload() && cause == reason.Definition:
+	case n.client != nil && n.client.trouble() != nil && !n.workload() && cause == reasons.Definition:
 		weight = precedes
 	case !onset.IsZero() && n.parent == nil:
 		weight *= unproven // it cannot cause this trouble
@@ -193,14 +195,14 @@ func (n *node) weighChange(c Cluster, change *snapshot.Change, state evidence) e
 }
 
 // mechanism looks for a fault, an absence or a lost link that a change accounts for.
-func (n *node) mechanism(c Cluster, change *snapshot.Change, cause reason.Cause, state evidence) (evidence, bool) {
+func (n *node) mechanism(c Cluster, change *snapshot.Change, cause reasons.Cause, state evidence) (evidence, bool) {
 	deleted := change.Field == snapshot.DeletedField
-	if fault := n.ownFault(); fault != nil && cause == reason.Definition {
+	if fault := n.ownFault(); fault != nil && cause == reasons.Definition {
 		return evidence{reason: fault.Reason, state: fault.Detail}, true
 	}
 	for _, fault := range n.faultsInReach() {
-		direct := reason.Of(fault.Reason).Direct
-		if slices.Contains(direct, cause) && n.party(fault, cause) || n.link.removed() && slices.Contains(direct, n.cause) {
+		causes := reasons.Of(fault.Reason).Causes
+		if slices.Contains(causes, cause) && n.party(fault, cause) || n.link.removed() && slices.Contains(causes, n.cause) {
 			return evidence{reason: fault.Reason, state: fault.Detail}, true
 		}
 	}
@@ -208,7 +210,7 @@ func (n *node) mechanism(c Cluster, change *snapshot.Change, cause reason.Cause,
 		return evidence{reason: "NotFound"}, true
 	}
 	if n.link.removed() && n.link.Removed.Sub(change.Time).Abs() <= later && n.missed(c) &&
-		(n.entrance && cause == reason.Definition || n.link.Type == snapshot.Selects && cause == reason.PodLabels) {
+		(n.entrance && cause == reasons.Definition || n.link.Type == snapshot.Selects && cause == reasons.PodLabels) {
 		return evidence{reason: state.reason, state: n.link.String()}, true
 	}
 	for _, l := range n.links {
@@ -216,10 +218,10 @@ func (n *node) mechanism(c Cluster, change *snapshot.Change, cause reason.Cause,
 		broken := l.Absent && !l.backward && !l.removed() || far != nil && far.Status == snapshot.Degraded
 		switch {
 		case !broken:
-		case l.removed() && l.entrance() && cause == reason.PodLabels:
+		case l.removed() && l.entrance() && cause == reasons.PodLabels:
 			return evidence{reason: far.Reason, state: l.String()}, true
 		case l.backward || l.removed():
-		case names(change.To, l.To.Name), l.Absent && l.Type == snapshot.Calls && cause == reason.Settings:
+		case names(change.To, l.To.Name), l.Absent && l.Type == snapshot.Calls && cause == reasons.Settings:
 			if far == nil {
 				return evidence{reason: "Missing" + l.To.Kind, state: l.To.ID() + " does not exist"}, true
 			}
@@ -244,15 +246,15 @@ func (n *node) faultsInReach() []*snapshot.Fault {
 }
 
 // party is false where a workload's settings cannot be behind a fault, since the fault is in another's call.
-func (n *node) party(fault *snapshot.Fault, cause reason.Cause) bool {
-	return cause != reason.Settings && cause != reason.Resolver || slices.Contains(fault.By, n.ref)
+func (n *node) party(fault *snapshot.Fault, cause reasons.Cause) bool {
+	return cause != reasons.Settings && cause != reasons.Resolver || slices.Contains(fault.By, n.ref)
 }
 
 // missed reports whether a link that went has left a hole: nothing took its place, and its near end did not give it up.
 func (n *node) missed(c Cluster) bool {
 	if n.link.Type == snapshot.Calls {
 		return !slices.ContainsFunc(c.Changes(n.parent.ref), func(change snapshot.Change) bool {
-			return causeOfChange(n.parent.ref, true, change) == reason.Settings && change.Time.Sub(n.link.Removed).Abs() <= together
+			return causeOfChange(n.parent.ref, true, change) == reasons.Settings && change.Time.Sub(n.link.Removed).Abs() <= together
 		})
 	}
 	replaced := slices.ContainsFunc(n.parent.links, func(l link) bool {
@@ -295,15 +297,15 @@ func (n *node) weighDifference(d *Difference, best evidence) evidence {
 		if subject = n.parent; subject.parent != nil || !strings.HasPrefix(d.Subject, n.ref.Kind+"/"+n.ref.Name+"/") {
 			return best
 		}
-		cause, weight = reason.Config, unproven/plausible
+		cause, weight = reasons.Config, unproven/plausible
 	}
 	switch symptom := subject.symptom(); {
 	case cause == "" || subject.trouble() == nil || best.difference != nil:
 	case best.change != nil && (n != subject || best.change.Field == d.Field && best.change.Subject == d.Subject):
 		best.score, best.difference = best.score/direct, d
-	case slices.Contains(symptom.Direct, cause) && n == subject && precedes > best.score:
+	case symptom.ExplainedBy(cause) && n == subject && precedes > best.score:
 		best.score, best.likely, best.change, best.difference = precedes, true, nil, d
-	case slices.Contains(symptom.Plausible, cause) && n.reach*weight > best.score:
+	case symptom.Allows(cause) && n.reach*weight > best.score:
 		best.score, best.change, best.difference = n.reach*weight, nil, d
 	}
 	return best

@@ -3,6 +3,7 @@
 package graph
 
 import (
+	"slices"
 	"time"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -103,4 +104,6 @@ func isNamespace(ref snapshot.Ref) bool { return isCore(ref, "Namespace") }
 
 func isService(ref snapshot.Ref) bool { return isCore(ref, "Service") }
 
-func isWorkload(ref snapshot.Ref) bool { return snapshot.IsWorkloadKind(ref.GroupKind()) }
+func isWorkload(ref snapshot.Ref) bool {
+	return slices.Contains(snapshot.WorkloadKinds, ref.GroupKind())
+}

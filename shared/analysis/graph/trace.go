@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rollcall/rollcall/shared/model/reason"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -208,7 +208,7 @@ func (t tracer) interpose(near, far *Hop, fault *snapshot.Fault) *Hop {
 			far = culprit
 		}
 		culprit.Broken, culprit.Why = true, fault.Detail
-		if culprit.Reason == "" && !reason.Of(fault.Reason).Echo {
+		if culprit.Reason == "" && !reasons.Of(fault.Reason).Echo {
 			culprit.Reason = fault.Reason
 		}
 	}

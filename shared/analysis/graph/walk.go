@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/model/reason"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -34,7 +34,7 @@ type node struct {
 	link   link
 	// client is the nearest workload above it, or the subject, and cause what it can be to that client.
 	client *node
-	cause  reason.Cause
+	cause  reasons.Cause
 	// reach is how much of the subject's trouble it can account for, from 0 to 1.
 	reach float64
 	// shown is true when each link on the path is known to carry the trouble.
@@ -69,11 +69,11 @@ func (n *node) trouble() *snapshot.Verdict {
 }
 
 // symptom is what is known of the reason for the object's state. Being well has its entry too.
-func (n *node) symptom() reason.Reason {
+func (n *node) symptom() reasons.Reason {
 	if trouble := n.trouble(); trouble != nil {
-		return reason.Of(trouble.Reason)
+		return reasons.Of(trouble.Reason)
 	}
-	return reason.Ready
+	return reasons.Ready
 }
 
 // onset is when the trouble began that the object has, or that it may be causing. It is zero if there is none.
@@ -160,19 +160,19 @@ func (n *node) follow(l link) *node {
 	child := n.child(l.far(), l)
 	child.entrance = l.entrance()
 	cause := causeOfLink(l, n.workload())
-	if cause != "" && cause != reason.Namespace {
+	if cause != "" {
 		child.cause = cause
 	}
 	symptom, trouble := child.client.symptom(), child.client.trouble()
 	switch {
-	case cause == "", cause == reason.Namespace, n.entrance && l.entrance(), cause == reason.Budget && l.Fault != nil:
+	case cause == "", n.entrance && l.entrance():
 		child.pass(certain, true)
 	case trouble != nil && !l.entrance() && mentions(trouble.Message, child.ref):
 		child.named = true
 		child.pass(certain, true)
-	case cause == reason.Operator && n.trouble() != nil, slices.Contains(symptom.Direct, cause):
+	case cause == reasons.Operator && n.trouble() != nil, symptom.ExplainedBy(cause), l.Fault != nil && symptom.Allows(cause):
 		child.pass(direct, true)
-	case slices.Contains(symptom.Plausible, cause):
+	case symptom.Allows(cause):
 		child.pass(plausible, false)
 	default:
 		child.pass(unrelated, false)
@@ -195,7 +195,7 @@ func (n *node) namesakes(c Cluster) []*node {
 		case orphaned && child.workload():
 			child.pass(plausible, true)
 		case !orphaned && child.trouble() != nil && (isService(ref) || len(c.From(ref, snapshot.Routes)) > 0):
-			child.cause, child.entrance = reason.Entrance, true
+			child.cause, child.entrance = reasons.Entrance, true
 			child.pass(plausible, n.trouble() == nil)
 		default:
 			continue

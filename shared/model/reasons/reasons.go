@@ -11,15 +11,14 @@ import (
 // Cause is a kind of thing that can explain a reason.
 type Cause string
 
-// The kinds of cause.
+// The kinds of cause among what a workload depends on.
 const (
-	// Config is a ConfigMap or Secret that is absent, or lacks a key.
+	// Config is a ConfigMap or Secret, and Claim a PersistentVolumeClaim with its volume and class.
 	Config Cause = "Config"
-	// Claim is a PersistentVolumeClaim that is absent, or has no volume.
-	Claim Cause = "Claim"
-	// Account is a service account that is absent.
+	Claim  Cause = "Claim"
+	// Account is a service account, with its bindings and their roles.
 	Account Cause = "Account"
-	// BrokenNode is a node that is known to be down or under pressure.
+	// BrokenNode is a node that is known to be down, under pressure or closed to the pods.
 	BrokenNode Cause = "BrokenNode"
 	// SharedNode is a node on which several workloads fail alike, whatever it says of itself.
 	SharedNode Cause = "SharedNode"
@@ -29,10 +28,39 @@ const (
 	Image Cause = "Image"
 	// Capacity is a cluster with no room.
 	Capacity Cause = "Capacity"
-	// Admission is a quota, limit range or webhook that refuses pods.
+	// Admission is a quota, limit range, class or webhook that refuses pods.
 	Admission Cause = "Admission"
-	// Dependency is something that the workload calls.
+	// Dependency is something that the workload calls, cluster DNS included.
 	Dependency Cause = "Dependency"
+	// Entrance is a Service or route through which the workload is reached.
+	Entrance Cause = "Entrance"
+	Policy   Cause = "Policy"
+	Scaler   Cause = "Scaler"
+	Budget   Cause = "Budget"
+	// Operator is the controller of a custom resource.
+	Operator Cause = "Operator"
+)
+
+// The kinds of cause among changes. Most are parts of a pod template.
+const (
+	NewImage    Cause = "NewImage"
+	Resources   Cause = "Resources"
+	Probe       Cause = "Probe"
+	Settings    Cause = "Settings"
+	Volumes     Cause = "Volumes"
+	Scheduling  Cause = "Scheduling"
+	Credentials Cause = "Credentials"
+	Security    Cause = "Security"
+	Resolver    Cause = "Resolver"
+	Ports       Cause = "Ports"
+	PodLabels   Cause = "PodLabels"
+	Replicas    Cause = "Replicas"
+	Restart     Cause = "Restart"
+	// Template is any other change to a workload, and Definition any to another object but for its labels.
+	Template        Cause = "Template"
+	Definition      Cause = "Definition"
+	NamespaceLabels Cause = "NamespaceLabels"
+	NodeLabels      Cause = "NodeLabels"
 )
 
 // CauseOfKind is the cause that an absent or broken object of a core kind is.
@@ -53,6 +81,12 @@ type Reason struct {
 	Meaning string
 	// Causes are those that explain the reason, where one of them is found.
 	Causes []Cause
+	// Plausible are those that may be behind it, without that being shown. See Allows.
+	Plausible []Cause
+	// SelfEvident is true where the reason points at the workload itself, unless something else explains it.
+	SelfEvident bool
+	// Echo is true for a fault that only repeats the state of a workload.
+	Echo bool
 	// Class is one name for the reasons that a pod alternates between. It defaults to the reason's own.
 	Class string
 	// Outage is true where the object is out of service already, whatever any workload says.
@@ -61,6 +95,16 @@ type Reason struct {
 
 // ExplainedBy reports whether a kind of cause can explain the reason.
 func (r Reason) ExplainedBy(cause Cause) bool { return slices.Contains(r.Causes, cause) }
+
+// Allows reports whether a kind of cause may be behind the reason. One that lists none is taken for a
+// program's own failure, which nearly anything can bring about.
+func (r Reason) Allows(cause Cause) bool {
+	plausible := r.Plausible
+	if plausible == nil {
+		plausible = ofPrograms
+	}
+	return r.ExplainedBy(cause) || slices.Contains(plausible, cause)
+}
 
 // ImagePull is the class of the reasons for which an image cannot be had.
 const ImagePull = "ImagePull"

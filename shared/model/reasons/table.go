@@ -1,33 +1,48 @@
 package reasons
 
+// What may be behind each family of failure.
+var (
+	ofPrograms = []Cause{
+		NewImage, Settings, Probe, Resources, Volumes, Credentials, Security, Resolver, Ports, Template,
+		Config, Claim, Account, BrokenNode, Dependency, Policy,
+	}
+	ofMemory     = []Cause{NewImage, Settings, Config, Admission}
+	ofStarts     = []Cause{NewImage, Settings, Resources, Template, Config}
+	ofPulls      = []Cause{Config, Account}
+	ofScheduling = []Cause{Volumes, Ports, PodLabels, Template, BrokenNode, Admission}
+	ofMounts     = []Cause{Volumes, Scheduling, Template, BrokenNode}
+	ofRefusals   = []Cause{Resources, Security, Credentials, Scheduling, Volumes, Template}
+	ofNothing    = []Cause{}
+)
+
 // Of pods and containers.
 var (
-	OOMKilled                  = declare("OOMKilled", Reason{Meaning: "A container went over its memory limit."})
+	OOMKilled                  = declare("OOMKilled", Reason{Meaning: "A container went over its memory limit.", Causes: []Cause{Resources}, Plausible: ofMemory, SelfEvident: true})
 	CrashLoopBackOff           = declare("CrashLoopBackOff", Reason{Meaning: "A container keeps ending, and is held back between starts.", Causes: []Cause{Image, Dependency}})
 	Error                      = declare("Error", Reason{Meaning: "A container ended with an error.", Causes: []Cause{Image, Dependency}, Class: CrashLoopBackOff})
-	RunContainerError          = declare("RunContainerError", Reason{Meaning: "The runtime could not run a container.", Causes: []Cause{Image}})
-	StartError                 = declare("StartError", Reason{Meaning: "A container's command could not be started.", Causes: []Cause{Image}})
-	CreateContainerError       = declare("CreateContainerError", Reason{Meaning: "The runtime could not create a container.", Causes: []Cause{Image}})
-	ContainerCannotRun         = declare("ContainerCannotRun", Reason{Meaning: "A container's command cannot be run.", Causes: []Cause{Image}})
-	CreateContainerConfigError = declare("CreateContainerConfigError", Reason{Meaning: "A container's environment cannot be put together.", Causes: []Cause{Config}})
-	ErrImagePull               = declare("ErrImagePull", Reason{Meaning: "An image could not be pulled.", Causes: []Cause{Registry}, Class: ImagePull})
-	ImagePullBackOff           = declare("ImagePullBackOff", Reason{Meaning: "Pulls of an image keep failing.", Causes: []Cause{Registry}, Class: ImagePull})
-	ErrImageNeverPull          = declare("ErrImageNeverPull", Reason{Meaning: "An image is not on the node, and may not be pulled.", Causes: []Cause{Registry}, Class: ImagePull})
-	InvalidImageName           = declare("InvalidImageName", Reason{Meaning: "An image's name cannot be parsed.", Causes: []Cause{Registry}, Class: ImagePull})
-	RegistryUnavailable        = declare("RegistryUnavailable", Reason{Meaning: "An image's registry does not answer.", Causes: []Cause{Registry}, Class: ImagePull})
-	Unschedulable              = declare("Unschedulable", Reason{Meaning: "No node can take a pod.", Causes: []Cause{Claim, Capacity}})
-	FailedMount                = declare("FailedMount", Reason{Meaning: "A volume cannot be mounted.", Causes: []Cause{Config, Claim}})
-	FailedAttachVolume         = declare("FailedAttachVolume", Reason{Meaning: "A volume cannot be attached to the node.", Causes: []Cause{Claim}})
-	FailedCreatePodSandBox     = declare("FailedCreatePodSandBox", Reason{Meaning: "The node cannot set up a pod's network or sandbox.", Causes: []Cause{BrokenNode, SharedNode}})
-	NetworkNotReady            = declare("NetworkNotReady", Reason{Meaning: "The node's network plugin is not ready.", Causes: []Cause{BrokenNode, SharedNode}})
-	Evicted                    = declare("Evicted", Reason{Meaning: "The node evicted a pod.", Causes: []Cause{BrokenNode, SharedNode}})
-	ContainerStatusUnknown     = declare("ContainerStatusUnknown", Reason{Meaning: "The node lost track of a container.", Causes: []Cause{BrokenNode}})
-	StuckPending               = declare("StuckPending", Reason{Meaning: "A pod has had time enough, and has not started.", Causes: []Cause{Config, Claim, BrokenNode}})
+	RunContainerError          = declare("RunContainerError", Reason{Meaning: "The runtime could not run a container.", Causes: []Cause{Image, NewImage, Settings, Security, Volumes}, Plausible: ofStarts, SelfEvident: true})
+	StartError                 = declare("StartError", Reason{Meaning: "A container's command could not be started.", Causes: []Cause{Image, NewImage, Settings, Security, Volumes}, Plausible: ofStarts, SelfEvident: true})
+	CreateContainerError       = declare("CreateContainerError", Reason{Meaning: "The runtime could not create a container.", Causes: []Cause{Image, NewImage, Settings, Security, Volumes}, Plausible: ofStarts, SelfEvident: true})
+	ContainerCannotRun         = declare("ContainerCannotRun", Reason{Meaning: "A container's command cannot be run.", Causes: []Cause{Image, NewImage, Settings, Security, Volumes}, Plausible: ofStarts, SelfEvident: true})
+	CreateContainerConfigError = declare("CreateContainerConfigError", Reason{Meaning: "A container's environment cannot be put together.", Causes: []Cause{Config, Security}, Plausible: ofStarts})
+	ErrImagePull               = declare("ErrImagePull", Reason{Meaning: "An image could not be pulled.", Causes: []Cause{Registry, NewImage, Credentials}, Class: ImagePull, Plausible: ofPulls, SelfEvident: true})
+	ImagePullBackOff           = declare("ImagePullBackOff", Reason{Meaning: "Pulls of an image keep failing.", Causes: []Cause{Registry, NewImage, Credentials}, Class: ImagePull, Plausible: ofPulls, SelfEvident: true})
+	ErrImageNeverPull          = declare("ErrImageNeverPull", Reason{Meaning: "An image is not on the node, and may not be pulled.", Causes: []Cause{Registry, NewImage, Credentials}, Class: ImagePull, Plausible: ofPulls, SelfEvident: true})
+	InvalidImageName           = declare("InvalidImageName", Reason{Meaning: "An image's name cannot be parsed.", Causes: []Cause{Registry, NewImage, Credentials}, Class: ImagePull, Plausible: ofPulls, SelfEvident: true})
+	RegistryUnavailable        = declare("RegistryUnavailable", Reason{Meaning: "An image's registry does not answer.", Causes: []Cause{Registry, NewImage, Credentials}, Class: ImagePull, Plausible: ofPulls, SelfEvident: true})
+	Unschedulable              = declare("Unschedulable", Reason{Meaning: "No node can take a pod.", Causes: []Cause{Claim, Capacity, Scheduling, Resources}, Plausible: ofScheduling, SelfEvident: true})
+	FailedMount                = declare("FailedMount", Reason{Meaning: "A volume cannot be mounted.", Causes: []Cause{Config, Claim}, Plausible: ofMounts, SelfEvident: true})
+	FailedAttachVolume         = declare("FailedAttachVolume", Reason{Meaning: "A volume cannot be attached to the node.", Causes: []Cause{Claim}, Plausible: ofMounts, SelfEvident: true})
+	FailedCreatePodSandBox     = declare("FailedCreatePodSandBox", Reason{Meaning: "The node cannot set up a pod's network or sandbox.", Causes: []Cause{BrokenNode, SharedNode}, Plausible: ofNothing})
+	NetworkNotReady            = declare("NetworkNotReady", Reason{Meaning: "The node's network plugin is not ready.", Causes: []Cause{BrokenNode, SharedNode}, Plausible: ofNothing})
+	Evicted                    = declare("Evicted", Reason{Meaning: "The node evicted a pod.", Causes: []Cause{BrokenNode, SharedNode, Resources, Volumes}, Plausible: ofMemory, SelfEvident: true})
+	ContainerStatusUnknown     = declare("ContainerStatusUnknown", Reason{Meaning: "The node lost track of a container.", Causes: []Cause{BrokenNode}, Plausible: ofNothing})
+	StuckPending               = declare("StuckPending", Reason{Meaning: "A pod has had time enough, and has not started.", Causes: []Cause{Config, Claim, BrokenNode}, Plausible: ofMounts})
 	StuckInitializing          = declare("StuckInitializing", Reason{Meaning: "An init container does not finish.", Causes: []Cause{Dependency}})
-	StuckTerminating           = declare("StuckTerminating", Reason{Meaning: "It was deleted, and does not go.", Causes: []Cause{BrokenNode}})
-	ReadinessProbeFailed       = declare("ReadinessProbeFailed", Reason{Meaning: "A readiness probe keeps failing.", Causes: []Cause{BrokenNode, Dependency}})
-	StartupProbeFailed         = declare("StartupProbeFailed", Reason{Meaning: "A startup probe keeps failing.", Causes: []Cause{Dependency}})
-	NotReady                   = declare("NotReady", Reason{Meaning: "A pod is not ready, and nothing says why.", Causes: []Cause{BrokenNode, Dependency}})
+	StuckTerminating           = declare("StuckTerminating", Reason{Meaning: "It was deleted, and does not go.", Causes: []Cause{BrokenNode}, Plausible: ofNothing})
+	ReadinessProbeFailed       = declare("ReadinessProbeFailed", Reason{Meaning: "A readiness probe keeps failing.", Causes: []Cause{BrokenNode, Dependency, Probe, Ports}})
+	StartupProbeFailed         = declare("StartupProbeFailed", Reason{Meaning: "A startup probe keeps failing.", Causes: []Cause{Dependency, Probe, Ports}})
+	NotReady                   = declare("NotReady", Reason{Meaning: "A pod is not ready, and nothing says why.", Causes: []Cause{BrokenNode, Dependency, Probe, Ports}})
 	Flapping                   = declare("Flapping", Reason{Meaning: "A running container keeps being restarted.", Causes: []Cause{Dependency}})
 	Restarted                  = declare("Restarted", Reason{Meaning: "A container was restarted, and has recovered."})
 	Failed                     = declare("Failed", Reason{Meaning: "A pod failed, and does not say why."})
@@ -37,7 +52,7 @@ var (
 
 // Of workloads.
 var (
-	FailedCreate               = declare("FailedCreate", Reason{Meaning: "The controller may not create its pods.", Causes: []Cause{Account, Admission}})
+	FailedCreate               = declare("FailedCreate", Reason{Meaning: "The controller may not create its pods.", Causes: []Cause{Account, Admission}, Plausible: ofRefusals})
 	ProgressDeadlineExceeded   = declare("ProgressDeadlineExceeded", Reason{Meaning: "A rollout has made no progress within its deadline."})
 	MinimumReplicasUnavailable = declare("MinimumReplicasUnavailable", Reason{Meaning: "Too few replicas are ready, and none is on the way."})
 	RolloutAborted             = declare("RolloutAborted", Reason{Meaning: "An Argo Rollout was aborted."})
@@ -60,7 +75,7 @@ var (
 
 // Of nodes.
 var (
-	NodeNotReady = declare("NodeNotReady", Reason{Meaning: "A node is not ready.", Causes: []Cause{BrokenNode, SharedNode}, Outage: true})
+	NodeNotReady = declare("NodeNotReady", Reason{Meaning: "A node is not ready.", Causes: []Cause{BrokenNode, SharedNode}, Outage: true, Plausible: ofNothing})
 	Joining      = declare("Joining", Reason{Meaning: "A new node is still starting."})
 	Leaving      = declare("Leaving", Reason{Meaning: "A node is being removed."})
 	Cordoned     = declare("Cordoned", Reason{Meaning: "A node takes no new pods."})
