@@ -201,7 +201,9 @@ func (f podFault) status(pod *corev1.Pod, from, now time.Time) corev1.PodStatus 
 	ready := corev1.PodCondition{Type: corev1.PodReady, Status: "False", LastTransitionTime: metav1.NewTime(from)}
 	container := corev1.ContainerStatus{Name: "main", Image: pod.Spec.Containers[0].Image}
 	phase := corev1.PodRunning
-	wait := func(reason, message string) { container.State.Waiting = &corev1.ContainerStateWaiting{Reason: reason, Message: message} }
+	wait := func(reason, message string) {
+		container.State.Waiting = &corev1.ContainerStateWaiting{Reason: reason, Message: message}
+	}
 	switch f.State {
 	case "unschedulable":
 		ready.Type, ready.Reason, ready.Message = corev1.PodScheduled, "Unschedulable", f.Message
