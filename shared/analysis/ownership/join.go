@@ -38,11 +38,11 @@ func newJoins(described []*Entity) *joins {
 	j := &joins{byID: map[string][]*Entity{}, byService: map[string][]*Entity{}, selectors: map[label][]selector{}}
 	for _, entity := range described {
 		annotations := entity.Descriptor.Annotations
-		if id := annotations[backstage.KubernetesIDKey]; id != "" {
+		// As in Backstage, an entity's selector takes the place of its id.
+		text := annotations[backstage.KubernetesSelectorKey]
+		selects := text != "" && j.addSelector(text, entity)
+		if id := annotations[backstage.KubernetesIDKey]; id != "" && !selects {
 			j.byID[id] = append(j.byID[id], entity)
-		}
-		if text := annotations[backstage.KubernetesSelectorKey]; text != "" {
-			j.addSelector(text, entity)
 		}
 		if service := strings.ToLower(annotations[backstage.ServiceKey]); service != "" {
 			j.byService[service] = append(j.byService[service], entity)
@@ -56,11 +56,11 @@ func newJoins(described []*Entity) *joins {
 	return j
 }
 
-func (j *joins) addSelector(text string, entity *Entity) {
+func (j *joins) addSelector(text string, entity *Entity) (added bool) {
 	parsed, err := labels.Parse(text)
 	if err != nil {
 		entity.report(snapshot.InvalidDescriptor, "the label selector of %s cannot be read: %v", entity.ID(), err)
-		return
+		return false
 	}
 	// Of the labels that it demands, the one that the fewest others demand narrows the search most.
 	var rarest label
@@ -75,6 +75,7 @@ func (j *joins) addSelector(text string, entity *Entity) {
 	}
 	j.selectors[rarest] = append(j.selectors[rarest], selector{parsed, entity})
 	j.selectorKeys = append(j.selectorKeys, rarest.key)
+	return true
 }
 
 // selectable adapts Marks to Kubernetes' selectors.

@@ -23,16 +23,19 @@ func (p *Plan) planAggregate() error {
 	}
 	a := &aggregate{op: request.Op, result: &Facet{Name: string(request.Op), Type: Number}}
 	var err error
-	if a.groupBy, err = p.schema.facets(request.GroupBy); err != nil {
+	if a.groupBy, err = p.schema.facets(request.GroupBy, (*Facet).canGroup); err != nil {
 		return err
 	}
 	for _, facet := range a.groupBy {
-		if facet.Type == Structure {
+		if !facet.canGroup() {
 			return query.Errorf(query.InvalidQuery, facet.Name, "%s is an object, and cannot be grouped by", facet.Name)
 		}
 	}
 	for _, name := range p.request.Select {
 		if !slices.Contains(request.GroupBy, name) && name != a.result.Name && name != request.Field {
+			if _, err := p.schema.facet(name, (*Facet).canGroup); err != nil {
+				return err
+			}
 			return query.Errorf(query.InvalidQuery, "select", "an aggregate shows only its groups: put %s in group_by", query.Quote(name))
 		}
 	}
@@ -51,15 +54,14 @@ func (p *Plan) planAggregate() error {
 }
 
 func (a *aggregate) over(schema *Schema, name string) (err error) {
-	if a.field, err = schema.facet(name); err != nil {
+	if a.field, err = schema.facet(name, func(f *Facet) bool { return f.canFold(a.op) }); err != nil {
 		return err
 	}
-	switch kind := a.field.Type; {
-	case a.op == query.Count, a.op == query.CountDistinct:
-	case kind.isNumeric(), (a.op == query.Min || a.op == query.Max) && kind != List && kind != Structure && !a.field.Untrusted:
-		a.result.Type, a.result.Values = kind, a.field.Values
-	default:
-		return query.Errorf(query.InvalidOperator, name, "%s cannot be taken of %s, which is of type %s", a.op, name, kind)
+	if !a.field.canFold(a.op) {
+		return query.Errorf(query.InvalidOperator, name, "%s cannot be taken of %s, which is of type %s", a.op, name, a.field.Type)
+	}
+	if a.op != query.Count && a.op != query.CountDistinct {
+		a.result.Type, a.result.Values, a.result.Versioned = a.field.Type, a.field.Values, a.field.Versioned
 	}
 	return nil
 }
@@ -90,11 +92,19 @@ func (p *Plan) orderGroups() error {
 func (r *run) groups(matched []uint32) (listing, error) {
 	a := r.aggregate
 	matched = r.distinctByID(matched, append(slices.Clone(a.groupBy), a.field)...)
+	if a.op == query.Sum {
+		matched = r.apportion(matched)
+	}
 	g := grouping{rows: matched, count: 1}
 	for _, facet := range a.groupBy {
 		if err := g.split(r.table.of(facet), facet.Type == List); err != nil {
 			return listing{}, err
 		}
+	}
+	if a.op == query.Sum && len(g.rows) > len(matched) {
+		r.hints = append(r.hints, query.Hint{
+			Code: "counted_in_each", Field: a.field.Name, Message: "a row with several items counts whole under each, so these sums overlap",
+		})
 	}
 	var field *column.Column
 	if a.field != nil {
@@ -133,6 +143,13 @@ func (a *aggregate) fold(g grouping, field *column.Column) (results []column.Cel
 	counts := sizes
 	switch {
 	case a.op == query.Min || a.op == query.Max:
+		if a.field.Type == List {
+			codes, dict, err := g.explode(field)
+			if err != nil {
+				return nil, nil, err
+			}
+			field, g.rows = &column.Column{Dict: dict, Codes: codes}, everyRow(len(codes))
+		}
 		key, best := keyOf(ordering{a.field, a.op == query.Max}, field), make([]uint32, g.count)
 		for i, row := range g.rows {
 			if group := g.of(i); key.compare(key.at(row), key.dict[best[group]]) < 0 {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -39,14 +40,14 @@ func (c *comparison) of(cell column.Cell) truth {
 }
 
 func (s *Schema) compare(term query.Term, now time.Time) (*comparison, error) {
-	facet, err := s.facet(term.Field)
+	facet, err := s.facet(term.Field, func(f *Facet) bool { return slices.Contains(f.ops(), term.Op) })
 	if err != nil {
 		return nil, err
 	}
 	if term.Bare && facet.Type == Boolean {
 		term.Op = query.Eq
 	}
-	if ops := facet.Type.Ops(); !slices.Contains(ops, term.Op) {
+	if ops := facet.ops(); !slices.Contains(ops, term.Op) {
 		return nil, query.Errorf(query.InvalidOperator, facet.Name, "%s is of type %s, which takes %s", facet.Name, facet.Type, query.Join(ops))
 	}
 	c := &comparison{Term: term, facet: facet, ofNull: unknown}
@@ -63,7 +64,7 @@ func (s *Schema) compare(term query.Term, now time.Time) (*comparison, error) {
 		}
 	}
 	switch {
-	case facet.Type == Version && term.Op != query.Contains && term.Op != query.Prefix:
+	case (facet.Type == Version || facet.Versioned && !c.isEquality()) && term.Op != query.Contains && term.Op != query.Prefix:
 		err = c.asVersion()
 	case facet.Type.isText():
 		c.asText()
@@ -110,14 +111,7 @@ func (c *comparison) asText() {
 	case c.Op == query.Prefix:
 		matches = func(text string) bool { return strings.HasPrefix(fold(text), wanted[0]) }
 	}
-	c.holds = func(cell column.Cell) bool {
-		for item := range cell.Items() {
-			if matches(item) {
-				return true
-			}
-		}
-		return false
-	}
+	c.holds = anyItem(matches)
 }
 
 func (c *comparison) asOrdered(now time.Time) error {
@@ -148,17 +142,32 @@ func (c *comparison) asVersion() error {
 			return query.Errorf(query.InvalidValue, c.Field, "%s is not a version such as 1.30 or v1.30.2", query.Quote(value))
 		}
 	}
-	c.holds = func(cell column.Cell) bool {
-		parts, suffix := versionParts(cell.Text())
+	matches := func(text string) bool {
+		parts, suffix := versionParts(text)
 		return parts != nil && slices.ContainsFunc(wanted, func(want version) bool {
 			order := slices.Compare(parts[:min(len(parts), len(want.parts))], want.parts)
-			if order == 0 && want.suffix != "" {
-				order = strings.Compare(suffix, want.suffix)
+			// Kubernetes' own suffixes name a vendor's build, but a tag's names what comes before the release.
+			if order == 0 && (want.suffix != "" || c.facet.Versioned && len(parts) == len(want.parts) && preRelease.MatchString(suffix)) {
+				order = strings.Compare(suffixKey(suffix), suffixKey(want.suffix))
 			}
 			return satisfies(c.Op, order)
 		})
 	}
+	c.holds = anyItem(matches)
 	return nil
+}
+
+var preRelease = regexp.MustCompile(`(?i)^-(alpha|beta|rc|pre|dev|snapshot)`)
+
+func anyItem(matches func(string) bool) func(column.Cell) bool {
+	return func(cell column.Cell) bool {
+		for item := range cell.Items() {
+			if matches(item) {
+				return true
+			}
+		}
+		return false
+	}
 }
 
 // satisfies treats ne and not_in as equality, which the caller negates over all the values.

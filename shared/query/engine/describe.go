@@ -63,6 +63,9 @@ func (s *Schema) Describe(rows Rows) Description {
 	if s.Find(Labels) != nil {
 		d.Grammar += " label.<key> reads a label."
 	}
+	if s.Find(PodLabels) != nil {
+		d.Grammar += " pod_label.<key> reads its pods'."
+	}
 	if len(s.Search) > 0 {
 		d.Grammar += " search takes words."
 	}
@@ -78,6 +81,9 @@ func (s *Schema) Describe(rows Rows) Description {
 
 func (s *Schema) describeFacet(facet *Facet, rows Rows) FacetDescription {
 	d := FacetDescription{Name: facet.Name, Type: facet.Type, Note: facet.Note}
+	if facet.Versioned && d.Note == "" {
+		d.Note = "also gt, lt"
+	}
 	if !facet.Type.isText() {
 		return d
 	}

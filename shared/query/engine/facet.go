@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/storage/column"
@@ -27,6 +25,11 @@ type Facet struct {
 	// Normalize, if set, turns any spelling of a value that a query equates it with into the stored one.
 	Normalize func(string) string
 
+	// HowToSet ends the hint that no row has a value, for a facet that users must set themselves.
+	HowToSet string
+
+	// Versioned text, such as a tag, equals only itself, but sorts and takes gt and lt as a version.
+	Versioned bool
 	// Hidden facets serve joins and never reach a caller.
 	Hidden bool
 	// Optional says that null means "none" and not "unknown", so that no hint counts it.
@@ -38,7 +41,8 @@ type Facet struct {
 	// Shared is the same for all instances of a merged row, and is shown once.
 	Shared bool
 
-	label string
+	// label is the key that the facet reads in the hidden facet labelsIn.
+	label, labelsIn string
 }
 
 // Type decides a facet's operators, and how its values are read, sorted and written.
@@ -79,9 +83,27 @@ func (t Type) isNumeric() bool { return t == Number || t == CPU || t == Memory }
 
 func (t Type) isText() bool { return t == String || t == Enum || t == List || t == Version }
 
+// ops are those of its type, and for text that holds versions, those of a version.
+func (f *Facet) ops() []query.Op {
+	if f.Versioned {
+		return Version.Ops()
+	}
+	return f.Type.Ops()
+}
+
+func (f *Facet) canOrder() bool {
+	return !f.Untrusted && f.Type != Structure && (f.Type != List || f.Versioned)
+}
+
+func (f *Facet) canGroup() bool { return f.Type != Structure }
+
+func (f *Facet) canFold(op query.Fold) bool {
+	return op == query.Count || op == query.CountDistinct || f.Type.isNumeric() || (op == query.Min || op == query.Max) && f.canOrder()
+}
+
 // sortable turns cells into ones whose bytes sort in the facet's order. Different cells stay different.
 func (f *Facet) sortable(dict []column.Cell) []column.Cell {
-	if f.Type != Enum && f.Type != Version {
+	if f.Type != Enum && f.Type != Version && !f.Versioned {
 		return dict
 	}
 	keys := make([]column.Cell, len(dict))
@@ -95,12 +117,11 @@ func (f *Facet) sortable(dict []column.Cell) []column.Cell {
 			}
 			keys[code] = column.Cell(rune('0'+rank)) + cell
 		default:
-			var key strings.Builder
-			parts, _ := versionParts(cell.Text())
-			for _, part := range parts {
-				fmt.Fprintf(&key, "%010d.", part)
+			highest := ""
+			for item := range cell.Items() {
+				highest = max(highest, versionKey(item))
 			}
-			keys[code] = column.Cell(key.String()+" ") + cell
+			keys[code] = column.Cell(highest+" ") + cell
 		}
 	}
 	return keys

@@ -69,6 +69,9 @@ func (r *run) hintUnusedValues(t test) {
 				hint.Message = query.Clip("in use: " + query.Join(inUse))
 			}
 		}
+		if t.facet.HowToSet != "" && hint.DidYouMean == nil && !slices.Contains(inUse, value) {
+			hint.Message = strings.TrimPrefix(hint.Message+"; "+t.facet.HowToSet, "; ")
+		}
 		r.hints = append(r.hints, hint)
 	}
 }
@@ -85,29 +88,32 @@ func (r *run) withKnownValues(facet *Facet, domain []string) []string {
 
 func (r *run) hintUnusedLabel(facet *Facet) {
 	keys := map[string]bool{}
-	for _, pair := range distinctItems(r.table.Column(Labels)) {
+	for _, pair := range distinctItems(r.table.Column(facet.labelsIn)) {
 		key, _, _ := strings.Cut(pair, "=")
 		keys[key] = true
 	}
 	hint := query.Hint{Code: "unknown_label", Field: query.Clip(facet.Name), Message: "no row has this label"}
 	for _, key := range query.Nearest(facet.label, slices.Collect(maps.Keys(keys))) {
-		hint.DidYouMean = append(hint.DidYouMean, labelPrefix+key)
+		hint.DidYouMean = append(hint.DidYouMean, strings.TrimSuffix(facet.Name, facet.label)+key)
 	}
 	r.hints = append(r.hints, hint)
 }
 
 // hintUnknown counts the rows that lack a facet, and names their clusters.
 func (r *run) hintUnknown(facet *Facet, rows []uint32) {
-	if len(rows) == 0 {
-		return
+	if len(rows) > 0 {
+		r.hintUnknownIn(r.table.of(facet), facet, rows)
 	}
+}
+
+func (r *run) hintUnknownIn(values *column.Column, facet *Facet, rows []uint32) {
 	var clusters *column.Column
 	if r.schema.CountsIDs && facet.Shared {
 		rows = r.distinctByID(rows)
 	} else if r.schema.Find(clusterFacet) != nil {
 		clusters = r.table.Column(clusterFacet)
 	}
-	count, seen, codes := 0, map[uint32]bool{}, r.table.of(facet).Codes
+	count, seen, codes := 0, map[uint32]bool{}, values.Codes
 	for _, row := range rows {
 		if codes[row] != 0 {
 			continue

@@ -25,7 +25,7 @@ func (r *run) merged(matched []uint32) listing {
 	if slices.Contains(r.request.Expand, AllInstances) {
 		most = query.MaxLimit
 	}
-	// When not all fit, those that earned the row its place are the ones to show.
+	// The instances that earned the row its place come first.
 	byRelevance := slices.Concat(rowKeys[:min(len(r.request.OrderBy), len(rowKeys))], worstFirst)
 	chosen := map[uint32][]uint32{}
 	choose := func(unit uint32) []uint32 {
@@ -52,8 +52,7 @@ func (r *run) merged(matched []uint32) listing {
 		rows:  choose,
 		write: func(unit uint32, most int, extend func(uint32, *query.Object)) json.RawMessage {
 			all, rows := instancesOf(unit), choose(unit)
-			rows = slices.Clone(rows[:min(most, len(rows))])
-			slices.SortFunc(rows, worstFirst.compare)
+			rows = rows[:min(most, len(rows))]
 			worst := slices.MinFunc(all, worstFirst[:1].compare)
 			var object query.Object
 			shared.write(&object, r.table, worst, most)

@@ -32,7 +32,7 @@ func (s *Schema) Plan(request query.Request, now time.Time) (*Plan, error) {
 		return nil, err
 	}
 	if request.Search != "" && len(s.Search) == 0 {
-		return nil, query.Errorf(query.InvalidQuery, "search", `%s holds no text to search: filter it, as in {"name":{"contains":"pay"}}`, s.Name)
+		return nil, query.Errorf(query.InvalidQuery, "search", `%s holds no text to search: filter it, as in {%q:{"contains":"pay"}}`, s.Name, s.nameFacet())
 	}
 	if request.Aggregate != nil {
 		err = p.planAggregate()
@@ -48,7 +48,17 @@ func (s *Schema) Plan(request query.Request, now time.Time) (*Plan, error) {
 	return p, nil
 }
 
-// CountsBack reports whether the request has a time such as -2h.
+// nameFacet is the facet that a search was most likely meant for.
+func (s *Schema) nameFacet() string {
+	for _, name := range slices.Concat([]string{"name", "subject", "workload"}, s.Default) {
+		if facet := s.Find(name); facet != nil && !facet.Hidden && facet.Type == String && !slices.Contains(s.Required, name) {
+			return name
+		}
+	}
+	return ID
+}
+
+// CountsBack reports whether the request has a time such as -2h or +14d.
 func (p *Plan) CountsBack() bool {
 	return slices.ContainsFunc(p.condition.comparisons(), func(c *comparison) bool {
 		return c.facet.Type == Time && c.Op != query.Exists && slices.ContainsFunc(c.Values, isRelativeTime)
@@ -78,7 +88,7 @@ func (p *Plan) planListing() error {
 			return err
 		}
 	}
-	selected, err := p.schema.facets(p.request.Select)
+	selected, err := p.schema.facets(p.request.Select, anyFacet)
 	if err != nil {
 		return err
 	}
@@ -92,11 +102,11 @@ func (p *Plan) planListing() error {
 		p.projection.add(false, p.schema.Project(c.facet.AlsoShow...).facets()...)
 	}
 	for _, order := range p.request.OrderBy {
-		facet, err := p.schema.facet(order.Field)
+		facet, err := p.schema.facet(order.Field, (*Facet).canOrder)
 		if err != nil {
 			return err
 		}
-		if facet.Untrusted || facet.Type == Structure || facet.Type == List {
+		if !facet.canOrder() {
 			return query.Errorf(query.InvalidQuery, facet.Name, "rows cannot be ordered by %s, which is not a single short value", facet.Name)
 		}
 		p.projection.add(true, facet)

@@ -36,7 +36,7 @@ func (s *Schema) Project(names ...string) Projection {
 func (s *Schema) Select(names ...string) Projection {
 	var projection Projection
 	for _, name := range names {
-		if facet, err := s.facet(name); err == nil {
+		if facet, err := s.facet(name, anyFacet); err == nil {
 			projection.add(true, facet)
 		}
 	}

@@ -36,6 +36,8 @@ type Schema struct {
 	Merged bool
 	// CountsIDs makes the aggregates of a merged root take each id once in a group, and not each instance.
 	CountsIDs bool
+	// Split, if set, keeps a sum by a list facet from counting a row whole under each of its items.
+	Split *Split
 	// Search names the facets that search reads, the most relevant first.
 	Search []string
 	// Required facets must be given one value by every query, and take no other comparison.
@@ -57,6 +59,8 @@ const (
 	ID = "id"
 	// Labels is a hidden list of "key=value", which label.<key> reads.
 	Labels = "labels"
+	// PodLabels is another, which pod_label.<key> reads.
+	PodLabels = "pod_labels"
 	// AllInstances is the expand that lifts a merged row's limit of ten instances.
 	AllInstances = "instances"
 
@@ -86,15 +90,15 @@ func (s *Schema) Public() []*Facet {
 	return public
 }
 
-// facet resolves a name that a caller wrote.
-func (s *Schema) facet(name string) (*Facet, error) {
+// facet resolves a name that a caller wrote. For one that is wrong, it suggests only facets that are usable there.
+func (s *Schema) facet(name string, usable func(*Facet) bool) (*Facet, error) {
 	if facet := s.Find(name); facet != nil && !facet.Hidden {
 		return facet, nil
 	}
-	hasLabels := s.Find(Labels) != nil
-	if key, isLabel := strings.CutPrefix(name, labelPrefix); isLabel && hasLabels && key != "" && len(key) <= maxLabelKeyBytes {
-		return &Facet{Name: name, Type: String, Optional: true, label: key}, nil
+	if prefix, key, _ := strings.Cut(name, "."); (prefix+"s" == Labels || prefix+"s" == PodLabels) && s.Find(prefix+"s") != nil && key != "" && len(key) <= maxLabelKeyBytes {
+		return &Facet{Name: name, Type: String, Optional: true, label: key, labelsIn: prefix + "s"}, nil
 	}
+	hasLabels := s.Find(Labels) != nil && usable(&Facet{Type: String})
 	err := query.Errorf(query.UnknownField, name, "%s has no facet %s; describe_schema lists its facets", s.Name, query.Quote(name))
 	word, direction, hasSpace := strings.Cut(strings.TrimSpace(name), " ")
 	if hasSpace && slices.Contains([]string{"asc", "desc"}, strings.ToLower(direction)) {
@@ -108,6 +112,9 @@ func (s *Schema) facet(name string) (*Facet, error) {
 	}
 	var names []string
 	for _, facet := range s.Public() {
+		if !usable(facet) {
+			continue
+		}
 		if slices.Contains(facet.Synonyms, strings.ToLower(word)) {
 			return nil, err.Suggesting([]string{facet.Name})
 		}
@@ -122,11 +129,13 @@ func (s *Schema) facet(name string) (*Facet, error) {
 // maxLabelKeyBytes is Kubernetes' own limit: a prefix of 253, a slash and a name of 63.
 const maxLabelKeyBytes = 317
 
-func (s *Schema) facets(names []string) ([]*Facet, error) {
+func anyFacet(*Facet) bool { return true }
+
+func (s *Schema) facets(names []string, usable func(*Facet) bool) ([]*Facet, error) {
 	facets := make([]*Facet, len(names))
 	for i, name := range names {
 		var err error
-		if facets[i], err = s.facet(name); err != nil {
+		if facets[i], err = s.facet(name, usable); err != nil {
 			return nil, err
 		}
 	}
@@ -171,7 +180,7 @@ func (t *table) of(facet *Facet) *column.Column {
 	if facet.label == "" {
 		values = t.Column(facet.Name)
 	} else {
-		values = t.Column(Labels).Map(func(labels column.Cell) column.Cell { return Label(labels, facet.label) })
+		values = t.Column(facet.labelsIn).Map(func(labels column.Cell) column.Cell { return Label(labels, facet.label) })
 	}
 	t.read[facet.Name] = values
 	return values

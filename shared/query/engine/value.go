@@ -20,7 +20,6 @@ var (
 	// The exponent is kept short because ParseQuantity works out all its digits.
 	quantityShape = regexp.MustCompile(`^[+-]?[0-9.]{1,24}([a-zA-Z]{0,2}|[eE][+-]?[0-9]{1,2})$`)
 	daysShape     = regexp.MustCompile(`^([0-9]{1,4})([dw])(.*)$`)
-	versionShape  = regexp.MustCompile(`^[vV]?([0-9]{1,9}(?:\.[0-9]{1,9}){0,3})(.*)$`)
 	timeLayouts   = []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700", time.DateOnly}
 )
 
@@ -45,7 +44,7 @@ func (f *Facet) parse(text string, now time.Time) (column.Cell, error) {
 		if moment, ok := parseTime(text, now); ok {
 			return column.Number(moment.Unix()), nil
 		}
-		want = "an RFC 3339 time with its zone, a date, or a time ago such as -2h or -7d"
+		want = "an RFC 3339 time with its zone, a date, or a time from now such as -2h or +14d"
 	default:
 		if n, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(n) && !math.IsInf(n, 0) {
 			return column.Number(n), nil
@@ -73,16 +72,20 @@ func parseTime(text string, now time.Time) (time.Time, bool) {
 	if lower == "now" {
 		return now, true
 	}
-	if ago, isRelative := strings.CutPrefix(strings.TrimPrefix(lower, "now"), "-"); isRelative {
-		if match := daysShape.FindStringSubmatch(ago); match != nil {
+	if offset := strings.TrimPrefix(lower, "now"); strings.HasPrefix(offset, "-") || strings.HasPrefix(offset, "+") {
+		sign, length := 1, offset[1:]
+		if offset[0] == '-' {
+			sign = -1
+		}
+		if match := daysShape.FindStringSubmatch(length); match != nil {
 			days, _ := strconv.Atoi(match[1])
 			if match[2] == "w" {
 				days *= 7
 			}
-			now, ago = now.UTC().AddDate(0, 0, -days), "0s"+match[3]
+			now, length = now.UTC().AddDate(0, 0, sign*days), "0s"+match[3]
 		}
-		duration, err := time.ParseDuration(ago)
-		return now.Add(-duration), err == nil
+		duration, err := time.ParseDuration(length)
+		return now.Add(time.Duration(sign) * duration), err == nil
 	}
 	for _, layout := range timeLayouts {
 		if moment, err := time.Parse(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1)); err == nil {
@@ -94,20 +97,7 @@ func parseTime(text string, now time.Time) (time.Time, bool) {
 
 func isRelativeTime(text string) bool {
 	text = strings.ToLower(strings.TrimSpace(text))
-	return strings.HasPrefix(text, "-") || strings.HasPrefix(text, "now")
-}
-
-// versionParts splits v1.30.2-eks-1 into its numbers and what follows them.
-func versionParts(text string) (parts []int, suffix string) {
-	match := versionShape.FindStringSubmatch(text)
-	if match == nil {
-		return nil, text
-	}
-	for part := range strings.SplitSeq(match[1], ".") {
-		n, _ := strconv.Atoi(part)
-		parts = append(parts, n)
-	}
-	return parts, match[2]
+	return strings.HasPrefix(text, "-") || strings.HasPrefix(text, "+") || strings.HasPrefix(text, "now")
 }
 
 // value is a cell as a reply shows it.
