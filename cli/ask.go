@@ -84,13 +84,20 @@ var errNoClusterRead = errors.New("no cluster could be read; 'rollcall doctor' s
 
 // ask puts one question and prints its answer, by show if it is for a person.
 func (f askFlags) ask(ctx context.Context, term *render.Terminal, question func(asker) (json.RawMessage, error), show func(*render.Page, json.RawMessage) error) error {
+	return f.withCatalog(ctx, term, func(a asker) error {
+		reply, err := question(a)
+		return f.printAnswer(term, reply, err, show)
+	})
+}
+
+// withCatalog reads the sources once, or reaches the endpoint, and hands the catalog to use.
+func (f catalogFlags) withCatalog(ctx context.Context, term *render.Terminal, use func(asker) error) error {
 	if f.Server != "" {
 		endpoint, err := f.endpoint(ctx)
 		if err != nil {
 			return err
 		}
-		reply, err := question(endpoint)
-		return f.printAnswer(term, reply, err, show)
+		return use(endpoint)
 	}
 	h, err := f.openLocal(ctx, term, term.Logger(slog.LevelWarn))
 	if err != nil {
@@ -110,28 +117,10 @@ func (f askFlags) ask(ctx context.Context, term *render.Terminal, question func(
 	}
 	// A script must not take an empty answer from no cluster at all for a healthy fleet.
 	allFailed := len(snaps) > 0 && !slices.ContainsFunc(snaps, func(s *snapshot.Snapshot) bool { return s.About.Failure == "" })
-	reply, err := question(localAsker{h.catalog(catalog.Options{}), caller})
-	if err = f.printAnswer(term, reply, err, show); err == nil && allFailed {
+	if err = use(localAsker{h.catalog(catalog.Options{}), caller}); err == nil && allFailed {
 		return errNoClusterRead
 	}
 	return err
-}
-
-func (f outputFlags) printAnswer(term *render.Terminal, reply json.RawMessage, failure error, show func(*render.Page, json.RawMessage) error) error {
-	if refusal, typed := errors.AsType[*query.Error](failure); typed && f.wantsJSON(term) {
-		return errors.Join(failure, term.PrintJSON(query.ErrorReply{Error: refusal}))
-	}
-	if failure != nil {
-		return failure
-	}
-	if f.wantsJSON(term) {
-		return term.PrintJSON(reply)
-	}
-	p := term.NewPage()
-	if err := show(p, reply); err != nil {
-		return fmt.Errorf("the reply cannot be laid out; try -o json: %w", err)
-	}
-	return term.PrintPage(p)
 }
 
 type localAsker struct {

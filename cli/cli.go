@@ -25,10 +25,14 @@ const description = `Rollcall answers questions about a fleet of Kubernetes clus
 Examples:
 
   rollcall query problem --demo
-  rollcall fetch resource checkout --detail health --all-contexts
+  rollcall why checkout --all-contexts
+  rollcall get pods -n shop --all-contexts
   rollcall serve --demo`
 
 type commands struct {
+	Get       getCommand       `cmd:"" group:"Ask" help:"List the objects of a kind in every cluster, as kubectl does in one."`
+	Why       whyCommand       `cmd:"" group:"Ask" help:"Say why a service is failing: the suspects and the evidence."`
+	Trace     traceCommand     `cmd:"" group:"Ask" help:"Follow a request from its host name to the workloads behind it."`
 	Query     queryCommand     `cmd:"" group:"Ask" help:"Filter, count or rank the rows of a root."`
 	Fetch     fetchCommand     `cmd:"" group:"Ask" help:"Show one thing, such as a service's health in every cluster."`
 	Schema    schemaCommand    `cmd:"" group:"Ask" help:"List the roots, or one root's facets and their values."`
@@ -79,6 +83,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exit.Usage
 	}
 	preferTypedFlags(parsed)
+	if err := refuseCSV(parsed); err != nil {
+		return report(term, err)
+	}
 	return report(term, parsed.Run())
 }
 
@@ -110,6 +117,9 @@ func usageHint(err error) string {
 func report(term *render.Terminal, err error) int {
 	if err == nil {
 		return exit.OK
+	}
+	if errors.Is(err, exit.ErrRows) {
+		return exit.Rows
 	}
 	message := err.Error()
 	if refusal, typed := errors.AsType[*query.Error](err); typed {

@@ -141,7 +141,7 @@ func TestWrongUsageExitsWithTwoAndNamesTheMistake(t *testing.T) {
 		"qurey":                                      `did you mean "query"`,
 		"query":                                      "rollcall query --help",
 		"query resource --dmeo":                      `did you mean "--demo"`,
-		"query resource -o yaml":                     "must be one of",
+		"query resource -o xml":                      "must be one of",
 		"query resource --dump a":                    "CLUSTER=PATH",
 		"mark culprit --demo":                        "a name and an id",
 		"mcp --demo --live-logs":                     "needs a live cluster",

@@ -45,7 +45,7 @@ func readLine(top *kong.Node, words []string) commandLine {
 // The parser wants a list of arguments in one piece.
 func argumentsLast(top *kong.Node, words []string) []string {
 	line := readLine(top, words)
-	if line.command.Name != "query" || line.awaited != nil || slices.Contains(words, "--") {
+	if line.command.Name != "query" && line.command.Name != "get" || line.awaited != nil || slices.Contains(words, "--") {
 		return words
 	}
 	return slices.Concat(line.options, line.arguments)

@@ -9,6 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/rollcall/rollcall/cli/render"
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/live"
 	"github.com/rollcall/rollcall/shared/catalog/roots"
 )
@@ -83,8 +84,15 @@ func (l commandLine) valuesOf(wanted *kong.Value) (words []string) {
 			words = append(words, context.Name)
 		}
 	}
+	if wanted.Name == "kind" {
+		for _, kind := range kinds.All {
+			if !kind.Folded || kind.GroupKind == kinds.Pod {
+				words = append(words, kind.Resource)
+			}
+		}
+	}
 	for _, root := range roots.All() {
-		if wanted.Name == "root" {
+		if wanted.Name == "root" || wanted.Name == "kind" {
 			words = append(words, root.Name)
 		}
 		if len(l.arguments) == 0 || l.arguments[0] != root.Name {

@@ -58,8 +58,8 @@ func (c *doctorCommand) Run(ctx context.Context, term *render.Terminal) error {
 			failed++
 		}
 	}
-	if c.wantsJSON(term) {
-		err = term.PrintJSON(struct {
+	if c.wantsData(term) {
+		err = c.printData(term, struct {
 			OK     bool      `json:"ok"`
 			Checks []finding `json:"checks"`
 		}{failed == 0, findings})

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,12 +19,28 @@ type placeFlags struct {
 	Namespace string `short:"n" placeholder:"NAME" help:"Only in this namespace."`
 }
 
+// terms are the flags as a query's filter.
+func (f placeFlags) terms() (terms []string) {
+	for _, flag := range [][2]string{{"cluster", f.Cluster}, {"namespace", f.Namespace}} {
+		if flag[1] != "" {
+			terms = append(terms, flag[0]+`="`+flag[1]+`"`)
+		}
+	}
+	return terms
+}
+
+// lookupFlags are those of a command that fetches one thing.
+type lookupFlags struct {
+	placeFlags
+	askFlags
+}
+
 type fetchCommand struct {
 	Root   string `arg:"" help:"A root such as resource or entity."`
 	ID     string `arg:"" help:"An id, a name, a pod's name, a row's number in your last listing, or @mark."`
 	Detail string `short:"d" placeholder:"LEVEL" help:"Such as health, spec or logs; 'rollcall schema ROOT' lists them."`
-	placeFlags
-	askFlags
+	Cursor string `placeholder:"CURSOR" help:"Go on from an earlier page of a proposal."`
+	lookupFlags
 }
 
 func (*fetchCommand) Help() string {
@@ -37,12 +55,27 @@ Examples:
 }
 
 func (c *fetchCommand) Run(ctx context.Context, term *render.Terminal) error {
-	fetch := query.Fetch{Root: c.Root, ID: rowNumberAsID(c.ID), Detail: c.Detail, Cluster: c.Cluster, Namespace: c.Namespace}
-	if i := slices.IndexFunc(c.Environment, func(flag string) bool { return !strings.Contains(flag, "=") }); i >= 0 {
-		fetch.Environment = c.Environment[i]
-		c.Environment = slices.Delete(c.Environment, i, i+1)
+	return c.lookUp(ctx, term, (*render.Page).Detail, c.ID, query.Fetch{Root: c.Root, Detail: c.Detail, Cursor: c.Cursor})
+}
+
+// lookUp tries each fetch until one knows the id. If none does, the first one's error stands.
+func (f lookupFlags) lookUp(ctx context.Context, term *render.Terminal, show func(*render.Page, json.RawMessage) error, id string, fetches ...query.Fetch) error {
+	environment := ""
+	if i := slices.IndexFunc(f.Environment, func(flag string) bool { return !strings.Contains(flag, "=") }); i >= 0 {
+		environment = f.Environment[i]
+		f.Environment = slices.Delete(f.Environment, i, i+1)
 	}
-	return c.ask(ctx, term, func(a asker) (json.RawMessage, error) { return a.Fetch(ctx, fetch) }, (*render.Page).Detail)
+	return f.ask(ctx, term, func(a asker) (reply json.RawMessage, first error) {
+		for _, fetch := range fetches {
+			fetch.ID, fetch.Cluster, fetch.Namespace, fetch.Environment = rowNumberAsID(id), f.Cluster, f.Namespace, environment
+			reply, err := a.Fetch(ctx, fetch)
+			if refusal, typed := errors.AsType[*query.Error](err); !typed || refusal.Code != query.NotFound && refusal.Code != query.UnknownRoot {
+				return reply, err
+			}
+			first = cmp.Or(first, err)
+		}
+		return nil, first
+	}, show)
 }
 
 // rowNumberAsID spares a person the "#", which starts a comment in a shell.

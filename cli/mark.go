@@ -31,7 +31,7 @@ func (c *markCommand) Run(ctx context.Context, term *render.Terminal) error {
 	switch {
 	case c.Name == "":
 		return c.ask(ctx, term, func(a asker) (json.RawMessage, error) { return a.Marks(ctx) },
-			func(p *render.Page, reply json.RawMessage) error { return p.Listing(reply, false) })
+			func(p *render.Page, reply json.RawMessage) error { return p.Listing(reply, render.Layout{}) })
 	case c.ID == "":
 		return exit.Usagef("mark takes a name and an id, as in 'rollcall mark culprit deployment/checkout'")
 	}

@@ -7,8 +7,9 @@ import (
 )
 
 type proposalsCommand struct {
-	ID string `arg:"" optional:"" help:"A proposal's id or row number. Without one, the proposals are listed."`
-	askFlags
+	ID     string `arg:"" optional:"" help:"A proposal's id or row number. Without one, the proposals are listed."`
+	Cursor string `placeholder:"CURSOR" help:"Go on from an earlier page."`
+	lookupFlags
 }
 
 func (*proposalsCommand) Help() string {
@@ -22,7 +23,7 @@ Examples:
 
 func (c *proposalsCommand) Run(ctx context.Context, term *render.Terminal) error {
 	if c.ID == "" {
-		return (&queryCommand{Root: "proposal", Remember: true, askFlags: c.askFlags}).Run(ctx, term)
+		return (&queryCommand{Root: "proposal", Terms: c.terms(), Cursor: c.Cursor, Remember: true, listFlags: listFlags{askFlags: c.askFlags}}).Run(ctx, term)
 	}
-	return (&fetchCommand{Root: "proposal", ID: c.ID, askFlags: c.askFlags}).Run(ctx, term)
+	return (&fetchCommand{Root: "proposal", ID: c.ID, Cursor: c.Cursor, lookupFlags: c.lookupFlags}).Run(ctx, term)
 }

@@ -19,13 +19,13 @@ type queryCommand struct {
 	Select    []string `placeholder:"FACET" help:"Facets to add to the rows."`
 	Expand    []string `placeholder:"NAME" help:"Related rows to add, such as pods."`
 	Search    string   `placeholder:"WORDS" help:"Rank by these words, on roots that hold text."`
-	OrderBy   string   `placeholder:"KEYS" help:"Sort keys, as in 'restart_count desc'."`
+	OrderBy   []string `placeholder:"KEYS" help:"Sort keys, as in 'restart_count desc'."`
 	GroupBy   []string `placeholder:"FACET" help:"Count, or aggregate, by these facets."`
-	Aggregate string   `placeholder:"OP[:FACET]" help:"count, or one of count_distinct, sum, avg, min and max with its facet."`
+	Aggregate []string `sep:"none" placeholder:"OP[:FACET]" help:"count, or one of count_distinct, sum, avg, min and max with its facet."`
 	Limit     int      `placeholder:"N" help:"The most rows to return, up to 500."`
 	Cursor    string   `placeholder:"CURSOR" help:"Go on from an earlier page."`
 	Remember  bool     `default:"true" negatable:"" help:"Make these rows the ones that numbers refer to."`
-	askFlags
+	listFlags
 }
 
 func (*queryCommand) Help() string {
@@ -40,17 +40,35 @@ func (*queryCommand) Help() string {
 
 func (c *queryCommand) Run(ctx context.Context, term *render.Terminal) error {
 	arguments, err := c.arguments(term.In)
+	var request query.Request
+	if err == nil {
+		// A malformed query is refused before any cluster is read.
+		request, err = arguments.request()
+	}
 	if err != nil {
 		return c.printAnswer(term, nil, err, nil)
 	}
-	return c.ask(ctx, term, func(a asker) (json.RawMessage, error) { return a.Query(ctx, arguments) }, func(p *render.Page, reply json.RawMessage) error {
-		request, _ := query.Decode(arguments)
-		return p.Listing(reply, request.Remember && request.Aggregate == nil)
+	layout := render.Layout{Numbered: request.Remember && request.Aggregate == nil, Aggregate: request.Aggregate}
+	return c.list(ctx, term, layout, func(a asker) (query.Reply, error) {
+		if c.Output == "csv" {
+			return arguments.sendAll(ctx, a)
+		}
+		if c.Output == "wide" && request.Aggregate == nil {
+			root, err := describe(ctx, a, request.From)
+			if err != nil {
+				return query.Reply{}, err
+			}
+			arguments.widen(root, request.Select)
+		}
+		return arguments.send(ctx, a)
 	})
 }
 
-// arguments lays the flags over the query. A malformed one is refused before any cluster is read.
-func (c *queryCommand) arguments(stdin io.Reader) (json.RawMessage, error) {
+// arguments lays the flags over the query.
+func (c *queryCommand) arguments(stdin io.Reader) (queryArguments, error) {
+	if len(c.Aggregate) > 1 {
+		return nil, exit.Usagef("--aggregate is given twice, and a query has one aggregate: ask for each in turn")
+	}
 	base := json.RawMessage(strings.TrimSpace(c.Root))
 	if c.Root == "-" {
 		var err error
@@ -76,18 +94,15 @@ func (c *queryCommand) arguments(stdin io.Reader) (json.RawMessage, error) {
 	set("select", len(c.Select) > 0, c.Select)
 	set("expand", len(c.Expand) > 0, c.Expand)
 	set("search", c.Search != "", c.Search)
-	set("order_by", c.OrderBy != "", c.OrderBy)
+	set("order_by", len(c.OrderBy) > 0, c.OrderBy)
 	set("limit", c.Limit != 0, c.Limit)
 	set("cursor", c.Cursor != "", c.Cursor)
-	op, field, _ := strings.Cut(c.Aggregate, ":")
-	set("aggregate", c.Aggregate != "" || len(c.GroupBy) > 0, struct {
+	op, field, _ := strings.Cut(strings.Join(c.Aggregate, ""), ":")
+	set("aggregate", op != "" || len(c.GroupBy) > 0, struct {
 		Op      string   `json:"op"`
 		Field   string   `json:"field"`
 		GroupBy []string `json:"group_by"`
 	}{op, field, c.GroupBy})
 	set("remember", members["remember"] == nil && c.Remember, true)
-
-	arguments := query.Marshal(members)
-	_, err = query.Decode(arguments)
-	return arguments, err
+	return members, nil
 }

@@ -60,8 +60,8 @@ func (r removal) remove(ctx context.Context, term *render.Terminal, kind snapsho
 	if err != nil {
 		return err
 	}
-	if r.wantsJSON(term) {
-		return term.PrintJSON(revoked)
+	if r.wantsData(term) {
+		return r.printData(term, revoked)
 	}
 	_, err = fmt.Fprintf(term.Out, "Removed %s %s, and revoked %s.\n", kind, render.Printable(r.Name), render.Count(len(revoked.IDs), "token"))
 	return err

@@ -93,8 +93,8 @@ func (c *tenantShowCommand) Run(ctx context.Context, term *render.Terminal) erro
 	if err != nil {
 		return err
 	}
-	if c.wantsJSON(term) {
-		return term.PrintJSON(settings)
+	if c.wantsData(term) {
+		return c.printData(term, settings)
 	}
 	// YAML spells out control characters by itself.
 	encoder := yaml.NewEncoder(term.Out)

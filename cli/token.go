@@ -68,8 +68,8 @@ func (c *tokenCreateCommand) Run(ctx context.Context, term *render.Terminal) err
 	} else if err != nil {
 		return err
 	}
-	if c.wantsJSON(term) {
-		return term.PrintJSON(minted)
+	if c.wantsData(term) {
+		return c.printData(term, minted)
 	}
 	defer term.Notef("\nKeep the token now: it is not shown again.")
 	return term.PrintTable([]string{"id", minted.ID}, [][]string{

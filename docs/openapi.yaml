@@ -79,6 +79,7 @@ paths:
           description: "A row's id, a name, a pod's name, #N from the person's last listing, or @mark."
           schema: {type: string}
         - {name: detail, in: query, description: "One of the root's details, such as health.", schema: {type: string}}
+        - {name: cursor, in: query, description: "The next_cursor of a proposal's last page.", schema: {type: string}}
         - {name: cluster, in: query, schema: {type: string}}
         - {name: namespace, in: query, schema: {type: string}}
         - {name: environment, in: query, schema: {type: string}}
@@ -138,6 +139,7 @@ paths:
                 id: {type: string}
                 patch: {type: object, description: A strategic merge patch.}
                 reason: {type: string}
+                dry_run: {type: boolean, description: "Check the patch, but do not record it."}
                 cluster: {type: string}
                 namespace: {type: string}
                 environment: {type: string}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,28 +43,56 @@ func (p *Page) coverage(c *query.Coverage) {
 		from = append(from, fmt.Sprintf("%d repositories", c.Repositories))
 	}
 	p.Line(0, "From "+strings.Join(from, " and ")+AsOf(c.AsOf)+".")
-	p.shortfalls("Missing: ", c.Missing, c.MissingTotal)
-	p.shortfalls("Stale: ", c.Stale, c.StaleTotal)
-	p.shortfalls("Not read: ", c.Gaps, c.GapsTotal)
+	p.clusters("Missing: ", c.Missing, c.MissingTotal)
+	p.clusters("Stale: ", c.Stale, c.StaleTotal)
+	for _, alike := range groupAlike(c.Gaps) {
+		text := clusterNames(alike)
+		if gap := alike[0]; gap.Namespace != "" {
+			text += ", namespace " + gap.Namespace
+		}
+		p.Wrapped(0, "Not read: ", joinKnown(": ", joinKnown(" in ", strings.Join(alike[0].Kinds, ", "), text), alike[0].Cause))
+	}
+	if more := c.GapsTotal - len(c.Gaps); more > 0 {
+		p.Wrapped(0, "Not read: ", fmt.Sprintf("%d more; see 'rollcall query cluster'", more))
+	}
 }
 
-func (p *Page) shortfalls(label string, shortfalls []query.Shortfall, total int) {
+// clusters takes one line however much of the fleet is down, and so gives a cause only if all share it.
+func (p *Page) clusters(label string, shortfalls []query.Shortfall, total int) {
+	text, more := clusterNames(shortfalls), total-len(shortfalls)
+	if more > 0 {
+		text = joinKnown(" and ", text, fmt.Sprintf("%d more", more))
+	}
+	switch {
+	case text == "":
+	case more > 0 || len(groupAlike(shortfalls)) > 1:
+		p.Line(0, label+text+"; 'rollcall query cluster' says why")
+	default:
+		oldest := slices.MinFunc(shortfalls, func(a, b query.Shortfall) int { return a.AsOf.Compare(b.AsOf) })
+		p.Line(0, label+joinKnown(": ", text+AsOf(oldest.AsOf), oldest.Cause))
+	}
+}
+
+// groupAlike gathers the shortfalls that differ only in their cluster and time.
+func groupAlike(shortfalls []query.Shortfall) (groups [][]query.Shortfall) {
 	for _, s := range shortfalls {
-		text := s.Cluster
-		if s.Namespace != "" {
-			text += ", namespace " + s.Namespace
+		i := slices.IndexFunc(groups, func(group []query.Shortfall) bool {
+			return group[0].Cause == s.Cause && group[0].Namespace == s.Namespace && slices.Equal(group[0].Kinds, s.Kinds)
+		})
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
 		}
-		if len(s.Kinds) > 0 {
-			text = strings.Join(s.Kinds, ", ") + " in " + text
-		}
-		if text += AsOf(s.AsOf); s.Cause != "" {
-			text += ": " + s.Cause
-		}
-		p.Wrapped(0, label, text)
+		groups[i] = append(groups[i], s)
 	}
-	if more := total - len(shortfalls); more > 0 {
-		p.Wrapped(0, label, fmt.Sprintf("%d more; see 'rollcall query cluster'", more))
+	return groups
+}
+
+func clusterNames(shortfalls []query.Shortfall) string {
+	names := make([]string, len(shortfalls))
+	for i, s := range shortfalls {
+		names[i] = s.Cluster
 	}
+	return strings.Join(names, ", ")
 }
 
 // AsOf is a clause that dates a fact, or nothing for no time.

@@ -110,8 +110,14 @@ func (p *Page) block(v value, indent int) {
 	switch {
 	case v.isCode():
 		p.Line(indent, v.inline())
+	case v.key == suspectsKey && v.holdsRows():
+		p.suspects(v.parts, indent)
+	case v.key == pathsKey && v.holdsRows():
+		for _, hop := range v.parts {
+			p.hop(hop, value{}, indent, "", "")
+		}
 	case v.holdsRows():
-		p.rows(v.parts, false, indent)
+		p.rows(v.parts, Layout{}, indent)
 	case v.shape == objectShape && len(v.parts) > 0:
 		p.members(v, indent)
 	case v.shape == listShape && len(v.parts) > 0:

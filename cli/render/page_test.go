@@ -19,7 +19,9 @@ func TestLayouts(t *testing.T) {
 		reply, want := archive.Files[i], string(archive.Files[i+1].Data)
 		p := &Page{width: 80}
 		if strings.HasPrefix(reply.Name, "listing") {
-			err = p.Listing(reply.Data, true)
+			err = p.Listing(reply.Data, Layout{Numbered: true})
+		} else if strings.HasPrefix(reply.Name, "why") {
+			err = p.Why(reply.Data)
 		} else {
 			err = p.Detail(reply.Data)
 		}
@@ -34,11 +36,14 @@ func TestEscapesAreShownAsTextWhereverTheyStand(t *testing.T) {
 	reply := json.RawMessage(strings.ReplaceAll(`{"summary":"X","X":"X","next_cursor":"X","patch":{"X":"`+"\u009b\u202e"+`"},
 		"text":"X\nX","next":{"root":"X","id":"X"},"rows":[{"X":"X","list":["X"],"rows":[{"X":{"X":"X"}}]}],
 		"coverage":{"missing":[{"cluster":"X","cause":"X"}]},"hints":[{"code":"X","did_you_mean":["X"]}],
+		"suspects":[{"name":"X","why":"X","by":"X","via":["X"]}],"paths":[{"name":"X","why":"X","next":[{"edge":"X"}]}],
 		"facets":[{"name":"X","values":["X"]}]}`, "X", hostile))
 	var out strings.Builder
 	term := &Terminal{Out: &out, Err: &out}
 	p := term.NewPage()
-	for _, err := range []error{p.Listing(reply, true), p.Detail(reply), p.Schema(reply), term.PrintPage(p), term.PrintJSON(reply)} {
+	for _, err := range []error{
+		p.Listing(reply, Layout{}), p.Detail(reply), p.Why(reply), p.Schema(reply), term.PrintPage(p), term.PrintJSON(reply), term.PrintYAML(reply), term.PrintCSV(reply, nil),
+	} {
 		if err != nil {
 			t.Fatal(err)
 		}

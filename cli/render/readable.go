@@ -43,8 +43,7 @@ func readable(v value) value {
 func readableProblem(problem value) value {
 	where := value{shape: listShape, key: "where"}
 	for _, instance := range problem.get("instances").parts {
-		place := []string{instance.get("cluster").text, instance.get("namespace").text, instance.get("workload").text}
-		line := strings.Join(slices.DeleteFunc(place, func(name string) bool { return name == "" }), "/")
+		line := joinKnown("/", instance.get("cluster").text, instance.get("namespace").text, instance.get("workload").text)
 		if facts := instance.without("cluster", "namespace", "workload", untrustedKey); len(facts.parts) > 0 {
 			line += " (" + facts.inline() + ")"
 		}
@@ -53,11 +52,12 @@ func readableProblem(problem value) value {
 	if more := andMore(problem.get("instances_omitted")); more != "" {
 		where.parts = append(where.parts, scalar("", strings.TrimSpace(more)))
 	}
-	rest := problem.without("id", "status", "instances", "instances_omitted", "evidence", "next")
+	rest := problem.without("id", "status", "instances", "instances_omitted", "evidence", suspectsKey, "next")
 	if len(where.parts) == 1 {
 		rest = rest.without("reach")
 	}
-	problem.parts = slices.Concat(problem.only("status"), rest.parts, []value{where}, problem.only("evidence", "next"))
+	suspects := slices.DeleteFunc(problem.only(suspectsKey), func(list value) bool { return len(list.parts) == 0 })
+	problem.parts = slices.Concat(problem.only("status"), rest.parts, []value{where}, problem.only("evidence"), suspects, problem.only("next"))
 	return problem
 }
 

@@ -3,34 +3,76 @@ package render
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/rollcall/rollcall/shared/query"
 )
 
+// Layout says how to show a query's reply.
+type Layout struct {
+	Numbered bool
+	// Wide keeps every column, however long the lines get.
+	Wide bool
+	// WideOnly are the columns that only a wide table has.
+	WideOnly []string
+	// Flat gives each instance a whole line, as kubectl would.
+	Flat bool
+	// Aggregate is the query's, if it has one.
+	Aggregate *query.Aggregate
+}
+
 // Listing prints a query's reply.
-func (p *Page) Listing(raw json.RawMessage, numbered bool) error {
-	reply, err := parseValue(raw)
+func (p *Page) Listing(raw json.RawMessage, layout Layout) error {
+	reply, err := parseReadable(raw)
 	if err != nil {
 		return err
 	}
-	rows := reply.get("rows").parts
+	rows := withNamedResult(reply.get("rows").parts, layout.Aggregate)
 	if len(rows) == 0 {
 		p.Line(0, "No rows.")
 	} else {
-		p.rows(rows, numbered, 0)
+		p.rows(rows, layout, 0)
 	}
 	p.Gap()
-	if cursor := reply.get("next_cursor").text; cursor != "" {
-		p.Line(0, fmt.Sprintf("%d of %s rows. For more, raise --limit, or add --cursor %s", len(rows), reply.get("total").text, ShellWord(cursor)))
-	}
+	p.nextPage(reply)
 	return p.caveats(raw)
+}
+
+func (p *Page) nextPage(reply value) {
+	if cursor := reply.get("next_cursor").text; cursor != "" {
+		p.Line(0, fmt.Sprintf("%d of %s rows. For more, raise --limit, or add --cursor %s", len(reply.get("rows").parts), reply.get("total").text, ShellWord(cursor)))
+	}
+}
+
+// withNamedResult heads an aggregate's column with its field, where the reply has only the op.
+func withNamedResult(rows []value, aggregate *query.Aggregate) []value {
+	if aggregate == nil || aggregate.Op == query.Count {
+		return rows
+	}
+	heading := string(aggregate.Op) + "_" + aggregate.Field
+	if aggregate.Op == query.Sum && !slices.Contains(aggregate.GroupBy, aggregate.Field) {
+		heading = aggregate.Field
+	}
+	for _, row := range rows {
+		if i := slices.Index(row.keys(), string(aggregate.Op)); i >= 0 {
+			row.parts[i].key = heading
+		}
+	}
+	return rows
 }
 
 // Detail prints one thing: its summary, its plain facts, then a section for each larger part.
 func (p *Page) Detail(raw json.RawMessage) error {
-	reply, err := parseValue(raw)
+	reply, err := parseReadable(raw)
 	if err != nil {
 		return err
 	}
+	p.detail(reply)
+	return p.caveats(raw)
+}
+
+func (p *Page) detail(reply value) {
 	if summary := reply.get("summary"); summary.text != "" {
 		p.Wrapped(0, "", summary.text)
 		p.Gap()
@@ -38,7 +80,18 @@ func (p *Page) Detail(raw json.RawMessage) error {
 	}
 	facts := value{shape: objectShape}
 	var sections []value
-	for _, member := range reply.without("coverage", "hints").parts {
+	if cursor := reply.get("next_cursor").text; cursor != "" {
+		defer p.Line(0, "For the next page, add --cursor "+ShellWord(cursor))
+	}
+	// What points at a cause comes before the facts.
+	for _, lead := range slices.Concat(reply.only(pathsKey), reply.only(suspectsKey)) {
+		if len(lead.parts) > 0 {
+			p.section(lead)
+			p.Gap()
+			reply = reply.without(lead.key)
+		}
+	}
+	for _, member := range reply.without("coverage", "hints", "next_cursor").parts {
 		if p.fitsLine(member, 0) {
 			facts.parts = append(facts.parts, member)
 		} else {
@@ -47,17 +100,20 @@ func (p *Page) Detail(raw json.RawMessage) error {
 	}
 	p.members(facts, 0)
 	for _, section := range sections {
-		p.Gap()
-		p.Line(0, strings.ToUpper(strings.ReplaceAll(section.key, "_", " ")))
-		p.block(section, 2)
+		p.section(section)
 	}
 	p.Gap()
-	return p.caveats(raw)
+}
+
+func (p *Page) section(v value) {
+	p.Gap()
+	p.Line(0, strings.ToUpper(strings.ReplaceAll(v.key, "_", " ")))
+	p.block(v, 2)
 }
 
 // Schema prints what describe_schema says.
 func (p *Page) Schema(raw json.RawMessage) error {
-	reply, err := parseValue(raw)
+	reply, err := parseReadable(raw)
 	if err != nil {
 		return err
 	}

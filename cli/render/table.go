@@ -29,12 +29,19 @@ type tableLine struct {
 // neverColumns are prose. They go under their row at any width, so that a listing keeps one look.
 var neverColumns = []string{"where", "evidence", "reach"}
 
-func newTable(rows []value, numbered bool) table {
+func newTable(rows []value, layout Layout) table {
 	var t table
+	split := linesOf
+	if layout.Flat {
+		split = flatLinesOf
+	}
 	for i, row := range rows {
-		for n, cells := range linesOf(withOmittedInline(row.without(untrustedKey))) {
+		if !layout.Wide {
+			row = row.without(layout.WideOnly...)
+		}
+		for n, cells := range split(withOmittedInline(row.without(untrustedKey))) {
 			line := tableLine{cells: cells}
-			if numbered && n == 0 {
+			if layout.Numbered && n == 0 {
 				line.number = strconv.Itoa(i + 1)
 			}
 			t.add(line)
@@ -110,6 +117,23 @@ func linesOf(row value) []value {
 	return lines
 }
 
+// flatLinesOf gives each instance its own name, and puts the place first.
+func flatLinesOf(row value) []value {
+	if row.get("name").text == "" {
+		return linesOf(row)
+	}
+	lines := instancesOf(row)
+	for i, line := range lines {
+		name := scalar("name", line.get("name").text)
+		if own := line.get("workload").text; own != "" && row.has("instances") {
+			name.text, line = own, line.without("workload")
+		}
+		rest := line.without("id", "name", "cluster", "namespace", "instance_count", untrustedKey)
+		lines[i].parts = slices.Concat(line.only("cluster"), line.only("namespace"), []value{name}, rest.parts)
+	}
+	return lines
+}
+
 // withOmittedInline ends a shortened list of names with its count, which would otherwise be a column far from it.
 func withOmittedInline(row value) value {
 	row.parts = slices.Clone(row.parts)
@@ -163,16 +187,18 @@ func (p *Page) cards(t table, indent int) {
 	}
 }
 
-func (p *Page) rows(rows []value, numbered bool, indent int) {
-	t := newTable(rows, numbered)
+func (p *Page) rows(rows []value, layout Layout, indent int) {
+	t, numbered := newTable(rows, layout), layout.Numbered
 	margin := 0
 	if numbered {
 		margin = len(strconv.Itoa(len(rows))) + columnGap
 	}
-	t.narrowTo(p.width - indent - margin)
+	if !layout.Wide {
+		t.narrowTo(p.width - indent - margin)
+	}
 
 	// Where most of each row would go under its line, the heading only gets in the way.
-	if len(t.lines) == len(rows) && !numbered && t.mostlyOverflows() {
+	if len(t.lines) == len(rows) && !numbered && !layout.Flat && t.mostlyOverflows() {
 		p.cards(t, indent)
 		return
 	}

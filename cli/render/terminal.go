@@ -1,14 +1,12 @@
 package render
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
 	"strings"
 	"sync"
-	"unicode/utf16"
 
 	xterm "golang.org/x/term"
 )
@@ -52,31 +50,6 @@ func (t *Terminal) Notef(format string, args ...any) {
 	t.stderrLock.Lock()
 	defer t.stderrLock.Unlock()
 	_, _ = fmt.Fprintln(t.Err, strings.Join(lines, "\n"))
-}
-
-// PrintJSON writes JSON, indented on a terminal.
-func (t *Terminal) PrintJSON(value any) error {
-	var encoded, safe strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if t.Width() > 0 {
-		encoder.SetIndent("", "  ")
-	}
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	// JSON leaves C1 controls and bidirectional overrides as they are, and terminals obey them.
-	for _, r := range encoded.String() {
-		if r == '\n' || !isControl(r) {
-			safe.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&safe, `\u%04x`, unit)
-		}
-	}
-	_, err := io.WriteString(t.Out, safe.String())
-	return err
 }
 
 // PrintTable writes cells in aligned columns.

@@ -22,9 +22,11 @@ const (
 type value struct {
 	shape shape
 	// key is the value's name within its object.
-	key   string
-	text  string
-	parts []value
+	key  string
+	text string
+	// isText tells a string from a number or a boolean.
+	isText bool
+	parts  []value
 	// raw is a list or an object as it came.
 	raw json.RawMessage
 }
@@ -32,7 +34,12 @@ type value struct {
 func parseValue(raw json.RawMessage) (value, error) {
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
-	v, err := readValue(decoder, raw)
+	return readValue(decoder, raw)
+}
+
+// parseReadable parses a reply that a person will read.
+func parseReadable(raw json.RawMessage) (value, error) {
+	v, err := parseValue(raw)
 	return readable(v), err
 }
 
@@ -50,7 +57,8 @@ func readValue(decoder *json.Decoder, raw json.RawMessage) (value, error) {
 	case json.Delim('{'):
 		v.shape = objectShape
 	default:
-		return value{text: fmt.Sprint(token)}, nil
+		_, isText := token.(string)
+		return value{text: fmt.Sprint(token), isText: isText}, nil
 	}
 	start := decoder.InputOffset() - 1
 	for decoder.More() {

@@ -134,6 +134,9 @@ func naiveRows(matching []instance, byRestarts bool) (rows []string) {
 		return cmp.Or(cmp.Compare(most(b), most(a)), rank(byID[a][0]["status"][0])-rank(byID[b][0]["status"][0]), cmp.Compare(a, b))
 	}) {
 		row := id + " " + byID[id][0]["status"][0]
+		if byRestarts {
+			slices.SortStableFunc(byID[id], func(a, b instance) int { return slices.Compare(b["restart_count"], a["restart_count"]) })
+		}
 		for _, i := range byID[id] {
 			row += " " + i["cluster"][0] + "/" + i["namespace"][0]
 		}

@@ -140,7 +140,7 @@ func DecodeDescribe(raw json.RawMessage) (root string, err error) {
 // DecodeFetch reads the arguments of the fetch tool.
 func DecodeFetch(raw json.RawMessage) (f Fetch, err error) {
 	err = decodeTexts(raw, map[string]*string{
-		"root": &f.Root, "id": &f.ID, "detail": &f.Detail,
+		"root": &f.Root, "id": &f.ID, "detail": &f.Detail, "cursor": &f.Cursor,
 		"cluster": &f.Cluster, "namespace": &f.Namespace, "environment": &f.Environment,
 	})
 	return f, err

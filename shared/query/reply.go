@@ -59,6 +59,8 @@ type Fetch struct {
 	Cluster     string `json:"cluster,omitempty"`
 	Namespace   string `json:"namespace,omitempty"`
 	Environment string `json:"environment,omitempty"`
+	// Cursor is the next_cursor of a reply that comes in pages.
+	Cursor string `json:"cursor,omitempty"`
 }
 
 // JSON is the reply as it goes over the wire. It spares the rows a second pass through the encoder.

@@ -3,6 +3,7 @@ package proposal
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/rollcall/rollcall/shared/model/redact"
@@ -10,7 +11,7 @@ import (
 	"github.com/rollcall/rollcall/shared/query"
 )
 
-// The limits of proposals. One is meant to be read by a person, in one reply.
+// The limits of proposals. One is meant to be read by a person.
 const (
 	MaxPatchBytes  = 2000
 	MaxReasonBytes = 1000
@@ -23,22 +24,29 @@ type Request struct {
 	Target query.Fetch
 	Patch  json.RawMessage
 	Reason string
+	// DryRun checks the patch, and stores nothing.
+	DryRun bool
 }
 
 // DecodeRequest reads the arguments of the propose tool.
 func DecodeRequest(raw json.RawMessage) (Request, error) {
-	arguments, err := query.Arguments(raw, "id", "patch", "reason", "cluster", "namespace", "environment")
+	arguments, err := query.Arguments(raw, "id", "patch", "reason", "cluster", "namespace", "environment", "dry_run")
 	if err != nil {
 		return Request{}, err
 	}
 	r := Request{Target: query.Fetch{Root: "resource"}, Patch: arguments["patch"]}
+	var dryRun string
 	err = query.ReadTexts(arguments, map[string]*string{
 		"id": &r.Target.ID, "cluster": &r.Target.Cluster, "namespace": &r.Target.Namespace, "environment": &r.Target.Environment, "reason": &r.Reason,
+		"dry_run": &dryRun,
 	})
+	r.DryRun = strings.EqualFold(dryRun, "true")
 	switch {
 	case err != nil:
 		return r, err
-	case r.Target.ID == "" || r.Patch == nil || r.Reason == "":
+	case !r.DryRun && dryRun != "" && !strings.EqualFold(dryRun, "false"):
+		return r, query.Errorf(query.InvalidValue, "dry_run", "dry_run is true or false")
+	case r.Target.ID == "" || r.Patch == nil || r.Reason == "" && !r.DryRun:
 		return r, query.Errorf(query.InvalidQuery, "", "propose needs the id of a workload, a patch and a reason")
 	case len(r.Reason) > MaxReasonBytes:
 		return r, query.Errorf(query.LimitExceeded, "reason", "a reason has at most %d bytes", MaxReasonBytes)

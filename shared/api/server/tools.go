@@ -59,6 +59,7 @@ var tools = []tool{{
 		"root":{"type":"string"},
 		"id":{"type":"string","description":"A row's id, a name, a pod's name, #3 (a row of the user's last listing) or @mark."},
 		"detail":{"type":"string","description":"Such as health or spec; describe_schema lists them."},
+		"cursor":{"type":"string"},
 		` + placeProperties + `}}`,
 	run: fetch,
 }, {
@@ -78,6 +79,7 @@ var tools = []tool{{
 		"id":{"type":"string","description":"The workload, as fetch takes it."},
 		"patch":{"type":"object","additionalProperties":true,"description":"A strategic merge patch, as for kubectl patch: {\"spec\":{\"replicas\":4}}"},
 		"reason":{"type":"string","description":"Why, with the evidence."},
+		"dry_run":{"type":"boolean","description":"Check the patch, but do not record it."},
 		` + placeProperties + `}}`,
 	run: Catalog.Propose,
 }}

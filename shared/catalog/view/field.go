@@ -144,6 +144,7 @@ func (f Field[R]) Hidden() Field[R]    { f.Facet.Hidden = true; return f }
 func (f Field[R]) Optional() Field[R]  { f.Facet.Optional = true; return f }
 func (f Field[R]) OmitFalse() Field[R] { f.Facet.OmitFalse = true; return f }
 func (f Field[R]) Untrusted() Field[R] { f.Facet.Untrusted = true; return f }
+func (f Field[R]) Versioned() Field[R] { f.Facet.Versioned = true; return f }
 func (f Field[R]) Shared() Field[R]    { f.Facet.Shared = true; return f }
 
 func (f Field[R]) Note(note string) Field[R]            { f.Facet.Note = note; return f }

@@ -25,9 +25,6 @@ type Facet struct {
 	// Normalize, if set, turns any spelling of a value that a query equates it with into the stored one.
 	Normalize func(string) string
 
-	// HowToSet ends the hint that no row has a value, for a facet that users must set themselves.
-	HowToSet string
-
 	// Versioned text, such as a tag, equals only itself, but sorts and takes gt and lt as a version.
 	Versioned bool
 	// Hidden facets serve joins and never reach a caller.

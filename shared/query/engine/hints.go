@@ -17,6 +17,9 @@ const (
 	smallDomain = 8
 )
 
+// howToSetEnvironment is the likeliest cure when an environment matches nothing, since clusters have none by default.
+const howToSetEnvironment = "a cluster gets its environment from --environment CLUSTER=ENV, or its chart's value environment"
+
 // explain says what a condition left out for a reason that the caller may not expect.
 func (r *run) explain(b *bound, matched, undecided []uint32) {
 	tests := b.tests()
@@ -69,8 +72,8 @@ func (r *run) hintUnusedValues(t test) {
 				hint.Message = query.Clip("in use: " + query.Join(inUse))
 			}
 		}
-		if t.facet.HowToSet != "" && hint.DidYouMean == nil && !slices.Contains(inUse, value) {
-			hint.Message = strings.TrimPrefix(hint.Message+"; "+t.facet.HowToSet, "; ")
+		if t.Field == environmentFacet && hint.DidYouMean == nil && !slices.Contains(inUse, value) {
+			hint.Message = strings.TrimPrefix(hint.Message+"; "+howToSetEnvironment, "; ")
 		}
 		r.hints = append(r.hints, hint)
 	}

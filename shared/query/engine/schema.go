@@ -64,9 +64,10 @@ const (
 	// AllInstances is the expand that lifts a merged row's limit of ten instances.
 	AllInstances = "instances"
 
-	labelPrefix  = "label."
-	statusFacet  = "status"
-	clusterFacet = "cluster"
+	labelPrefix      = "label."
+	statusFacet      = "status"
+	clusterFacet     = "cluster"
+	environmentFacet = "environment"
 )
 
 // Find returns a declared facet, hidden or not, or nil.

@@ -74,7 +74,9 @@ func Proposal() *view.Root {
 		GapKinds:   snapshot.ControllerKinds.Names(),
 		Details: []view.Detail{{
 			Name: view.SummaryDetail, Doc: "The patch, its diff, the instances that it would touch, and where to apply it.",
-			Answer: func(t view.Target) (any, error) { return review(t.View, &view.Items[proposalRow](t.Frame)[t.Rows[0]]) },
+			Answer: func(t view.Target) (any, error) {
+				return review(t.View, &view.Items[proposalRow](t.Frame)[t.Rows[0]], t.Request)
+			},
 		}},
 	}, proposalRows,
 		view.Text(facet.ID, "Its id.", func(p *proposalRow) string { return p.ID }),
@@ -154,7 +156,7 @@ func withStates(v *view.View, all []proposal.Proposal) []proposalRow {
 	return rows
 }
 
-// Propose checks a patch against every instance that the request names, and records it.
+// Propose checks a patch against every instance that the request names, and records it unless this is a dry run.
 func Propose(v *view.View, request proposal.Request) (json.RawMessage, error) {
 	t, err := v.Find(request.Target)
 	if err != nil {
@@ -186,8 +188,8 @@ func Propose(v *view.View, request proposal.Request) (json.RawMessage, error) {
 	}
 	// The reply is tried first, so that nothing is stored which could not be shown.
 	row := withStates(v, []proposal.Proposal{p})[0]
-	if _, err = review(v, &row); v.Outcome(err) != nil {
-		return nil, v.Outcome(err)
+	if reply, err := review(v, &row, query.Fetch{}); request.DryRun || v.Outcome(err) != nil {
+		return reply, v.Outcome(err)
 	}
 	personal, err := v.Personal(v.Context())
 	if err != nil {
@@ -196,5 +198,5 @@ func Propose(v *view.View, request proposal.Request) (json.RawMessage, error) {
 	if err := proposals.Save(v.Context(), personal, &row.Proposal); err != nil {
 		return nil, err
 	}
-	return review(v, &row)
+	return review(v, &row, query.Fetch{})
 }

@@ -2,8 +2,10 @@ package review
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,7 +19,9 @@ import (
 )
 
 type proposalView struct {
-	ID               string          `json:"id"`
+	// ID is empty in a dry run.
+	ID               string          `json:"id,omitempty"`
+	DryRun           bool            `json:"dry_run,omitempty"`
 	Status           proposal.State  `json:"status"`
 	Workload         string          `json:"workload"`
 	Created          time.Time       `json:"created"`
@@ -31,6 +35,7 @@ type proposalView struct {
 	DiffOmitted      int             `json:"diff_omitted,omitempty"`
 	Instances        []touchedView   `json:"instances"`
 	InstancesOmitted int             `json:"instances_omitted,omitempty"`
+	NextCursor       string          `json:"next_cursor,omitempty"`
 	Coverage         *query.Coverage `json:"coverage"`
 }
 
@@ -60,28 +65,52 @@ type applyView struct {
 	Note           string `json:"note,omitempty"`
 }
 
-// review is all that a person needs to judge a proposal and to apply it by their usual path.
-func review(v *view.View, p *proposalRow) (json.RawMessage, error) {
-	whole := proposalView{
-		ID: p.ID, Status: p.state(), Workload: p.Workload, Created: p.Created, Person: p.Person, Subject: p.Subject, Agent: p.Agent,
-		Untrusted: true, Reason: p.Reason, Patch: p.Patch, Diff: foldDiff(p.Instances), Coverage: v.Coverage(v.Root(view.ResourceRoot)),
-	}
-	view.FitCoverage(whole.Coverage, view.CoverageBytes/3)
+// review is all that a person needs to judge a proposal and to apply it by their usual path, for one page of the
+// instances that a fetch asks for.
+func review(v *view.View, p *proposalRow, request query.Fetch) (json.RawMessage, error) {
+	var asked []proposal.Instance
+	var touched []touchedView
 	for i, apply := range whereToApply(v, p) {
-		instance := p.Instances[i]
-		whole.Instances = append(whole.Instances, touchedView{instance.Cluster, instance.Namespace, instance.Name, p.states[i], apply})
+		if in := p.Instances[i]; isWithin(request, in) {
+			asked, touched = append(asked, in), append(touched, touchedView{in.Cluster, in.Namespace, in.Name, p.states[i], apply})
+		}
 	}
-	return present.Fit(proposal.MaxInstances, func(most int) any {
-		shown := whole
-		shown.Instances = present.First(whole.Instances, max(most, 1), &shown.InstancesOmitted)
-		shown.Diff = present.First(whole.Diff, max(4*most, 1), &shown.DiffOmitted)
-		return shown
+	if len(asked) == 0 {
+		return nil, query.Errorf(query.NotFound, "id", "%s touches nothing within the given cluster, namespace and environment", p.ID)
+	}
+	// A proposal never changes, so a cursor can be a position.
+	position, ours := strings.CutPrefix(cmp.Or(request.Cursor, p.ID+".0"), p.ID+".")
+	start, err := strconv.Atoi(position)
+	if !ours || err != nil || start < 0 || start >= len(asked) {
+		return nil, query.Errorf(query.InvalidValue, "cursor", "the cursor is damaged, or belongs to another fetch: send next_cursor with the fetch that gave it")
+	}
+	heading := proposalView{
+		ID: p.ID, DryRun: p.ID == "", Status: p.state(), Workload: p.Workload, Created: p.Created, Person: p.Person, Subject: p.Subject, Agent: p.Agent,
+		Untrusted: true, Reason: p.Reason, Patch: p.Patch, Coverage: v.Coverage(v.Root(view.ResourceRoot)),
+	}
+	view.FitCoverage(heading.Coverage, view.CoverageBytes/3)
+	return present.Fit(len(asked)-start, func(most int) any {
+		page, end := heading, start+max(most, 1)
+		page.Instances, page.InstancesOmitted, page.Diff = touched[start:end], len(asked)-end, foldDiff(asked[start:end], asked)
+		if most == 0 {
+			page.Diff = present.First(page.Diff, 1, &page.DiffOmitted)
+		}
+		if end < len(asked) && !page.DryRun {
+			page.NextCursor = p.ID + "." + strconv.Itoa(end)
+		}
+		return page
 	})
 }
 
-func foldDiff(instances []proposal.Instance) []diffView {
+func isWithin(request query.Fetch, in proposal.Instance) bool {
+	return cmp.Or(request.Cluster, in.Cluster) == in.Cluster && cmp.Or(request.Namespace, in.Namespace) == in.Namespace &&
+		cmp.Or(request.Environment, in.Environment) == in.Environment
+}
+
+// foldDiff lists each change of a page once, and names its clusters unless all instances have it.
+func foldDiff(page, all []proposal.Instance) []diffView {
 	var diff []diffView
-	for _, instance := range instances {
+	for _, instance := range page {
 		for _, change := range instance.Changes {
 			i := slices.IndexFunc(diff, func(d diffView) bool { return d.Change == change })
 			if i < 0 {
@@ -90,12 +119,12 @@ func foldDiff(instances []proposal.Instance) []diffView {
 			diff[i].Clusters = append(diff[i].Clusters, instance.Cluster)
 		}
 	}
-	for i := range diff {
-		if len(diff[i].Clusters) == len(instances) {
-			diff[i].Clusters = nil
+	for i, d := range diff {
+		if !slices.ContainsFunc(all, func(in proposal.Instance) bool { return !slices.Contains(in.Changes, d.Change) }) {
+			d.Clusters = nil
 		}
-		slices.Sort(diff[i].Clusters)
-		diff[i].Clusters = slices.Compact(diff[i].Clusters)
+		slices.Sort(d.Clusters)
+		diff[i].Clusters = slices.Compact(d.Clusters)
 	}
 	return diff
 }

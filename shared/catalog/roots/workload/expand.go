@@ -15,7 +15,7 @@ import (
 
 var resourceExpands = []engine.Option{
 	{Name: engine.AllInstances, Doc: "Every matching instance that fits, not just ten."},
-	{Name: "pods", Doc: "Its pods, the troubled ones first."},
+	{Name: "pods", Doc: "Ten of its pods, the troubled ones first. With `instances`, all that are kept."},
 	{Name: "ownership", Doc: "The tree of its ReplicaSets or Jobs, and their pods."},
 	{Name: "connected", Doc: "The objects that it uses or is reached through. It needs the right to `connected`."},
 	{Name: "events", Doc: "Its latest events, warnings first. It needs the right to `event`."},
@@ -45,7 +45,7 @@ func expandWorkloads(f view.Frame, request query.Request) engine.Extender {
 		return func(row uint32, instance *query.Object) {
 			w := record(row)
 			if wants("pods") {
-				setPods(instance, w)
+				setPods(instance, w, wants(engine.AllInstances))
 			}
 			if wants("ownership") {
 				instance.Set("ownership", ownershipTree(w))
@@ -64,7 +64,7 @@ func expandWorkloads(f view.Frame, request query.Request) engine.Extender {
 	}
 }
 
-func setPods(instance *query.Object, w *snapshot.Workload) {
+func setPods(instance *query.Object, w *snapshot.Workload, all bool) {
 	if w.Restarts == nil && len(w.Pods) == 0 {
 		instance.Set("pods", nil)
 		return
@@ -74,7 +74,10 @@ func setPods(instance *query.Object, w *snapshot.Workload) {
 		Ready bool `json:"ready"`
 	}
 	pods := []podView{}
-	for _, pod := range w.Pods[:min(len(w.Pods), expandedPods)] {
+	for i, pod := range w.Pods {
+		if i == expandedPods && !all {
+			break
+		}
 		pod.Owner = ""
 		pods = append(pods, podView{pod, pod.Ready})
 	}

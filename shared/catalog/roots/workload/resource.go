@@ -38,7 +38,7 @@ func Resource(details ...view.Detail) *view.Root {
 		},
 		Scope: auth.OperationsRead,
 		Bulky: []string{
-			"created", engine.Labels, "status_since", "last_restart_at", "message", "node", "images", "image_tag", "build_print", "config_print",
+			"created", engine.Labels, engine.PodLabels, "status_since", "last_restart_at", "message", "node", "images", "image_tag", "build_print", "config_print",
 			"manager", "asked", "cpu_request_total", "memory_request_total",
 		},
 		Resolve:    Resolve,
@@ -64,6 +64,7 @@ func identityFields() []view.Field[snapshot.Workload] {
 		view.Text(facet.Workload, "The instance's own name.", func(w *snapshot.Workload) string { return w.Name }).SameAs("name"),
 		view.Time("created", "When it was created.", func(w *snapshot.Workload) time.Time { return w.Created }).Synonyms("age", "created_at"),
 		view.Labels(func(w *snapshot.Workload) map[string]string { return w.Labels }),
+		view.Map(facet.Named(engine.PodLabels), func(w *snapshot.Workload) map[string]string { return w.Template.Labels }),
 		view.List(facet.AppLabels, "", appLabels).Hidden(),
 	}
 }
@@ -145,7 +146,7 @@ func templateFields() []view.Field[snapshot.Workload] {
 	return []view.Field[snapshot.Workload]{
 		view.List(facet.Images, "The images of its template, init containers included.", templateImages).Synonyms("image"),
 		view.List(facet.OtherImages, "Those that only its pods name: injected sidecars, or the previous revision's.", func(w *snapshot.Workload) []string { return w.OtherImages }),
-		view.List(facet.ImageTag, "The tags of `images`. An image with neither tag nor digest has `latest`.", imageTags).Synonyms("tag", "version"),
+		view.List(facet.ImageTag, "The tags of `images`. An image with neither tag nor digest has `latest`.", imageTags).Versioned().Synonyms("tag", "version"),
 		view.Enum("qos_class", "The pods' quality of service.", func(w *snapshot.Workload) string { return w.Template.QOSClass }, "BestEffort", "Burstable", "Guaranteed"),
 		resource(engine.CPU, "cpu_request", "One pod's, as the scheduler counts it.", cpu),
 		resource(engine.CPU, "cpu_limit", "One pod's. Null if any container has none.", func(r snapshot.Resources) int64 { return r.CPULimit }),
