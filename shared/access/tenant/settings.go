@@ -30,7 +30,28 @@ type Settings struct {
 	Labels              Labels    `json:"labels,omitzero" yaml:"labels,omitempty"`
 	Scorecard           []Rule    `json:"scorecard,omitempty" yaml:"scorecard,omitempty"`
 	Retention           Retention `json:"retention,omitzero" yaml:"retention,omitempty"`
+	Hubs                Hubs      `json:"hubs,omitzero" yaml:"hubs,omitempty"`
+	Audit               AuditMode `json:"audit,omitempty" yaml:"audit,omitempty"`
 }
+
+// Hubs names the clusters that may speak of others. Nil is an absent key, which lets every
+// cluster do so, and an empty list lets none.
+type Hubs []string
+
+// IsZero keeps an empty list in JSON and YAML.
+func (h Hubs) IsZero() bool { return h == nil }
+
+// Allows reports whether what a cluster says of other clusters is believed.
+func (h Hubs) Allows(cluster string) bool { return h == nil || slices.Contains(h, cluster) }
+
+// AuditMode says what becomes of a call whose audit record cannot be written.
+type AuditMode string
+
+// The modes. Empty is AuditBestEffort.
+const (
+	AuditBestEffort AuditMode = "best_effort"
+	AuditRequired   AuditMode = "required"
+)
 
 // Labels names the label that a tenant uses for each fact about a service.
 type Labels struct {
@@ -108,9 +129,15 @@ func (s Settings) Validate() error {
 			problems = append(problems, fmt.Errorf("roles: %q is not a role; they are viewer and admin", role))
 		case role == auth.Viewer && len(groups) == 0:
 			problems = append(problems, errors.New("roles.viewer: name at least one group, or leave it out to let everyone view"))
-		case slices.ContainsFunc(groups, func(group string) bool { return group == "" || group != strings.TrimSpace(group) }):
+		case slices.ContainsFunc(groups, isUntrimmed):
 			problems = append(problems, fmt.Errorf("roles.%s: a group's name is empty, or starts or ends with a space", role))
 		}
+	}
+	if slices.ContainsFunc(s.Hubs, isUntrimmed) {
+		problems = append(problems, errors.New("hubs: a cluster's name is empty, or starts or ends with a space"))
+	}
+	if s.Audit != "" && s.Audit != AuditBestEffort && s.Audit != AuditRequired {
+		problems = append(problems, fmt.Errorf("audit: %q is neither %s nor %s", s.Audit, AuditRequired, AuditBestEffort))
 	}
 	named := map[string]bool{}
 	for i, rule := range s.Scorecard {
@@ -129,3 +156,5 @@ func (s Settings) Validate() error {
 	}
 	return errors.Join(problems...)
 }
+
+func isUntrimmed(name string) bool { return name == "" || name != strings.TrimSpace(name) }
