@@ -35,8 +35,10 @@ type finding struct {
 	Target string `json:"target"`
 	Check  string `json:"check"`
 	OK     bool   `json:"ok"`
-	Detail string `json:"detail,omitempty"`
-	Fix    string `json:"fix,omitempty"`
+	// Warning marks a check that passes, and has a Fix all the same.
+	Warning bool   `json:"warning,omitempty"`
+	Detail  string `json:"detail,omitempty"`
+	Fix     string `json:"fix,omitempty"`
 }
 
 func (c *doctorCommand) Run(ctx context.Context, term *render.Terminal) error {
@@ -92,7 +94,7 @@ func (c *doctorCommand) checkClusters(ctx context.Context) ([]finding, error) {
 	var findings []finding
 	for i, result := range results {
 		for _, f := range result {
-			findings = append(findings, finding{contexts[i].Cluster, f.Subject, f.OK, f.Detail, f.Fix})
+			findings = append(findings, finding{Target: contexts[i].Cluster, Check: f.Subject, OK: f.OK, Detail: f.Detail, Fix: f.Fix})
 		}
 	}
 	return findings, nil
@@ -107,6 +109,8 @@ func printFindings(p *render.Page, findings []finding) *render.Page {
 		label := "ok    "
 		if !f.OK {
 			label = "FAIL  "
+		} else if f.Warning {
+			label = "warn  "
 		}
 		p.Wrapped(2, label, f.Check+": "+f.Detail)
 		if f.Fix != "" {

@@ -162,11 +162,25 @@ func (c *checkup) clusters(ctx context.Context, endpoint *client.Client, identit
 		return
 	}
 	c.pass("catalog", "%s answered", render.Count(coverage.Clusters, "cluster"))
+	c.hubs(ctx, endpoint)
 	const fix = "Look at that cluster's collector, or run 'rollcall cluster remove' if the cluster is gone."
 	for _, missing := range coverage.Missing {
 		c.fail("cluster "+missing.Cluster, fmt.Errorf("missing: %s", missing.Cause), fix)
 	}
 	for _, stale := range coverage.Stale {
 		c.fail("cluster "+stale.Cluster, fmt.Errorf("stale%s", render.AsOf(stale.AsOf)), fix)
+	}
+}
+
+// hubs warns where every cluster may speak of others. A server that is too old to say gets no warning.
+func (c *checkup) hubs(ctx context.Context, endpoint *client.Client) {
+	var reply query.Reply
+	err := endpoint.Do(ctx, http.MethodPost, "/v1/query", json.RawMessage(`{"from":"cluster","where":{"hub":{"exists":false}},"limit":1}`), &reply)
+	if err == nil && len(reply.Rows) > 0 {
+		c.findings = append(c.findings, finding{
+			Target: c.base, Check: "hubs", OK: true, Warning: true,
+			Detail: "the tenant has no setting hubs, so any cluster's applications can appear under another cluster's name",
+			Fix:    "List the clusters that deploy to others under hubs in the tenant's settings, or set hubs: [] if none does.",
+		})
 	}
 }

@@ -78,7 +78,7 @@ func TestAnEndpointTakesPushesAndAnswersEveryReadCommand(t *testing.T) {
 	u.run("push"+shop, exit.Failure).says("ingest:write")
 	u.run("push --dump us=testdata/shop.yaml"+shop+pusher, exit.Failure).says("cluster/us:", `"source":"cluster/eu"`)
 	u.run("doctor"+pusher, 0)
-	u.run("doctor -o table", 0).says("sign-in is off", "describe_schema", "1 cluster answered")
+	u.run("doctor -o table", 0).says("sign-in is off", "describe_schema", "1 cluster answered", "warn hubs")
 	u.run("doctor --token wrong -o table", exit.Failure).says("FAIL credential", "Fix:")
 
 	for _, line := range []string{"schema node", "query resource -o table", "fetch resource 1 --detail spec", "mark"} {

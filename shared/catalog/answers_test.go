@@ -247,10 +247,10 @@ func TestCallsAreLimitedAndAudited(t *testing.T) {
 	f.Restart(catalog.Options{Audit: true, RatePerMinute: 3})
 	f.Ask(`{"from":"resource","where":{"restarts":1}}`)
 	f.Ask(`{"from":"resource","where":{"environment":"production"}}`)
-	f.Ask(`{"from":"pods"}`)
+	f.Ask(`{"from":"widgets"}`)
 	has(t, f.Ask(`{"from":"node"}`), `"code":"rate_limited"`, `"retry_after_seconds":60`)
 	f.Now = f.Now.Add(time.Minute)
-	has(t, f.Ask(`{"from":"audit"}`), `"total":3`, "field:restarts", "environment=production", "root:pods", `"untrusted_content":true`)
+	has(t, f.Ask(`{"from":"audit"}`), `"total":3`, "field:restarts", "environment=production", "root:widgets", `"untrusted_content":true`)
 
 	f.Caller.Narrow.Tools = []string{catalog.FetchTool}
 	has(t, f.Ask(`{"from":"node"}`), `"code":"forbidden"`)

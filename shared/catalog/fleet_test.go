@@ -67,6 +67,11 @@ func randomFleet(r *rand.Rand) []*snapshot.Snapshot {
 		}
 		fleet = append(fleet, s)
 	}
+	for _, s := range fleet {
+		addSharedApplication(r, s, s)
+		addSharedApplication(r, fleet[2], s)
+		addRandomObjects(r, s)
+	}
 	return fleet
 }
 
@@ -146,4 +151,61 @@ func (r reply) columnOf(facet string) string {
 		values = append(values, row[facet])
 	}
 	return fmt.Sprint(values)
+}
+
+// addSharedApplication has a cluster deploy workloads of several teams, its own or another cluster's.
+func addSharedApplication(r *rand.Rand, hub, spoke *snapshot.Snapshot) {
+	name := fmt.Sprint("shared-", spoke.Source.Name, len(hub.GitOps))
+	app := snapshot.GitOps{
+		Place: snapshot.Place{Environment: hub.About.Environment, Namespace: pick(r, someNamespaces...), Team: pick(r, someTeams...)},
+		Tool:  snapshot.ArgoCD, Kind: "Application", Name: name, SyncStatus: "Synced", HealthStatus: "Healthy", Stuck: r.IntN(3) == 0,
+	}
+	if hub != spoke {
+		app.Destination = spoke.Source.Name
+		hub.About.RemoteDestinations = append(hub.About.RemoteDestinations, app.Destination)
+	}
+	var manifest applicationManifest
+	for _, i := range r.Perm(len(spoke.Workloads))[:4] {
+		w := spoke.Workloads[i]
+		app.Workloads = append(app.Workloads, snapshot.WorkloadRef{Namespace: w.Namespace, Kind: w.Kind, Name: w.Name, Service: w.Service})
+		manifest.Status.Resources = append(manifest.Status.Resources, w.Ref())
+	}
+	hub.GitOps, hub.Changes = append(hub.GitOps, app), append(hub.Changes, app.RevisionChanges(catalogtest.Start.Add(-time.Hour), "r0", name)...)
+	hub.Manifests = append(hub.Manifests, snapshot.Manifest{
+		Place: app.Place, Group: "argoproj.io", Kind: app.Kind, Name: name, Destination: app.Destination, Object: query.Marshal(manifest),
+	})
+	hub.Objects = append(hub.Objects, snapshot.Object{Place: app.Place, Group: "argoproj.io", Kind: app.Kind, Name: name})
+	hub.Changes = append(hub.Changes, snapshot.Change{Place: app.Place, Time: catalogtest.Start, Group: "argoproj.io", Kind: app.Kind, Name: name, Field: snapshot.SpecField})
+}
+
+type applicationManifest struct {
+	Status struct {
+		Resources []snapshot.Ref `json:"resources,omitempty"`
+	} `json:"status"`
+}
+
+// addRandomObjects gives workloads and nodes their objects, and adds custom ones, edits of all, and links between any.
+func addRandomObjects(r *rand.Rand, s *snapshot.Snapshot) {
+	objects := []snapshot.Object{{Place: s.Nodes[0].Place, Verdict: s.Nodes[0].Verdict, Kind: "Node", Name: s.Nodes[0].Name, ClusterScoped: true}}
+	for _, w := range s.Workloads {
+		objects = append(objects, snapshot.Object{Place: w.Place, Verdict: w.Verdict, Group: "apps", Kind: w.Kind, Name: w.Name, Service: w.Service})
+		if r.IntN(3) == 0 {
+			custom := snapshot.Object{Place: w.Place, Group: pick(r, "a.example.com", "b.example.com"), Kind: "Widget", Name: w.Name, Hosts: []string{w.Name + ".example.com"}}
+			custom.Team, custom.Status = pick(r, someTeams...), pick(r, snapshot.Degraded, snapshot.Healthy, "")
+			objects = append(objects, custom)
+		}
+	}
+	linked := map[string]bool{}
+	for _, o := range objects {
+		edge := snapshot.Edge{Place: o.Place, Type: pick(r, snapshot.Uses, snapshot.Owns), From: o.Ref(), To: pick(r, objects...).Ref()}
+		if !linked[edge.Key()] && edge.From != edge.To {
+			linked[edge.Key()], s.Edges = true, append(s.Edges, edge)
+		}
+		if r.IntN(3) == 0 {
+			s.Changes = append(s.Changes, snapshot.Change{
+				Place: o.Place, Time: catalogtest.Start.Add(-time.Minute), Group: o.Group, Kind: o.Kind, Name: o.Name, Service: o.Service, Field: snapshot.SpecField, Subject: "spec.size",
+			})
+		}
+	}
+	s.Objects = append(s.Objects, objects...)
 }

@@ -2,7 +2,9 @@ package catalog_test
 
 import (
 	"context"
+	"encoding/json"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -20,7 +22,9 @@ import (
 type restriction struct {
 	narrow auth.Narrowing
 	forbid string
-	sees   func(cluster string, p snapshot.Place) bool
+	// root, if set, is the only one that the policy is about.
+	root string
+	sees func(cluster string, p snapshot.Place) bool
 	// reaches is whether a cluster is known of even with no visible row.
 	reaches func(s *snapshot.Snapshot) bool
 }
@@ -64,29 +68,135 @@ func restrictions(r *rand.Rand, fleet []*snapshot.Snapshot) []restriction {
 	}
 }
 
-func visible[R snapshot.Record](x restriction, cluster string, records []R) []R {
-	return slices.DeleteFunc(slices.Clone(records), func(r R) bool { return !x.sees(cluster, r.Placement()) })
+// ofOneRoot has policies and a token, such as were written before there were objects, that each hold back one root.
+func ofOneRoot(r *rand.Rand, fleet []*snapshot.Snapshot, root string) []restriction {
+	x := pick(r, restrictions(r, fleet)[2:]...)
+	x.forbid = strings.Replace(x.forbid, "resource) when", `resource in Root::"`+root+`") when`, 1)
+	x.root, x.reaches = root, func(*snapshot.Snapshot) bool { return true }
+	whole := restriction{root: root, reaches: x.reaches, sees: func(string, snapshot.Place) bool { return false }}
+	whole.forbid = `forbid (principal, action, resource in Root::"` + root + `");`
+	return []restriction{x, whole}
 }
 
-// share is the fleet that holds only what the restriction leaves.
-func (x restriction) share(fleet []*snapshot.Snapshot) (kept []*snapshot.Snapshot) {
-	for _, whole := range fleet {
-		s, name := *whole, whole.Source.Name
-		if s.Source.Kind == snapshot.RepositorySource {
-			name = ""
-		}
-		s.Workloads, s.Nodes, s.Events = visible(x, name, s.Workloads), visible(x, name, s.Nodes), visible(x, name, s.Events)
-		s.GitOps, s.HelmReleases, s.Connected = visible(x, name, s.GitOps), visible(x, name, s.HelmReleases), visible(x, name, s.Connected)
-		s.Scans, s.Manifests, s.Changes, s.Usage = visible(x, name, s.Scans), visible(x, name, s.Manifests), visible(x, name, s.Changes), visible(x, name, s.Usage)
-		s.Repositories, s.Entities, s.Docs = visible(x, name, s.Repositories), visible(x, name, s.Entities), visible(x, name, s.Docs)
-		s.About.Gaps = slices.DeleteFunc(slices.Clone(s.About.Gaps), func(gap snapshot.Gap) bool {
-			return gap.Namespace != "" && !x.sees(name, snapshot.Place{Environment: s.About.Environment, Namespace: gap.Namespace, Team: "any"})
-		})
-		if name != "" && x.reaches(&s) || len(s.Workloads)+len(s.Events)+len(s.GitOps)+len(s.Repositories)+len(s.Entities)+len(s.Docs) > 0 {
-			kept = append(kept, &s)
+// rootOf is the root that an object's facts come from.
+func rootOf(ref snapshot.Ref, service string) string {
+	switch {
+	case service != "":
+		return "resource"
+	case ref.Kind == "Node":
+		return "node"
+	case ref.Kind == "Application" || strings.HasSuffix(ref.Group, "fluxcd.io"):
+		return "gitops"
+	}
+	return "connected"
+}
+
+// oracle says plainly which records a restriction leaves.
+type oracle struct {
+	restriction
+	fleet []*snapshot.Snapshot
+}
+
+func (o oracle) allows(root, cluster string, p snapshot.Place) bool {
+	return o.root != "" && o.root != root || o.sees(cluster, p)
+}
+
+// at is the cluster that a record speaks of, and its place there.
+func (o oracle) at(s *snapshot.Snapshot, destination string, p snapshot.Place) (*snapshot.Snapshot, snapshot.Place) {
+	if destination != "" {
+		s = o.fleet[slices.IndexFunc(o.fleet, func(s *snapshot.Snapshot) bool { return s.Source.Name == destination })]
+		p.Environment = s.About.Environment
+	}
+	return s, p
+}
+
+// seesObject leaves what is absent to the catalog.
+func (o oracle) seesObject(s *snapshot.Snapshot, ref snapshot.Ref) bool {
+	for _, app := range s.GitOps {
+		if app.Namespace == ref.Namespace && app.Kind == ref.Kind && app.Name == ref.Name && !o.keeps(s, app) {
+			return false
 		}
 	}
-	return kept
+	return !slices.ContainsFunc(s.Objects, func(object snapshot.Object) bool {
+		return object.Ref() == ref && !o.allows(rootOf(ref, object.Service), s.Source.Name, object.Place)
+	})
+}
+
+// keeps goes by a record's own place, unless its type is one that speaks of other things.
+func (o oracle) keeps(s *snapshot.Snapshot, record snapshot.Record) bool {
+	root, place := "", record.Placement()
+	switch record := record.(type) {
+	case snapshot.Workload, snapshot.Usage:
+		root = "resource"
+	case snapshot.Node:
+		root = "node"
+	case snapshot.Connected:
+		root = "connected"
+	case snapshot.GitOps:
+		root = "gitops"
+		s, place = o.at(s, record.Destination, place)
+	case snapshot.Manifest:
+		s, place = o.at(s, record.Destination, place)
+	case snapshot.Object:
+		return o.seesObject(s, record.Ref())
+	case snapshot.Edge:
+		return o.seesObject(s, record.From) && o.seesObject(s, record.To)
+	case snapshot.Change:
+		if record.Field == snapshot.SpecField && !o.seesObject(s, snapshot.Ref{Group: record.Group, Kind: record.Kind, Namespace: record.Namespace, Name: record.Name}) {
+			return false
+		}
+		s, place = o.at(s, record.Destination, place)
+		for _, w := range s.Workloads {
+			if strings.HasSuffix(string(record.Field), "_revision") && w.Key() == snapshot.WorkloadKey(record.Namespace, record.Kind, record.Name) {
+				place = w.Place
+			}
+		}
+	}
+	if s.Source.Kind == snapshot.RepositorySource {
+		return o.allows(root, "", place)
+	}
+	return o.allows(root, s.Source.Name, place)
+}
+
+// share is the fleet that holds only what the restriction leaves, of every table that a snapshot has.
+func (x restriction) share(t *testing.T, fleet []*snapshot.Snapshot) (kept []*snapshot.Snapshot) {
+	o, spokenOf := oracle{x, fleet}, map[string]bool{}
+	for _, whole := range fleet {
+		s := *whole
+		for _, table := range reflect.ValueOf(&s).Elem().Fields() {
+			if table.Kind() != reflect.Slice || !table.Type().Elem().Implements(reflect.TypeFor[snapshot.Record]()) {
+				continue
+			}
+			left := reflect.Zero(table.Type())
+			for _, row := range table.Seq2() {
+				if o.keeps(whole, row.Interface().(snapshot.Record)) {
+					left, spokenOf[s.Source.Name] = reflect.Append(left, row), true
+					if destination := row.FieldByName("Destination"); destination.IsValid() {
+						spokenOf[destination.String()] = true
+					}
+				}
+			}
+			table.Set(left)
+		}
+		for i, manifest := range s.Manifests {
+			var listed applicationManifest
+			if err := json.Unmarshal(manifest.Object, &listed); err != nil {
+				t.Fatal(err)
+			}
+			spoke, _ := o.at(whole, manifest.Destination, manifest.Place)
+			if strings.HasPrefix(manifest.Name, "shared-") {
+				listed.Status.Resources = slices.DeleteFunc(slices.Clone(listed.Status.Resources), func(ref snapshot.Ref) bool { return !o.seesObject(spoke, ref) })
+				s.Manifests[i].Object = query.Marshal(listed)
+			}
+		}
+		s.About.Gaps = slices.DeleteFunc(slices.Clone(s.About.Gaps), func(gap snapshot.Gap) bool {
+			return gap.Namespace != "" && !o.allows("", s.Source.Name, snapshot.Place{Environment: s.About.Environment, Namespace: gap.Namespace, Team: "any"})
+		})
+		kept = append(kept, &s)
+	}
+	return slices.DeleteFunc(kept, func(s *snapshot.Snapshot) bool {
+		return !spokenOf[s.Source.Name] && (s.Source.Kind == snapshot.RepositorySource || !x.reaches(s))
+	})
 }
 
 // everyQuestion reads each facet of each root in every way, and fetches each workload of the whole fleet.
@@ -99,6 +209,9 @@ func everyQuestion(r *rand.Rand, fleet []*snapshot.Snapshot) (questions []func(*
 		questions = append(questions, func(f *catalogtest.Fleet) string {
 			return catalogtest.Wire(f.Describe(context.Background(), f.Caller, root.Name))
 		})
+		for _, example := range root.Examples {
+			questions = append(questions, func(f *catalogtest.Fleet) string { return example + " " + f.Ask(example) })
+		}
 		var names, expands []string
 		for _, facet := range root.Public() {
 			names = append(names, facet.Name)
@@ -111,6 +224,10 @@ func everyQuestion(r *rand.Rand, fleet []*snapshot.Snapshot) (questions []func(*
 		ask(map[string]any{"from": root.Name, "expand": expands, "limit": 5})
 		ask(map[string]any{"from": root.Name, "search": "checkout"})
 		ask(map[string]any{"from": root.Name, "filter": "cluster in (e,prod),environment=production"})
+	}
+	ask(map[string]any{"from": "manifest", "filter": "group=argoproj.io,kind=Application", "expand": "object", "limit": 50})
+	for _, kind := range []string{"widgets", "widget.b", "deploy", "pods", "apps"} {
+		ask(map[string]any{"from": kind})
 	}
 	for range 30 {
 		where, _ := randomWhere(r, 0)
@@ -152,7 +269,7 @@ func TestARestrictedCallerGetsTheRepliesOfACatalogThatHoldsOnlyItsShare(t *testi
 			fleet = randomFleet(r)
 		}
 		x := restrictions(r, fleet)[seed/2]
-		whole, share := catalogtest.New(t, fleet...), catalogtest.New(t, x.share(fleet)...)
+		whole, share := catalogtest.New(t, fleet...), catalogtest.New(t, x.share(t, fleet)...)
 		const everything = `{"from":"resource","aggregate":{"group_by":"id,cluster,namespace"},"limit":500}`
 		// An unrestricted caller goes first, so that the cache is warm with what must not be seen.
 		before, left := read(t, whole.Ask(everything)), read(t, share.Ask(everything))
@@ -163,15 +280,41 @@ func TestARestrictedCallerGetsTheRepliesOfACatalogThatHoldsOnlyItsShare(t *testi
 		if got := read(t, whole.Ask(everything)).Total; got != left.Total || got >= before.Total {
 			t.Fatalf("seed %d: %s%v leaves %d of %d instances, want %d", seed, x.forbid, x.narrow, got, before.Total, left.Total)
 		}
-		for _, question := range everyQuestion(r, fleet) {
-			if got, want := question(whole), question(share); got != want {
-				from := 0
-				for from < min(len(got), len(want)) && got[from] == want[from] {
-					from++
-				}
-				from = max(from-150, 0)
-				t.Fatalf("seed %d: %s%v\n%.200s\n got …%.500s\nwant …%.500s", seed, x.forbid, x.narrow, got, got[from:], want[from:])
+		sameReplies(t, x, whole, share, everyQuestion(r, fleet))
+	}
+}
+
+func TestAPolicyOnOneRootHoldsWhereverItsFactsAreRepeated(t *testing.T) {
+	for seed, root := range []string{"resource", "node", "gitops", "connected"} {
+		r := rand.New(rand.NewPCG(uint64(seed), 5))
+		fleet := randomFleet(r)
+		for _, s := range fleet {
+			// The row of a revision has its workload's team only while the workload is there, which it is not in the share.
+			s.Changes = slices.DeleteFunc(s.Changes, func(c snapshot.Change) bool { return root == "resource" && c.Field == snapshot.GitOpsRevisionField })
+		}
+		for _, x := range ofOneRoot(r, fleet, root) {
+			whole, share := catalogtest.New(t, fleet...), catalogtest.New(t, x.share(t, fleet)...)
+			before := read(t, whole.Ask(`{"from":"object"}`)).Total
+			whole.Configure(tenant.Settings{Policies: x.forbid})
+			share.Configure(tenant.Settings{Policies: x.forbid})
+			if after := read(t, whole.Ask(`{"from":"object"}`)).Total; after == 0 || after >= before {
+				t.Fatalf("%s leaves %d of %d objects", x.forbid, after, before)
 			}
+			sameReplies(t, x, whole, share, everyQuestion(r, fleet))
+		}
+	}
+}
+
+func sameReplies(t *testing.T, x restriction, whole, share *catalogtest.Fleet, questions []func(*catalogtest.Fleet) string) {
+	t.Helper()
+	for _, question := range questions {
+		if got, want := question(whole), question(share); got != want {
+			from := 0
+			for from < min(len(got), len(want)) && got[from] == want[from] {
+				from++
+			}
+			from = max(from-150, 0)
+			t.Fatalf("%s%v\n%.200s\n got …%.500s\nwant …%.500s", x.forbid, x.narrow, got, got[from:], want[from:])
 		}
 	}
 }

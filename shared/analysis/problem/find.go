@@ -173,5 +173,5 @@ func (o *Broken) echoes(users []*Instance) bool {
 
 // takesDown is true where something is out of service already, whatever any workload says.
 func (o *Broken) takesDown() bool {
-	return o.Type == Application && !o.Stuck || reasons.Of(o.Reason).Outage
+	return o.Down || o.Type == Application && !o.Stuck || reasons.Of(o.Reason).Outage
 }

@@ -69,7 +69,9 @@ type Broken struct {
 	// BrokenBy is "Kind/name" of the object that breaks a route, after "namespace/" where that is another.
 	BrokenBy string
 	// Stuck is false for an application that only passes on the health of what it deploys.
-	Stuck   bool
+	Stuck bool
+	// Down is true for an object that is out of service, whatever its reason.
+	Down    bool
 	Address query.Fetch
 }
 

@@ -30,6 +30,7 @@ var Registry = sync.OnceValue(func() *view.Registry {
 		workload.Image(),
 		cluster.Manifest(),
 		cluster.Node(),
+		cluster.Object(),
 		review.Proposal(),
 		service.Entity(),
 		service.Scorecard(),
@@ -37,6 +38,8 @@ var Registry = sync.OnceValue(func() *view.Registry {
 		service.Repository(),
 		review.Audit(),
 
+		cluster.LinkedObjects(),
+		cluster.Edges(),
 		workload.Usage(),
 		workload.Scans(),
 		workload.Descriptors(),

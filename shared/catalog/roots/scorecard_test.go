@@ -132,3 +132,29 @@ func TestABadRuleIsRefusedWithItsCause(t *testing.T) {
 	}
 	replyHas(t, fmt.Sprint(roots.ValidateRules(rules)), "more than the 100 allowed")
 }
+
+func TestAServiceInAThousandNamespacesStillPages(t *testing.T) {
+	s := clusterRunning("eu", "prod")
+	for i := range 1000 {
+		s.Workloads = append(s.Workloads, running(fmt.Sprintf("customer-%04d/web", i), ""))
+	}
+	f := catalogtest.New(t, s)
+	type page struct {
+		Rows       []struct{ Check string }
+		Total      int
+		NextCursor string `json:"next_cursor"`
+	}
+	for _, arguments := range []string{``, `"select":["namespace"],`, `"limit":2,`} {
+		checks := map[string]bool{}
+		var last page
+		for more := true; more; more = last.NextCursor != "" {
+			last = decoded[page](t, f.Ask(`{"from":"scorecard",`+arguments+`"cursor":"`+last.NextCursor+`"}`))
+			for _, row := range last.Rows {
+				checks[row.Check] = true
+			}
+		}
+		if len(checks) != last.Total || last.Total == 0 {
+			t.Errorf("%s gave %d of %d checks", arguments, len(checks), last.Total)
+		}
+	}
+}

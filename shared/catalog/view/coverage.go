@@ -1,9 +1,12 @@
 package view
 
 import (
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/rollcall/rollcall/shared/catalog/present"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
@@ -60,13 +63,11 @@ func (v *View) knowsOf(root string, source *ledger.Source) bool {
 	switch {
 	case !v.May(root):
 		return false
-	case v.seesAll(root):
+	case v.SeesAll(root):
 		return true
 	case source.Kind == snapshot.RepositorySource && v.MaySee(root, "", snapshot.Place{}):
 		return true
-	case source.Kind == snapshot.ClusterSource && !slices.ContainsFunc(append([]string{root}, v.guards...), func(guard string) bool {
-		return !v.grant.Reach(guard, source.Name, source.About.Environment)
-	}):
+	case source.Kind == snapshot.ClusterSource && v.MayReach(root, v.describe(source)):
 		return true
 	}
 	return Memo(v, "shown by "+root, func() map[snapshot.Source]bool {
@@ -103,7 +104,14 @@ func (v *View) storedFrames(name string) []Frame {
 }
 
 // Coverage says what the answers of a root come from, and what they lack.
-func (v *View) Coverage(root *Root) *query.Coverage {
+func (v *View) Coverage(root *Root) *query.Coverage { return v.coverageOf(root, nil) }
+
+// coverageOf speaks only of some kinds, if any are given.
+func (v *View) coverageOf(root *Root, only snapshot.Kinds) *query.Coverage {
+	kinds := root.GapKinds
+	if only != nil {
+		kinds = only.Names()
+	}
 	if root.Sources == FromNeither {
 		return nil
 	}
@@ -141,7 +149,7 @@ func (v *View) Coverage(root *Root) *query.Coverage {
 		if source.Stale {
 			c.Stale = append(c.Stale, query.Shortfall{Cluster: source.Name, Cause: cause, AsOf: source.AsOf})
 		}
-		c.Gaps = append(c.Gaps, v.GapsOf(source, clustersBy, root.GapKinds)...)
+		c.Gaps = slices.Concat(c.Gaps, unsent(source, root), v.GapsOf(source, clustersBy, kinds))
 	}
 	if root.Gaps != nil {
 		c.Gaps = append(root.Gaps(v.Frame(root.Name)), c.Gaps...)
@@ -163,15 +171,11 @@ func FitCoverage(c *query.Coverage, bytes int) {
 	}
 }
 
-// GapsOf folds a cluster's gaps in these kinds by their cause, leaving out hidden namespaces.
+// GapsOf folds a cluster's gaps in these kinds by their cause.
 func (v *View) GapsOf(source Source, root string, kinds []string) []query.Shortfall {
 	var gaps []query.Shortfall
-	for _, gap := range source.About.Gaps {
-		if kinds != nil && gap.Kind != "" && !slices.Contains(kinds, gap.Kind) {
-			continue
-		}
-		place := snapshot.Place{Environment: environmentOf(source.About, gap.Namespace), Namespace: gap.Namespace}
-		if gap.Namespace != "" && !v.MaySee(root, source.Name, place) {
+	for _, gap := range v.VisibleGaps(source, root) {
+		if kinds != nil && gap.Kind != "" && !slices.Contains(kinds, kindOf(gap)) {
 			continue
 		}
 		cause := redact.Text(gap.Cause, MaxCauseBytes)
@@ -185,7 +189,59 @@ func (v *View) GapsOf(source Source, root string, kinds []string) []query.Shortf
 			gaps[i].Kinds = append(gaps[i].Kinds, gap.Kind)
 		}
 	}
+	for i := range gaps {
+		gaps[i].Kinds = foldKinds(gaps[i].Kinds)
+	}
 	return gaps
+}
+
+// VisibleGaps leaves out the gaps of hidden namespaces.
+func (v *View) VisibleGaps(source Source, root string) []snapshot.Gap {
+	return slices.DeleteFunc(slices.Clone(source.About.Gaps), func(gap snapshot.Gap) bool {
+		return gap.Namespace != "" && !v.MaySee(root, source.Name, snapshot.Place{Environment: environmentOf(source.About, gap.Namespace), Namespace: gap.Namespace})
+	})
+}
+
+func kindOf(gap snapshot.Gap) string {
+	kind, _, _ := strings.Cut(gap.Kind, ".")
+	return kind
+}
+
+// foldKinds puts groups and counts in the place of many custom kinds, which gaps spell as Kind.group.
+func foldKinds(kinds []string) []string {
+	var folded []string
+	counts, custom := map[string]int{}, 0
+	for _, kind := range kinds {
+		if _, group, isCustom := strings.Cut(kind, "."); isCustom {
+			counts[group], custom = counts[group]+1, custom+1
+		} else {
+			folded = append(folded, kind)
+		}
+	}
+	if custom <= present.MaxNamed {
+		return kinds
+	}
+	for _, group := range present.First(slices.Sorted(maps.Keys(counts)), present.MaxNamed, new(int)) {
+		folded, custom = append(folded, present.Plural(counts[group], "kind")+" of "+group), custom-counts[group]
+	}
+	if others := len(counts) - present.MaxNamed; others > 0 {
+		folded = append(folded, present.Plural(custom, "kind")+" of "+present.Plural(others, "other group"))
+	}
+	return folded
+}
+
+// unsent is the gap of a source that is too old for a table that a root is made from.
+func unsent(source Source, root *Root) []query.Shortfall {
+	var tables []string
+	for _, table := range append(slices.Clip(root.Tables), root.table) {
+		if !source.About.Sends(table) && !slices.Contains(source.About.UnknownTables, table) {
+			tables = append(tables, string(table))
+		}
+	}
+	if tables == nil {
+		return nil
+	}
+	return []query.Shortfall{{Cluster: source.Name, Cause: "its collector is too old to send " + strings.Join(tables, " and ") + ": upgrade it"}}
 }
 
 // WasRead reports whether a kind was read in a namespace, or with no namespace, anywhere in the cluster.

@@ -56,12 +56,15 @@ func (t Target) Coverage() *query.Coverage { return t.View.Coverage(t.Root) }
 
 // Find resolves the id of a fetch.
 func (v *View) Find(request query.Fetch) (Target, error) {
-	root, err := v.findRoot("root", request.Root)
+	root, alias, err := v.findRoot("root", request.Root)
 	if err != nil {
-		return Target{}, err
+		return Target{}, v.Outcome(err)
 	}
 	if request.ID == "" {
 		return Target{}, query.Errorf(query.InvalidQuery, "id", "fetch needs an id; query lists what there is")
+	}
+	if alias.Kinds != nil && !strings.Contains(request.ID, "/") {
+		request.ID = request.Root + "/" + request.ID
 	}
 	request.Root, request.Detail = root.Name, strings.ToLower(cmp.Or(request.Detail, SummaryDetail))
 	if err := root.CheckOption("detail", request.Detail, root.Schema.Details); err != nil {
@@ -222,6 +225,9 @@ func (f Frame) TextIfAny(field facet.Handle, row uint32) string {
 // Address is the fetch that names a row.
 func (f Frame) Address(row uint32) query.Fetch {
 	address := query.Fetch{Root: f.Root.Name, ID: f.Text(facet.ID, row)}
+	if f.Root.FetchID != nil {
+		address.ID = f.Root.FetchID(f, row)
+	}
 	if !f.Root.Merged {
 		address.Cluster, address.Namespace = f.TextIfAny(facet.Cluster, row), f.TextIfAny(facet.Namespace, row)
 	}

@@ -65,15 +65,14 @@ func (v *View) filterRows(root *Root, clusters []string, pick func(Index) []uint
 	var positions []int
 	var sources []*ledger.Source
 	for i, source := range v.fleet.Sources {
-		if source.Count(root.table) > 0 && v.couldReport(source, clusters) {
+		if source.Count(root.table) > 0 && v.couldReport(source, clusters, root.table) {
 			positions, sources = append(positions, i), append(sources, source)
 		}
 	}
 	if !v.load(sources, root.table) {
 		return c
 	}
-	guard := v.guard(root).Name
-	seesAll, peers := v.seesAll(guard), func() []*ledger.Source { return sources }
+	seesAll, peers := v.SeesAll(root.Name), func() []*ledger.Source { return sources }
 	for i, source := range sources {
 		block := Index{v, root.table, source, peers}
 		var rows []uint32
@@ -84,9 +83,16 @@ func (v *View) filterRows(root *Root, clusters []string, pick func(Index) []uint
 		}
 		if !seesAll || len(clusters) > 0 {
 			rows = KeepRows(block.column(placeColumn), rows, func(place column.Cell) bool {
-				at := v.locate(source, place)
-				return auth.Admits(clusters, at.Cluster) && v.MaySee(guard, at.Cluster, at.Place)
+				at := block.locate(place)
+				return auth.Admits(clusters, at.Cluster) && v.MaySee(root.Name, at.Cluster, at.Place) && block.seesOrigin(at)
 			})
+		}
+		if !seesAll && len(root.Ends) > 0 {
+			places, ends := block.column(placeColumn), make([]*column.Column, len(root.Ends))
+			for i, end := range root.Ends {
+				ends[i] = block.Column(end)
+			}
+			rows = slices.DeleteFunc(rows, func(row uint32) bool { return !block.seesEnds(ends, places, int(row)) })
 		}
 		if root.Filter != nil {
 			rows = KeepRows(block.Column(root.Filter.Facet), rows, func(cell column.Cell) bool { return root.Filter.Allows(v, cell) })

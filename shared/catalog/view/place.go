@@ -15,7 +15,7 @@ import (
 // each distinct place and not for each row.
 const placeColumn = "place"
 
-func placeCell(record snapshot.Record) column.Cell {
+func placeCell(record snapshot.Record, origin Origin) column.Cell {
 	p := record.Placement()
 	var destination, destinationNamespace string
 	switch record := record.(type) {
@@ -27,37 +27,61 @@ func placeCell(record snapshot.Record) column.Cell {
 		destination, destinationNamespace = record.Destination, record.Namespace
 	}
 	if destination == "" {
-		return column.List(p.Environment, p.Namespace, p.Team)
+		destinationNamespace = ""
 	}
-	return column.List(p.Environment, p.Namespace, p.Team, destination, destinationNamespace)
+	parts := []string{p.Environment, p.Namespace, p.Team, destination, destinationNamespace, origin.Root, origin.Application, origin.Workload}
+	for len(parts) > 3 && parts[len(parts)-1] == "" {
+		parts = parts[:len(parts)-1]
+	}
+	return column.List(parts...)
+}
+
+func parsePlace(place column.Cell) Location {
+	var parts [8]string
+	_ = slices.AppendSeq(parts[:0], place.Items())
+	return Location{
+		Place:       snapshot.Place{Environment: parts[0], Namespace: parts[1], Team: parts[2]},
+		Destination: parts[3], destinationNamespace: parts[4], Origin: Origin{parts[5], parts[6], parts[7]},
+	}
 }
 
 // Location is where a row belongs, which for what a hub deploys is not the cluster that reported it.
 type Location struct {
 	snapshot.Place
 	// Cluster is empty for a repository's rows, and for a destination that matches no cluster.
-	Cluster     string
+	Cluster string
+	// Destination is the other cluster that the row speaks of, if it could not be placed there.
 	Destination string
+	Origin      Origin
 	// Reporter is set by ByLocation.
 	Reporter Source
+
+	destinationNamespace string
+	// home is the source of Cluster.
+	home *ledger.Source
 }
 
-func (v *View) locate(reporter *ledger.Source, place column.Cell) Location {
-	var parts [5]string
-	_ = slices.AppendSeq(parts[:0], place.Items())
-	at := Location{
-		Place:       snapshot.Place{Environment: parts[0], Namespace: parts[1], Team: parts[2]},
-		Destination: parts[3],
-	}
-	if at.Destination == "" {
-		if reporter.Kind == snapshot.ClusterSource {
-			at.Cluster = reporter.Name
+func (i Index) locate(place column.Cell) Location {
+	v, at := i.view, parsePlace(place)
+	switch {
+	case i.source.Kind != snapshot.ClusterSource:
+	case at.Destination == "":
+		at.Cluster, at.home = i.source.Name, i.source
+	case !v.Settings().Hubs.Allows(i.source.Name):
+		// It has no home: namesakes in the reporter are not what it speaks of.
+		at.Cluster, at.Environment = i.source.Name, environmentOf(&i.source.About, at.Namespace)
+	default:
+		if position, matched := v.destinations()[destinationKey(at.Destination)]; matched && position >= 0 {
+			at.home = v.fleet.Sources[position]
+			at.Cluster, at.Destination, at.Environment = at.home.Name, "", environmentOf(&at.home.About, at.destinationNamespace)
 		}
-		return at
 	}
-	if i, matched := v.destinations()[destinationKey(at.Destination)]; matched && i >= 0 {
-		target := v.fleet.Sources[i]
-		at.Cluster, at.Environment = target.Name, environmentOf(&target.About, parts[4])
+	if at.Origin.Workload != "" && at.home != nil {
+		// The team of a workload that is gone is not known, and need not be its application's.
+		own, exists := i.placeOf(at.home, ResourceRoot, at.Origin.Workload)
+		if at.Team = ""; exists {
+			at.Place = parsePlace(own).Place
+		}
 	}
 	return at
 }
@@ -101,7 +125,7 @@ func destinationKey(nameOrAddress string) string {
 func ByLocation(cell func(*View, Location) column.Cell) func(Frame) *column.Column {
 	return func(f Frame) *column.Column {
 		return f.recoded(placeColumn, func(reporter *ledger.Source, place column.Cell) column.Cell {
-			at := f.View.locate(reporter, place)
+			at := f.indexOf(reporter).locate(place)
 			at.Reporter = f.View.describe(reporter)
 			return cell(f.View, at)
 		})

@@ -28,22 +28,23 @@ func (l Listing) Addresses() []query.Fetch {
 
 // Query answers a request.
 func (v *View) Query(request query.Request) (Listing, error) {
-	root, err := v.findRoot("from", request.From)
+	root, alias, err := v.findRoot("from", request.From)
 	if err != nil {
-		return Listing{}, err
+		return Listing{}, v.Outcome(err)
 	}
+	hints := alias.rewrite(&request, root)
 	clock := v.Clock(root)
 	plan, err := root.Plan(request, clock)
 	if err != nil {
 		return Listing{}, err
 	}
 	f := v.Frame(root.Name)
-	options := engine.RunOptions{Coverage: v.Coverage(root)}
+	options := engine.RunOptions{Coverage: v.coverageOf(root, alias.Kinds), Hints: hints}
 	if root.Scope == auth.OperationsRead {
 		options.Known = v.placesInUse
 	}
 	if root.Hints != nil {
-		options.Hints = root.Hints(f)
+		options.Hints = append(options.Hints, root.Hints(f)...)
 	}
 	if root.QueryHints != nil {
 		options.Hints = append(options.Hints, root.QueryHints(f, request)...)
@@ -109,9 +110,9 @@ func (v *View) Describe(name string) (json.RawMessage, error) {
 		reply.Set("roots", summaries)
 		return reply.JSON(), nil
 	}
-	root, err := v.findRoot("root", name)
+	root, _, err := v.findRoot("root", name)
 	if err != nil {
-		return nil, err
+		return nil, v.Outcome(err)
 	}
 	description := root.Describe(engineRows{v.Frame(root.Name)})
 	return query.Marshal(description), v.err

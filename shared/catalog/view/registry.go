@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/storage/column"
@@ -20,10 +19,15 @@ const (
 	EventRoot       = "event"
 	ConnectedRoot   = "connected"
 	ChangeRoot      = "change"
+	ObjectRoot      = "object"
+	ProblemRoot     = "problem"
 	EntityRoot      = "entity"
 	RepositoryRoot  = "repository"
 	DescriptorTable = "descriptor"
-	UsageTable      = "usage"
+	// ObjectTable is object as a walk over edges reads it, with no right but that to each row's origin.
+	ObjectTable = "linked_object"
+	EdgeTable   = "edge"
+	UsageTable  = "usage"
 )
 
 // Indexer gives ingest the facets that the roots declare for each table.
@@ -64,20 +68,4 @@ func (r *Registry) Bulky(table snapshot.Table) []string { return r.stored(table)
 // Row implements Indexer.
 func (r *Registry) Row(table snapshot.Table, record []byte) ([]column.Cell, error) {
 	return r.stored(table).index(record)
-}
-
-var kindAbbreviations = map[string]string{
-	"deploy": "deployment", "sts": "statefulset", "ds": "daemonset", "cj": "cronjob", "ro": "rollout", "po": "pod", "rs": "replicaset",
-	"job": "job",
-}
-
-// WorkloadKind reads a kind as kubectl does, and gives it in lower case.
-func WorkloadKind(word string) (kind string, known bool) {
-	word, _, _ = strings.Cut(strings.ToLower(word), ".")
-	for short, kind := range kindAbbreviations {
-		if word == short || word == kind || word == kind+"s" {
-			return kind, true
-		}
-	}
-	return word, false
 }

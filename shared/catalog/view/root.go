@@ -19,10 +19,20 @@ type Root struct {
 
 	// GuardedBy makes this a table that only other roots read, under the rights to the root it names.
 	GuardedBy string
+	// Needs are roots that the caller must have too, and whose row policies hold for this one's rows.
+	Needs []string
+	// NeedsAny are the roots whose facts it repeats. It speaks only of places that one of them allows.
+	NeedsAny []string
+	// Origin, if set, says what each stored row is about, and so which further right it needs.
+	Origin func(snapshot.Record) Origin
+	// Ends are stored facets that hold the keys of objects. A row is visible only if all of them are.
+	Ends []facet.Handle
 	// Sources says which sources its coverage speaks of. The default is clusters.
 	Sources SourceKinds
 	// GapKinds are the Kubernetes kinds whose gaps matter to it. Nil is all of them.
 	GapKinds []string
+	// Tables are those beside its own that it is made from. A cluster that does not send one has a gap.
+	Tables []snapshot.Table
 	// Volatile rows depend on more than the fleet's version, and are never cached between calls.
 	Volatile bool
 	// Summarizes says that its rows are made from other roots' rows. Its own policy then narrows those
@@ -37,6 +47,10 @@ type Root struct {
 	// They are read only when they are asked for.
 	Bulky []string
 
+	// Alias, if set, reads a word that names no root, such as a kind, as a part of this one.
+	Alias func(v *View, word string) (KindAlias, bool)
+	// FetchID, if set, spells a row's id so that it names no other.
+	FetchID func(f Frame, row uint32) string
 	// Resolve finds what a fetch names. The default looks at id and name.
 	Resolve func(*View, query.Fetch) (Target, error)
 	// Details are the levels of fetch. One named summary replaces the default, which shows every facet.
@@ -104,7 +118,11 @@ func Stored[R snapshot.Record](root Root, table snapshot.Table, fields ...Field[
 		if err := json.Unmarshal(data, record); err != nil {
 			return nil, err
 		}
-		row := append(make([]column.Cell, 0, len(cells)+1), placeCell(*record))
+		var origin Origin
+		if root.Origin != nil {
+			origin = root.Origin(*record)
+		}
+		row := append(make([]column.Cell, 0, len(cells)+1), placeCell(*record, origin))
 		for _, cell := range cells {
 			row = append(row, cell(record))
 		}

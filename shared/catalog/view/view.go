@@ -4,7 +4,6 @@
 package view
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -89,57 +88,37 @@ func (v *View) Roots() []*Root {
 // Root is a declared root, whether or not the caller has the right to it.
 func (v *View) Root(name string) *Root { return v.registry.byName[name] }
 
-// findRoot takes a name from the caller. One that is denied answers exactly as one that does not exist.
-func (v *View) findRoot(field, name string) (*Root, error) {
-	if root := v.Root(strings.ToLower(name)); root != nil && root.GuardedBy == "" && v.May(root.Name) {
-		return root, nil
+// findRoot takes a root's name or a kind from the caller. A root that is denied answers exactly as one that does not exist.
+func (v *View) findRoot(field, name string) (*Root, KindAlias, error) {
+	named := v.Root(strings.ToLower(name))
+	isRoot := named != nil && named.GuardedBy == ""
+	if isRoot && v.May(named.Name) {
+		return named, KindAlias{}, nil
+	}
+	for _, root := range v.registry.roots {
+		if !isRoot && root.Alias != nil && v.May(root.Name) {
+			if alias, matches := root.Alias(v, name); matches {
+				return root, alias, nil
+			}
+		}
 	}
 	var names []string
 	for _, root := range v.Roots() {
 		names = append(names, root.Name)
 	}
 	if len(names) == 0 {
-		return nil, query.Errorf(query.UnknownRoot, field, "there is no root %s: this credential's scopes and the tenant's policies leave it none", query.Quote(name))
+		return nil, KindAlias{}, query.Errorf(query.UnknownRoot, field, "there is no root %s: this credential's scopes and the tenant's policies leave it none", query.Quote(name))
 	}
 	near := query.Nearest(name, names)
 	if _, isKind := WorkloadKind(name); (isKind || strings.HasPrefix(name, "workload")) && slices.Contains(names, ResourceRoot) {
 		near = []string{ResourceRoot}
 	}
-	return nil, query.Errorf(query.UnknownRoot, field, "there is no root %s; these are: %s", query.Quote(name), query.Join(names)).Suggesting(near)
+	return nil, KindAlias{}, query.Errorf(query.UnknownRoot, field, "there is no root %s; these are: %s", query.Quote(name), query.Join(names)).Suggesting(near)
 }
-
-// May reports whether the caller has the right to a root.
-func (v *View) May(name string) bool {
-	root := v.Root(name)
-	if root == nil {
-		return false
-	}
-	root = v.guard(root)
-	return root != nil && (root.Enabled == nil || root.Enabled(v)) && v.grant.Root(root.Name, root.Scope)
-}
-
-// MaySee reports whether policy shows the caller a root's rows in this place.
-func (v *View) MaySee(root, cluster string, place snapshot.Place) bool {
-	return v.grant.Row(root, cluster, place) &&
-		!slices.ContainsFunc(v.guards, func(guard string) bool { return !v.grant.Row(guard, cluster, place) })
-}
-
-// MayReach reports whether policy could show the caller any of a root's rows in a cluster.
-func (v *View) MayReach(root string, cluster Source) bool {
-	return v.grant.Reach(root, cluster.Name, cluster.About.Environment)
-}
-
-// MayReadManifests reports whether the caller's role may read mirrored objects of a kind.
-func (v *View) MayReadManifests(group, kind string) bool { return v.grant.Manifest(group, kind) }
-
-// guard is the root whose rights decide who sees this one's rows.
-func (v *View) guard(root *Root) *Root { return v.Root(cmp.Or(root.GuardedBy, root.Name)) }
-
-func (v *View) seesAll(root string) bool { return len(v.guards) == 0 && v.grant.Unrestricted(root) }
 
 // Summarizing is the view that a root's rows are made from, when they sum up other roots' rows.
 func (v *View) Summarizing(root string) *View {
-	if slices.Contains(v.guards, root) || v.grant.Unrestricted(root) && len(v.Caller.Narrow.Roots) == 0 {
+	if slices.Contains(v.guards, root) || v.allOf(v.Root(root), func(needed *Root) bool { return v.grant.Unrestricted(needed.Name) }) && len(v.Caller.Narrow.Roots) == 0 {
 		return v
 	}
 	caller := v.Caller
@@ -173,14 +152,19 @@ func (v *View) Preload(clusters []string, roots ...string) {
 			tables = append(tables, v.Root(name).table)
 		}
 	}
-	sources := slices.DeleteFunc(slices.Clone(v.fleet.Sources), func(s *ledger.Source) bool { return !v.couldReport(s, clusters) })
+	sources := slices.DeleteFunc(slices.Clone(v.fleet.Sources), func(s *ledger.Source) bool { return !v.couldReport(s, clusters, tables...) })
 	v.load(sources, tables...)
 }
 
-// couldReport reports whether a source may hold rows of these clusters that the token allows.
-func (v *View) couldReport(source *ledger.Source, clusters []string) bool {
-	return source.Kind != snapshot.ClusterSource || len(source.About.RemoteDestinations) > 0 ||
-		auth.Admits(clusters, source.Name) && auth.Admits(v.Caller.Narrow.Clusters, source.Name)
+// couldReport reports whether a source's tables may hold rows of these clusters that the token allows.
+func (v *View) couldReport(source *ledger.Source, clusters []string, tables ...snapshot.Table) bool {
+	return source.Kind != snapshot.ClusterSource || auth.Admits(clusters, source.Name) && auth.Admits(v.Caller.Narrow.Clusters, source.Name) ||
+		len(source.About.RemoteDestinations) > 0 && slices.ContainsFunc(tables, speaksOfOthers)
+}
+
+// speaksOfOthers is false for the large tables in which even a hub has only its own rows.
+func speaksOfOthers(table snapshot.Table) bool {
+	return table != snapshot.ObjectTable && table != snapshot.EdgeTable
 }
 
 func (v *View) load(sources []*ledger.Source, tables ...snapshot.Table) bool {

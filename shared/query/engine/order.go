@@ -27,8 +27,20 @@ type sortKey struct {
 	cell func(unit uint32) column.Cell
 }
 
+// listKeyBytes is how much of a list decides its order, since a cursor holds the key.
+const listKeyBytes = 500
+
 func keyOf(o ordering, values *column.Column) sortKey {
-	return sortKey{dict: o.facet.sortable(values.Dict), codes: values.Codes, descending: o.descending}
+	dict := o.facet.sortable(values.Dict)
+	if o.facet.Type == List {
+		dict = slices.Clone(dict)
+		for i, cell := range dict {
+			if cell.IsList() {
+				dict[i] = cell[:min(len(cell), listKeyBytes)]
+			}
+		}
+	}
+	return sortKey{dict: dict, codes: values.Codes, descending: o.descending}
 }
 
 func (k *sortKey) at(unit uint32) column.Cell {

@@ -17,6 +17,7 @@ import (
 
 type clusterRow struct {
 	view.Source
+	hub                        *bool
 	gaps                       []query.Shortfall
 	workloads, degraded, nodes *int
 }
@@ -74,6 +75,7 @@ func Cluster() *view.Root {
 		view.Time("as_of", "Its last report or, for a dump, the newest time in it.", func(c *clusterRow) time.Time { return c.AsOf }).Synonyms("last_seen"),
 		view.NullableBool("dump", "It was read from files, and never turns stale.", known(func(c *clusterRow) bool { return c.About.Static })),
 		view.NullableBool("metrics", "Its metrics API answers.", known(func(c *clusterRow) bool { return c.About.Metrics })),
+		view.NullableBool("hub", "It may speak of other clusters. Null where the tenant has no setting `hubs`, so that all may.", func(c *clusterRow) *bool { return c.hub }).Optional(),
 		view.NullableInt("workloads", "How many instances it has.", func(c *clusterRow) *int { return c.workloads }),
 		view.NullableInt("degraded", "How many of them are `Degraded`.", func(c *clusterRow) *int { return c.degraded }),
 		view.NullableInt("nodes", "How many nodes it has.", func(c *clusterRow) *int { return c.nodes }),
@@ -101,6 +103,9 @@ func clusterRows(v *view.View) []clusterRow {
 			continue
 		}
 		row := clusterRow{Source: source, gaps: v.GapsOf(source, view.ClusterRoot, nil)}
+		if hubs := v.Settings().Hubs; hubs != nil {
+			row.hub = new(hubs.Allows(source.Name))
+		}
 		if source.Reported && v.May(view.ResourceRoot) {
 			row.workloads, row.degraded = new(workloads[source.Name]), new(degraded[source.Name])
 		}

@@ -34,6 +34,9 @@ func Event() *view.Root {
 				`{"from":"event","search":"probe failed","limit":5}`,
 			},
 		},
+		Alias: func(_ *view.View, word string) (view.KindAlias, bool) {
+			return view.KindAlias{}, view.Spells(word, snapshot.GroupKind{Kind: "Event"})
+		},
 		Scope:    auth.OperationsRead,
 		GapKinds: []string{"Event"},
 	}, snapshot.EventTable, slices.Concat([]view.Field[event]{

@@ -54,10 +54,7 @@ func GitOps() *view.Root {
 		view.Enum(facet.Tool, "The tool that it belongs to.", func(a *app) string { return a.Tool }, snapshot.ArgoCD, snapshot.Flux),
 	}, view.PlaceFields[app](), []view.Field[app]{
 		managedFrom[app](view.GitOpsRoot),
-		view.Joined[app](engine.String, facet.Destination, "Where it deploys to, if that matches no cluster.", view.ByLocation(func(_ *view.View, at view.Location) column.Cell {
-			if at.Cluster != "" {
-				return column.Null
-			}
+		view.Joined[app](engine.String, facet.Destination, "Where it deploys to, if that matches no cluster or its own is not a hub.", view.ByLocation(func(_ *view.View, at view.Location) column.Cell {
 			return column.Text(at.Destination)
 		})).Optional(),
 		view.Text(facet.DestinationNamespace, "The namespace that it deploys to.", func(a *app) string { return a.DestinationNamespace }).Optional(),
@@ -125,13 +122,15 @@ func unmatchedDestinations(f view.Frame) []query.Shortfall {
 			if code == 0 {
 				continue
 			}
-			at := workload.InCluster{f.Text(facet.ManagedFrom, uint32(row)), f.Text(facet.Destination, uint32(row))}
+			// A row that has both a destination and a cluster was not believed.
+			reporter, cause := f.Text(facet.ManagedFrom, uint32(row)), " matches no cluster; name it with --alias"
+			if cluster := f.Text(facet.Cluster, uint32(row)); cluster != "" {
+				reporter, cause = cluster, " is not followed, since this cluster is not among the tenant's hubs"
+			}
+			at := workload.InCluster{Cluster: reporter, Name: f.Text(facet.Destination, uint32(row))}
 			if !seen[at] {
 				seen[at] = true
-				gaps = append(gaps, query.Shortfall{
-					Cluster: at.Cluster, Kinds: []string{f.Text(facet.Kind, uint32(row))},
-					Cause: "destination " + query.Clip(at.Name) + " matches no cluster; name it with --alias",
-				})
+				gaps = append(gaps, query.Shortfall{Cluster: reporter, Kinds: []string{f.Text(facet.Kind, uint32(row))}, Cause: "destination " + query.Clip(at.Name) + cause})
 			}
 		}
 		slices.SortFunc(gaps, func(a, b query.Shortfall) int {

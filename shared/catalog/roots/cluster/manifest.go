@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -13,12 +14,14 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/column"
 )
 
+const manifestRoot = "manifest"
+
 // Manifest declares the root manifest.
 func Manifest() *view.Root {
 	type manifest = snapshot.Manifest
 	return view.Stored(view.Root{
 		Schema: engine.Schema{
-			Name:     "manifest",
+			Name:     manifestRoot,
 			Purpose:  "Cleaned objects: Argo CD Applications. Give group and kind. cluster is the destination.",
 			Default:  []string{"cluster", "managed_from", "namespace", "name", "stale"},
 			Required: []string{"group", "kind"},
@@ -43,15 +46,38 @@ func Manifest() *view.Root {
 				record := view.RecordsByRow[manifest](f, rows)
 				return func(row uint32, object *query.Object) {
 					object.Set("untrusted_content", true)
-					object.Set("object", query.Marshal(record(row).Object))
+					object.Set("object", query.Marshal(withoutHidden(f, row, record(row).Object)))
 				}
 			}
 		},
 	}, snapshot.ManifestTable, slices.Concat([]view.Field[manifest]{
 		view.PerRow[manifest](engine.String, facet.ID, "Its kind in lower case, a slash, and its name.", kindAndName),
-		view.Text("group", "Its API group. Required, with equality only.", func(m *manifest) string { return m.Group }),
+		view.Text(facet.Group, "Its API group. Required, with equality only.", func(m *manifest) string { return m.Group }),
 		view.Enum(facet.Kind, "Its kind. Required, with equality only.", func(m *manifest) string { return m.Kind }),
 		view.Text(facet.Name, "Its name.", func(m *manifest) string { return m.Name }),
 		view.Text(facet.GroupKind, "", func(m *manifest) string { return m.Group + "/" + m.Kind }).Hidden(),
-	}, view.PlaceFields[manifest](), []view.Field[manifest]{managedFrom[manifest]("manifest")})...)
+	}, view.PlaceFields[manifest](), []view.Field[manifest]{managedFrom[manifest](manifestRoot)})...)
+}
+
+// withoutHidden takes out of an Application's status.resources those that are in places which the caller may not see.
+func withoutHidden(f view.Frame, row uint32, manifest json.RawMessage) any {
+	v := f.View
+	hides := func(root string) bool { return !v.AllowsEveryPlace(root) }
+	if !hides(manifestRoot) && !slices.ContainsFunc(view.OriginRoots, hides) {
+		return manifest
+	}
+	var object map[string]any
+	v.Fail(json.Unmarshal(manifest, &object))
+	status, _ := object["status"].(map[string]any)
+	resources, _ := status["resources"].([]any)
+	resources = slices.DeleteFunc(resources, func(resource any) bool {
+		var ref snapshot.Ref
+		v.Fail(json.Unmarshal(query.Marshal(resource), &ref))
+		at := f.Locate(row, ref)
+		return !v.MaySee(manifestRoot, at.Cluster, at.Place) || !v.MaySee(at.Origin.Root, at.Cluster, at.Place)
+	})
+	if delete(status, "resources"); len(resources) > 0 {
+		status["resources"] = resources
+	}
+	return object
 }

@@ -26,7 +26,8 @@ func Change() *view.Root {
 				`{"from":"change","where":{"field":"image"},"limit":10}`,
 			},
 		},
-		Scope: auth.OperationsRead,
+		Origin: changeOrigin,
+		Scope:  auth.OperationsRead,
 	}, snapshot.ChangeTable, slices.Concat([]view.Field[change]{
 		view.Text(facet.ID, "Unique within its cluster.", func(c *change) string { return c.Key() }),
 		view.Time(facet.Time, "When it happened, or when it was first seen.", func(c *change) time.Time { return c.Time }).Synonyms("timestamp", "at", "when"),
@@ -43,4 +44,17 @@ func Change() *view.Root {
 		view.Text(facet.To, "The value after.", func(c *change) string { return c.To }).Optional(),
 		view.Bool("seeded", "It comes from ReplicaSet, Helm or Argo CD history, and was not seen to happen.", func(c *change) bool { return c.Seeded }),
 	})...)
+}
+
+// changeOrigin asks for the right to a kind's own root, except for the fields that change has always had of workloads.
+func changeOrigin(record snapshot.Record) view.Origin {
+	c := record.(snapshot.Change)
+	isWorkload, isRevision := c.Service != "", c.Field == snapshot.GitOpsRevisionField || c.Field == snapshot.HelmRevisionField
+	switch {
+	case isRevision && isWorkload:
+		return view.Origin{Workload: snapshot.WorkloadKey(c.Namespace, c.Kind, c.Name)}
+	case isRevision, isWorkload && c.Field != snapshot.SpecField:
+		return view.Origin{}
+	}
+	return view.OriginOf(snapshot.Ref{Group: c.Group, Kind: c.Kind, Namespace: c.Namespace, Name: c.Name}, isWorkload)
 }

@@ -19,8 +19,6 @@ import (
 	"github.com/rollcall/rollcall/shared/query/engine"
 )
 
-const problemRoot = "problem"
-
 // problemRow is one thing that a problem affects. Rows merge as a resource's instances do, so that
 // "prod" and "team a" cannot be met by two different workloads.
 type problemRow struct {
@@ -33,7 +31,7 @@ func Problem() *view.Root {
 	type row = problemRow
 	return view.Derived(view.Root{
 		Schema: engine.Schema{
-			Name:    problemRoot,
+			Name:    view.ProblemRoot,
 			Purpose: "What is failing now, worst first, grouped by cause, with evidence, owner and the fetch to make next. Start here.",
 			Merged:  true,
 			Default: []string{
@@ -47,6 +45,7 @@ func Problem() *view.Root {
 			Examples: []string{`{"from":"problem"}`, `{"from":"problem","where":{"environment":"prod","status":"Failing"}}`},
 		},
 		Scope:      auth.OperationsRead,
+		Tables:     []snapshot.Table{snapshot.ObjectTable},
 		Summarizes: true,
 		Resolve:    resolveProblem,
 		Details:    []view.Detail{{Name: view.SummaryDetail, Doc: "All that it affects, each with its own evidence.", Answer: showProblem}},
@@ -94,7 +93,7 @@ func problemRows(v *view.View) []problemRow {
 
 // resolveProblem takes an id or a subject.
 func resolveProblem(v *view.View, request query.Fetch) (view.Target, error) {
-	f := v.Frame(problemRoot)
+	f := v.Frame(view.ProblemRoot)
 	rows := f.Within(request, f.Where(query.Where{AnyOf: [][]query.Where{{facet.ID.Equals(request.ID), facet.Subject.Equals(request.ID)}}}))
 	if len(rows) == 0 {
 		err := f.NotFound(request)

@@ -14,7 +14,7 @@ import (
 
 // observe gathers all that is wrong in a view, from columns alone.
 func observe(v *view.View) problem.Fleet {
-	v.Preload(nil, view.ResourceRoot, view.ConnectedRoot, view.NodeRoot, view.GitOpsRoot, view.HelmRoot, view.DescriptorTable)
+	v.Preload(nil, view.ResourceRoot, view.ConnectedRoot, view.NodeRoot, view.GitOpsRoot, view.HelmRoot, view.ObjectTable, view.DescriptorTable)
 	degraded := view.IsText(snapshot.Degraded)
 	fleet := problem.Fleet{Objects: slices.Concat(
 		brokenObjects(v.Scan(view.NodeRoot, nil, facet.Status, degraded), problem.Node),
@@ -25,6 +25,7 @@ func observe(v *view.View) problem.Fleet {
 			return view.RowsWhere(block, func(row int) bool { return stuck.At(row) == column.True || degraded(health.At(row)) })
 		}), problem.Application),
 	)}
+	fleet.Objects = append(fleet.Objects, otherBroken(v, fleet.Objects)...)
 	used := map[string]bool{}
 	for _, object := range fleet.Objects {
 		for _, key := range object.Workloads {
@@ -56,7 +57,7 @@ func brokenObjects(f view.Frame, sort problem.Type) []problem.Broken {
 			since = facet.UpdatedAt
 		}
 		o := problem.Broken{Sighting: sightingOf(f, row, facet.Name, since), Type: sort}
-		if sort != problem.Node {
+		if sort != problem.Node && f.TextIfAny(facet.Destination, row) == "" {
 			o.Workloads = slices.Collect(f.At(facet.WorkloadKeys, row).Items())
 		}
 		switch sort {

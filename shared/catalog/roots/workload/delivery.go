@@ -74,11 +74,15 @@ func indexApplications(f view.Frame) applications {
 	index := applications{byName: make(map[InCluster][]application, f.Len()), byWorkload: make(map[InCluster]uint32, f.Len())}
 	clusters, names, ids, keys := f.Column(facet.Cluster), f.Column(facet.Name), f.Column(facet.ID), f.Column(facet.WorkloadKeys)
 	tools, kinds, namespaces, targets := f.Column(facet.Tool), f.Column(facet.Kind), f.Column(facet.Namespace), f.Column(facet.DestinationNamespace)
+	elsewhere := f.Column(facet.Destination)
 	// Rows come in no fixed order, so a workload that two applications claim goes to the first by name.
 	before := func(a, b uint32) bool {
 		return ids.At(int(a))+namespaces.At(int(a)) < ids.At(int(b))+namespaces.At(int(b))
 	}
 	for row := range f.Len() {
+		if elsewhere.At(row) != column.Null {
+			continue
+		}
 		cluster := clusters.At(row).Text()
 		name := InCluster{cluster, names.At(row).Text()}
 		index.byName[name] = append(index.byName[name], application{

@@ -49,19 +49,25 @@ func ListField[R any](name, doc string, field facet.Handle) view.Field[R] {
 	})
 }
 
-// InstanceRows finds rows of the whole resource frame by their cluster and their record's key.
-func InstanceRows(v *view.View) map[InCluster]uint32 {
-	return view.Memo(v, "instance rows", func() map[InCluster]uint32 {
-		f := v.Frame(view.ResourceRoot)
-		clusters, namespaces, kinds, names := f.Column(facet.Cluster), f.Column(facet.Namespace), f.Column(facet.Kind), f.Column(facet.Workload)
+// RowsByKey finds a frame's rows by their cluster and by namespace/Kind/name, where name is the facet given.
+func RowsByKey(f view.Frame, name facet.Handle) map[InCluster]uint32 {
+	return view.FrameMemo(f, "rows by key", func() map[InCluster]uint32 {
+		clusters, namespaces, kinds, names := f.Column(facet.Cluster), f.Column(facet.Namespace), f.Column(facet.Kind), f.Column(name)
 		rows := make(map[InCluster]uint32, f.Len())
 		for row := range f.Len() {
 			key := snapshot.WorkloadKey(namespaces.At(row).Text(), kinds.At(row).Text(), names.At(row).Text())
 			rows[InCluster{clusters.At(row).Text(), key}] = uint32(row)
 		}
-		v.AddCacheBytes(int64(f.Len()) * view.DerivedRowBytes / 3)
+		if !f.IsPartial() {
+			f.View.AddCacheBytes(int64(f.Len()) * view.DerivedRowBytes / 3)
+		}
 		return rows
 	})
+}
+
+// InstanceRows is RowsByKey of the whole resource frame.
+func InstanceRows(v *view.View) map[InCluster]uint32 {
+	return RowsByKey(v.Frame(view.ResourceRoot), facet.Workload)
 }
 
 // InCluster names something within one cluster.

@@ -143,3 +143,11 @@ func podOwners(v *view.View, name string, request query.Fetch) (view.Frame, []ui
 	}
 	return f, slices.DeleteFunc(naming, func(row uint32) bool { return len(f.Text(facet.Workload, row)) < longest }), pod
 }
+
+// readFoldedKind answers for the kinds that are folded into their workloads.
+func readFoldedKind(_ *view.View, word string) (view.KindAlias, bool) {
+	if view.Spells(word, snapshot.ReplicaSet) {
+		return view.KindAlias{Expand: "ownership"}, true
+	}
+	return view.KindAlias{Expand: "pods"}, view.Spells(word, snapshot.BarePod)
+}

@@ -41,6 +41,7 @@ func Resource(details ...view.Detail) *view.Root {
 			"created", engine.Labels, engine.PodLabels, "status_since", "last_restart_at", "message", "node", "images", "image_tag", "build_print", "config_print",
 			"manager", "asked", "cpu_request_total", "memory_request_total",
 		},
+		Alias:      readFoldedKind,
 		Resolve:    Resolve,
 		Details:    details,
 		QueryHints: usageHints,

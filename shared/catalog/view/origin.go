@@ -1,0 +1,163 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/column"
+	"github.com/rollcall/rollcall/shared/storage/ledger"
+)
+
+// OriginRoots are the roots that kinds belong to.
+var OriginRoots = []string{ResourceRoot, NodeRoot, GitOpsRoot, HelmRoot, ConnectedRoot}
+
+// ByOrigin is the GuardedBy of a table whose rows need no right but that to their origin.
+const ByOrigin = "origin"
+
+// Origin ties a row to what it is about, so that a root which repeats another's facts shows no more than that one.
+type Origin struct {
+	// Root must allow the row too, under its own row policies.
+	Root string
+	// Application is the key of a gitops row that must be visible too. It may belong to another cluster.
+	Application string
+	// Workload is the key of a workload whose place the row takes, whoever reported it.
+	Workload string
+}
+
+// OriginOf finds the root that an object's kind belongs to. Any kind that owns pods is a workload.
+func OriginOf(ref snapshot.Ref, ownsPods bool) Origin {
+	isArgo, isFlux := ref.Group == "argoproj.io", strings.HasSuffix(ref.Group, ".toolkit.fluxcd.io")
+	switch {
+	case ownsPods || slices.Contains(snapshot.WorkloadKinds, ref.GroupKind()):
+		return Origin{Root: ResourceRoot}
+	case ref.Group == "" && ref.Kind == "Node":
+		return Origin{Root: NodeRoot}
+	case ref.Group == "" && ref.Kind == "Secret" && strings.HasPrefix(ref.Name, "sh.helm.release."):
+		return Origin{Root: HelmRoot}
+	case isArgo && ref.Kind == "Application", isFlux && (ref.Kind == "Kustomization" || ref.Kind == "HelmRelease"):
+		return Origin{Root: GitOpsRoot, Application: snapshot.WorkloadKey(ref.Namespace, ref.Kind, ref.Name)}
+	case isFlux, isArgo && (ref.Kind == "ApplicationSet" || ref.Kind == "AppProject"):
+		return Origin{Root: GitOpsRoot}
+	}
+	return Origin{Root: ConnectedRoot}
+}
+
+// seesOrigin reports whether the caller may see what a row is about.
+func (i Index) seesOrigin(at Location) bool {
+	v := i.view
+	if at.Origin.Root == "" {
+		return true
+	}
+	if !v.May(at.Origin.Root) || !v.MaySee(at.Origin.Root, at.Cluster, at.Place) {
+		return false
+	}
+	if at.Origin.Application == "" {
+		return true
+	}
+	if place, exists := i.placeOf(i.source, GitOpsRoot, at.Origin.Application); exists {
+		deploysTo := i.locate(place)
+		return v.MaySee(GitOpsRoot, deploysTo.Cluster, deploysTo.Place)
+	}
+	// A hub's application that is gone may have deployed anywhere.
+	return len(i.source.About.RemoteDestinations) == 0 || v.MaySee(GitOpsRoot, "", snapshot.Place{Namespace: at.Namespace})
+}
+
+// seesEnds reports whether the caller may see every object that a row links.
+func (i Index) seesEnds(ends []*column.Column, places *column.Column, row int) bool {
+	near := i.locate(places.At(row))
+	return !slices.ContainsFunc(ends, func(end *column.Column) bool {
+		return !i.seesOrigin(i.locateObject(near, snapshot.ParseRef(end.At(row).Text())))
+	})
+}
+
+// Locate says where an object belongs that a stored row names.
+func (f Frame) Locate(row uint32, object snapshot.Ref) Location {
+	ref := f.ref(row)
+	if !f.loaded() {
+		return Location{}
+	}
+	i := f.indexOf(ref.Source)
+	return i.locateObject(i.locate(i.column(placeColumn).At(ref.Row)), object)
+}
+
+// Sees reports whether the caller may see an object that a stored row names.
+func (f Frame) Sees(row uint32, object snapshot.Ref) bool {
+	at := f.Locate(row, object)
+	return f.View.err == nil && f.indexOf(f.ref(row).Source).seesOrigin(at)
+}
+
+// locateObject finds an object in the cluster of the row that names it. One that is absent or deleted
+// takes that row's place if they share a namespace, and otherwise its namespace's.
+func (i Index) locateObject(near Location, ref snapshot.Ref) Location {
+	at := Location{Cluster: near.Cluster, Origin: OriginOf(ref, false), Place: near.Place}
+	at.Namespace = ref.Namespace
+	if ref.Group == "" && ref.Kind == "Namespace" {
+		at.Namespace = ref.Name
+	}
+	if place, exists := i.placeOf(near.home, ObjectRoot, ref.Key()); exists {
+		found := parsePlace(place)
+		at.Place, at.Origin = found.Place, found.Origin
+		return at
+	}
+	if near.home != nil && !near.home.About.Sends(snapshot.ObjectTable) {
+		for _, root := range []string{ResourceRoot, ConnectedRoot} {
+			if place, exists := i.placeOf(near.home, root, snapshot.WorkloadKey(ref.Namespace, ref.Kind, ref.Name)); exists {
+				at.Place = parsePlace(place).Place
+				return at
+			}
+		}
+	}
+	if at.Namespace == cmp.Or(near.destinationNamespace, near.Namespace) {
+		return at
+	}
+	if at.Team = ""; near.home != nil {
+		at.Environment = environmentOf(&near.home.About, at.Namespace)
+	}
+	if place, exists := i.placeOf(near.home, ObjectRoot, snapshot.Ref{Kind: "Namespace", Name: at.Namespace}.Key()); exists {
+		at.Place = parsePlace(place).Place
+	}
+	return at
+}
+
+// placeOf is the place cell of a source's record, visible or not. A nil source has none.
+func (i Index) placeOf(source *ledger.Source, root, key string) (place column.Cell, exists bool) {
+	v, table := i.view, i.view.Root(root).table
+	if source == nil || source.Count(table) == 0 {
+		return column.Null, false
+	}
+	place, exists = memoIn(v, &v.cached.memos, "places "+root+" "+source.String(), func() map[string]column.Cell {
+		sources := func() []*ledger.Source { return append(slices.Clip(i.peers()), source) }
+		if source.Block(table) == nil && !v.load(sources(), table) {
+			return nil
+		}
+		index := Index{v, table, source, sources}
+		stored, keyAt := index.column(placeColumn), index.keys()
+		cells, places := column.Detach(slices.Clone(stored.Dict)), make(map[string]column.Cell, index.Rows())
+		for row, code := range stored.Codes {
+			places[keyAt(row)] = cells[code]
+		}
+		v.AddCacheBytes(int64(len(places)) * DerivedRowBytes / 3)
+		return places
+	})[key]
+	return place, exists
+}
+
+// keys gives an object's key, or namespace/Kind/name in any other table.
+func (i Index) keys() func(row int) string {
+	if i.table == snapshot.ObjectTable {
+		keys := i.Column(facet.Key)
+		return func(row int) string { return strings.Clone(keys.At(row).Text()) }
+	}
+	name := facet.Name
+	if i.table == snapshot.WorkloadTable {
+		name = facet.Workload
+	}
+	kinds, names := i.Column(facet.Kind), i.Column(name)
+	places := i.column(placeColumn)
+	return func(row int) string {
+		return snapshot.WorkloadKey(parsePlace(places.At(row)).Namespace, kinds.At(row).Text(), names.At(row).Text())
+	}
+}
