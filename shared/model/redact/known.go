@@ -2,14 +2,17 @@ package redact
 
 import (
 	"hash/maphash"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 )
 
 const (
-	// MaxFingerprints is how many secret values of one object are remembered.
+	// MaxFingerprints is how many secret values of one object, and parts of them, are remembered.
 	MaxFingerprints = 256
+	// shortestKnownSecret keeps every "1" and "true" of a message from being masked.
+	shortestKnownSecret = 6
 	// shortestEmbedded is the length from which a value is masked even inside a longer word.
 	shortestEmbedded = 12
 )
@@ -29,25 +32,41 @@ type Fingerprint struct {
 
 func keyedHash(s string) uint64 { return maphash.String(fingerprintKey, s) }
 
-// Fingerprints returns those of the values that are neither short nor common.
+// Fingerprints returns those of the values, and then of the secrets inside them, that are neither short nor common.
 func Fingerprints(values []string) []Fingerprint {
 	var prints []Fingerprint
-	for _, value := range values {
+	add := func(value string) {
 		value = strings.TrimSpace(value)
-		if len(value) < shortestKnownSecret || commonValue.MatchString(value) || len(value) <= longestLiteral && harmlessValue.MatchString(value) {
-			continue
+		if len(prints) == MaxFingerprints || len(value) < shortestKnownSecret || commonValue.MatchString(value) ||
+			len(value) <= longestLiteral && harmlessValue.MatchString(value) {
+			return
 		}
-		p := Fingerprint{keyedHash(value[:shortestKnownSecret]), keyedHash(value), len(value)}
-		if !slices.Contains(prints, p) {
-			if prints = append(prints, p); len(prints) == MaxFingerprints {
-				break
-			}
+		if p := (Fingerprint{keyedHash(value[:shortestKnownSecret]), keyedHash(value), len(value)}); !slices.Contains(prints, p) {
+			prints = append(prints, p)
+		}
+	}
+	for _, value := range values {
+		add(value)
+	}
+	for _, value := range values {
+		for _, part := range partsOf(strings.TrimSpace(value)) {
+			add(part)
 		}
 	}
 	return prints
 }
 
-// Known masks the values whose fingerprints it was given. It is for one goroutine.
+// Without masks values that are known to be secret, whatever their shape.
+func Without(s string, secrets []string) string {
+	for _, secret := range secrets {
+		if len(secret) >= shortestKnownSecret {
+			s = strings.ReplaceAll(s, secret, Mask)
+		}
+	}
+	return s
+}
+
+// Known finds the values whose fingerprints it was given. It is for one goroutine.
 type Known struct {
 	public func(string) bool
 	// lengths has, for each head, the lengths of its values in rising order.
@@ -56,7 +75,7 @@ type Known struct {
 	found   map[Fingerprint]bool
 }
 
-// NewKnown returns an empty Known. A value for which public is true is never masked.
+// NewKnown returns an empty Known. A value is not masked where it, or the word around it, is public.
 func NewKnown(public func(string) bool) *Known {
 	return &Known{public: public, lengths: map[uint64][]int{}, wholes: map[uint64]bool{}, found: map[Fingerprint]bool{}}
 }
@@ -72,36 +91,24 @@ func (k *Known) Add(prints ...Fingerprint) {
 }
 
 // Found returns the fingerprints of what has been masked, in no order.
-func (k *Known) Found() []Fingerprint {
-	prints := make([]Fingerprint, 0, len(k.found))
-	for p := range k.found {
-		prints = append(prints, p)
+func (k *Known) Found() []Fingerprint { return slices.Collect(maps.Keys(k.found)) }
+
+// find returns where known values stand in s, as they are or encoded.
+func (k *Known) find(s string) []span {
+	if k == nil || len(k.wholes) == 0 {
+		return nil
 	}
-	return prints
+	return slices.Concat(k.findPlain(s), findEscaped(s, k.findPlain), findEncoded(s, k.findPlain))
 }
 
-// Mask replaces each known value in s. Masks do not make it grow past limit.
-func (k *Known) Mask(s string, limit int) string {
-	if len(k.wholes) == 0 {
-		return s
-	}
-	var masked strings.Builder
-	done := 0
+func (k *Known) findPlain(s string) []span {
+	var spans []span
 	for i := 0; i+shortestKnownSecret <= len(s); i++ {
-		end := k.endOfValue(s, i)
-		if end <= done {
-			continue
+		if end := k.endOfValue(s, i); end > 0 {
+			spans = append(spans, span{i, end})
 		}
-		// Values that overlap share one mask.
-		if i >= done {
-			masked.WriteString(s[done:i] + Mask)
-		}
-		done = end
 	}
-	if done == 0 {
-		return s
-	}
-	return truncate(masked.String()+s[done:], max(len(s), limit))
+	return spans
 }
 
 // endOfValue returns where the longest known value that starts at i ends, or 0.
@@ -109,22 +116,18 @@ func (k *Known) endOfValue(s string, i int) int {
 	head := keyedHash(s[i : i+shortestKnownSecret])
 	for _, length := range slices.Backward(k.lengths[head]) {
 		end := i + length
-		// Of a value that Text has cut, only the head can be checked.
-		if kept, cut := strings.CutSuffix(s[i:], ellipsis); cut && len(kept) < length && !strings.ContainsAny(kept, " \t") {
+		if end <= len(s) && (length >= shortestEmbedded || !isAlphanumeric(byteAt(s, i-1)) && !isAlphanumeric(byteAt(s, end))) {
+			if whole := keyedHash(s[i:end]); k.wholes[whole] && !k.public(s[i:end]) && !k.public(s[runStart(s, i, isNameByte):runEnd(s, end, isNameByte)]) {
+				k.found[Fingerprint{head, whole, length}] = true
+				return end
+			}
+		}
+		// Of a value that was cut short, only the head can be checked.
+		word := s[i:runEnd(s[:min(len(s), end+len(ellipsis))], i, func(c byte) bool { return c != ' ' && c != '\t' })]
+		if kept := max(strings.Index(word, ellipsis), strings.Index(word, "...")); kept >= shortestKnownSecret && kept < length {
 			k.found[Fingerprint{head: head, length: length}] = true
-			return i + len(kept)
-		}
-		if end > len(s) || length < shortestEmbedded && (alphanumericAt(s, i-1) || alphanumericAt(s, end)) {
-			continue
-		}
-		if whole := keyedHash(s[i:end]); k.wholes[whole] && !k.public(s[i:end]) {
-			k.found[Fingerprint{head, whole, length}] = true
-			return end
+			return i + kept
 		}
 	}
 	return 0
-}
-
-func alphanumericAt(s string, i int) bool {
-	return i >= 0 && i < len(s) && ('0' <= s[i] && s[i] <= '9' || 'a' <= s[i] && s[i] <= 'z' || 'A' <= s[i] && s[i] <= 'Z')
 }

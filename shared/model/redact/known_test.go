@@ -16,8 +16,8 @@ func TestKnownValuesAreMasked(t *testing.T) {
 		"cut at hunter2-an…":               "cut at [redacted]…",
 		ordinary:                           ordinary,
 	} {
-		if got := known.Mask(text, 600); got != want {
-			t.Errorf("Mask(%q) = %q, want %q", text, got, want)
+		if got := NewGate(known).Message(text); got != want {
+			t.Errorf("Message(%q) = %q, want %q", text, got, want)
 		}
 	}
 }
@@ -29,7 +29,7 @@ func TestFingerprintsOfAnObjectAreBounded(t *testing.T) {
 	}
 	known := NewKnown(func(string) bool { return false })
 	known.Add(Fingerprints(values)...)
-	if got := known.Mask("value-255 value-256", 600); got != "[redacted] value-256" {
+	if got := NewGate(known).Message("value-255 value-256"); got != "[redacted] value-256" {
 		t.Errorf("got %q", got)
 	}
 }

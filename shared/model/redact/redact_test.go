@@ -42,7 +42,7 @@ func TestTextMasksKnownShapes(t *testing.T) {
 		"env:[map[name:DB value:hunter2]]":                           "env:[map[name:DB value:[redacted]]]",
 		"curl -s -u bot:hunter2 a; mysql -h db -phunter2 x":          "curl -s -u bot:[redacted] a; mysql -h db -p[redacted] x",
 		"redis-cli -h r -a hunter2 ping":                             "redis-cli -h r -a [redacted] ping",
-		`password "hunter2" is refused`:                              `password "[redacted]" is refused`,
+		`password "hunter2" is refused`:                              `password [redacted] is refused`,
 		"DB_PW=hunter2 TOKEN_PROD=hunter2 TOKEN_FILE=/t":             "DB_PW=[redacted] TOKEN_PROD=[redacted] TOKEN_FILE=/t",
 		"Authorization: " + filler:                                   "Authorization: [redacted]",
 		"sent Bearer " + filler:                                      "sent Bearer [redacted]",
@@ -51,7 +51,7 @@ func TestTextMasksKnownShapes(t *testing.T) {
 		"a sk-" + filler + " b":                                      "a [redacted] b",
 		"a AKIA" + strings.Repeat("Q", 16):                           "a [redacted]",
 		"a rollcall_default_abcdefgh2345_" + strings.Repeat("a", 52): "a [redacted]",
-		"pass\x00word=hunter2 \x1b[31mred\u202e":                     "password=[redacted] [31mred",
+		"pass\x00word=hunter2 \x1b[31mred\u202e":                     "password=[redacted] red",
 	} {
 		if got := Text(text, 500); got != want {
 			t.Errorf("Text(%q) = %q, want %q", text, got, want)
@@ -163,7 +163,7 @@ func TestArguments(t *testing.T) {
 
 func TestLabelsUnderSecretNames(t *testing.T) {
 	for label, want := range map[string]string{
-		"db-password=hunter2": Mask, "example.test/apiKey=hunter2": Mask, "has-token=true": "true", "secret-type=cluster": "cluster", "auth=oidc": "oidc",
+		"db-password=hunter2": Mask, "example.test/apiKey=hunter2": Mask, "has-token=true": "true", "secret-type=cluster": "cluster", "auth=hunter": Mask, "creds=hunter2": Mask, "token.v2=hunter2": Mask,
 	} {
 		name, value, _ := strings.Cut(label, "=")
 		if got := Label(name, value, 63); got != want {

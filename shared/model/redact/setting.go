@@ -5,9 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"regexp"
-	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -18,48 +16,9 @@ const (
 	longestLiteral = 12
 )
 
-var (
-	// secretParts count anywhere in a name, secretWords only as a whole word of it.
-	secretParts = []string{
-		"passw", "passphrase", "passcode", "secret", "token", "credential", "apikey", "accesskey", "privatekey",
-		"signature", "bearer", "authorization", "connectionstring", "connstr", "webhook", "cookie", "keystore",
-	}
-	secretWords = []string{
-		"key", "keys", "pass", "pwd", "pw", "pin", "otp", "totp", "pat", "psk", "auth", "cred", "creds", "dsn",
-		"salt", "pepper", "seed", "cert", "private", "jwt", "hmac", "license", "cvv",
-	}
-
-	harmlessValue = regexp.MustCompile(`^(?i:true|false|yes|no|on|off|enabled|disabled` +
-		`|trace|debug|info|notice|warn|warning|error|critical|fatal|panic` +
-		`|-?\d{1,5}(?:\.\d{1,3})?|(?:\d{1,5}(?:\.\d{1,3})?(?:ns|us|ms|s|m|h|d))+)$`)
-)
-
-// SecretName reports whether a variable, flag or key is named as secrets are.
-func SecretName(name string) bool {
-	words := splitWords(name)
-	joined := strings.Join(words, "")
-	return slices.ContainsFunc(secretParts, func(part string) bool { return strings.Contains(joined, part) }) ||
-		slices.ContainsFunc(words, func(word string) bool {
-			return slices.Contains(secretWords, word) || strings.HasSuffix(word, "pass") || strings.HasSuffix(word, "pwd") ||
-				strings.HasSuffix(word, "key")
-		})
-}
-
-// splitWords returns the lower-case words of a name in snake, kebab, dotted or camel case.
-func splitWords(name string) []string {
-	var spaced strings.Builder
-	var previous rune
-	for _, r := range name {
-		if !unicode.IsLetter(r) || unicode.IsUpper(r) && unicode.IsLower(previous) {
-			spaced.WriteByte(' ')
-		}
-		if unicode.IsLetter(r) {
-			spaced.WriteRune(unicode.ToLower(r))
-		}
-		previous = r
-	}
-	return strings.Fields(spaced.String())
-}
+var harmlessValue = regexp.MustCompile(`^(?i:true|false|yes|no|on|off|enabled|disabled` +
+	`|trace|debug|info|notice|warn|warning|error|critical|fatal|panic` +
+	`|-?\d{1,5}(?:\.\d{1,3})?|(?:\d{1,5}(?:\.\d{1,3})?(?:ns|us|ms|s|m|h|d))+)$`)
 
 // Key is what a tenant's collectors share so that their digests compare. Empty, it gives no digests.
 type Key []byte
@@ -90,4 +49,16 @@ func (k Key) Setting(name, value string) snapshot.Setting {
 		setting.Digest = k.Digest(name, value)
 	}
 	return setting
+}
+
+// Label is Text for a label's value, which is masked whole under a name such as db-password.
+func Label(name, value string, limit int) string {
+	if isSecretLabel(name, value) {
+		return Mask
+	}
+	return truncate(NewGate(nil).text(value), limit)
+}
+
+func isSecretLabel(name, value string) bool {
+	return SecretName(name) && !isSwitch(value) && (!describesSecret(name) || looksGenerated(value))
 }
