@@ -28,8 +28,7 @@ import (
 
 const (
 	headerTimeout = 10 * time.Second
-	// bodyTimeout lets a 4 MB push through a slow link.
-	bodyTimeout   = 2 * time.Minute
+	idleTimeout   = 2 * time.Minute
 	shutdownGrace = 5 * time.Second
 )
 
@@ -108,7 +107,7 @@ func (c *serveCommand) Run(ctx context.Context, term *render.Terminal) error {
 
 func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Handler, logger *slog.Logger) error {
 	httpServer := &http.Server{
-		Handler: handler, ReadHeaderTimeout: headerTimeout, ReadTimeout: bodyTimeout,
+		Handler: handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)

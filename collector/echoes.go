@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/rollcall/rollcall/collector/kinds"
-	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -43,29 +42,4 @@ func (s *survey) publicNames(connected []snapshot.Connected) map[string]bool {
 		}
 	}
 	return names
-}
-
-// maskEchoes masks known secrets in every message but those of events, which are masked as they are folded.
-func (s *survey) maskEchoes(snap *snapshot.Snapshot) {
-	mask := func(message *string) { *message = s.secrets.Mask(*message, object.MaxMessage) }
-	for i := range snap.Workloads {
-		w := &snap.Workloads[i]
-		mask(&w.Message)
-		for j := range w.Issues {
-			mask(&w.Issues[j].Message)
-		}
-	}
-	for i := range snap.Connected {
-		mask(&snap.Connected[i].Message)
-	}
-	for i := range snap.Nodes {
-		mask(&snap.Nodes[i].Message)
-	}
-	for i := range snap.GitOps {
-		mask(&snap.GitOps[i].Message)
-	}
-	for i := range snap.HelmReleases {
-		mask(&snap.HelmReleases[i].Message)
-	}
-	s.echoed = s.secrets.Found()
 }

@@ -48,3 +48,23 @@ func TestAnEchoStaysMaskedOnceItsSecretIsGone(t *testing.T) {
 		inv.Delete(secret, "default", "s")
 	}
 }
+
+func TestSecretsInLabelsAndInsideValuesDoNotLeave(t *testing.T) {
+	echo := "refused CANARY-url CANARY-file CANARY-env CANARY-config CANARY-values " + base64.StdEncoding.EncodeToString([]byte("app:CANARY-url"))
+	snap := sample.Snapshot(t, collector.Options{},
+		sample.Event("Pod/p", "Failed", echo, ""),
+		"{kind: Namespace, metadata: {name: shop, labels: {api-token: CANARY-namespace}}}",
+		sample.Object("Node", "n, labels: {auth: CANARY-auth, creds: CANARY-creds, token.v2: CANARY-token}", ""),
+		sample.Object("Deployment", "web", `spec: {template: {metadata: {labels: {db-password: CANARY-label, api_key: CANARY-key}},
+			spec: {containers: [{name: app, env: [{name: DATABASE_URL, value: 'postgres://app:CANARY-env@db/'}]}]}}}`),
+		sample.Object("Secret", "s", `stringData: {url: 'redis://:CANARY-url@cache', file: "host: db\npassword: CANARY-file\n"}`),
+		sample.Object("ConfigMap", "c", `data: {app.properties: "db.password=CANARY-config"}`),
+		application(`source: {helm: {values: "auth:\n  root: CANARY-values\n"}}`, ""),
+	)
+	all, err := json.Marshal(snap)
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, regexp.MustCompile(`CANARY-\w+`).FindAllString(string(all), -1), nil)
+	equal(t, snap.Events[0].Message, "refused [redacted] [redacted] [redacted] [redacted] [redacted] [redacted]")
+}

@@ -72,7 +72,7 @@ func (s *survey) eventRecord(event *object.Event) snapshot.Event {
 	about := eventSubject(event)
 	record := snapshot.Event{
 		Kind: about.Kind, Name: about.Name, Type: string(event.Type), Reason: string(event.Reason),
-		Message: s.secrets.Mask(string(event.Message), object.MaxMessage),
+		Message: s.gate.Message(string(event.Message)),
 		Count:   event.Count, First: event.First, Last: event.Last,
 	}
 	foldOver := about

@@ -237,7 +237,9 @@ func (inv *Inventory) WorkloadOf(namespace, pod string) (snapshot.WorkloadRef, s
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	found, ok := inv.podWorkloads[name{namespace, pod}]
-	return found.workload, found.place, ok
+	// Usage joins a snapshot after the gate.
+	gate := redact.NewGate(nil)
+	return redact.Pass(gate, found.workload), redact.Pass(gate, found.place), ok
 }
 
 // trimEvents drops a quarter at a time, so that a flood of events costs few sorts.

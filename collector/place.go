@@ -92,14 +92,14 @@ func (s *survey) muted(meta *object.Meta) string {
 	return cmp.Or(reason, "true")
 }
 
-// publish returns labels bounded, with token shapes masked. Most need neither, and are not copied.
+// publish returns labels bounded. Most are so already, and are not copied.
 func publish(labels map[string]string) map[string]string {
 	if len(labels) == 0 {
 		return nil
 	}
 	clean := len(labels) <= maxLabels
 	for _, value := range labels {
-		clean = clean && redact.Text(value, maxLabelValue) == value
+		clean = clean && len(value) <= maxLabelValue
 	}
 	if clean {
 		return labels

@@ -32,7 +32,7 @@ type survey struct {
 	// opaquePolicies are the scopes that hold a network policy that could not be evaluated.
 	opaquePolicies map[scope]bool
 	changes        []snapshot.Change
-	secrets        *redact.Known
+	gate           *redact.Gate
 }
 
 // Snapshot joins and judges what the inventory holds, as of now. The same objects give the same
@@ -61,7 +61,8 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	s.linkObjects()
 	s.analyzeEdges()
 	snap.Connected = byKey(s.connectedRecords())
-	s.secrets = s.knownSecrets(snap.Connected)
+	known := s.knownSecrets(snap.Connected)
+	s.gate = redact.NewGate(known)
 	snap.Events = byKey(s.foldEvents(events))
 	snap.HelmReleases = byKey(s.helmReleases())
 	snap.GitOps = byKey(append(s.argoApplications(), s.fluxObjects()...))
@@ -73,8 +74,10 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	for i, w := range s.workloads {
 		snap.Workloads[i] = w.Record
 	}
-	s.maskEchoes(snap)
 	snap.About = s.about(snap)
+	// Nothing may be added to the snapshot after this.
+	s.gate.Snapshot(snap)
+	inv.echoed = known.Found()
 	return snap
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"sigs.k8s.io/yaml"
 
 	"github.com/rollcall/rollcall/shared/model/redact"
 )
@@ -53,6 +54,7 @@ type ArgoSource struct {
 			Name  string
 			Value literal
 		}
+		Values       literal
 		ValuesObject jsontext.Value
 	} `json:"helm,omitempty"`
 }
@@ -142,9 +144,16 @@ func (s *ArgoSource) takeSecrets() []string {
 		return nil
 	}
 	secrets := secretValues(s.Helm.ValuesObject)
+	if values, err := yaml.YAMLToJSON([]byte(s.Helm.Values)); err == nil {
+		secrets = append(secrets, secretValues(values)...)
+	} else {
+		secrets = append(secrets, redact.Embedded(string(s.Helm.Values))...)
+	}
 	for _, parameter := range s.Helm.Parameters {
 		if redact.SecretName(parameter.Name) {
 			secrets = append(secrets, string(parameter.Value))
+		} else {
+			secrets = append(secrets, redact.Embedded(string(parameter.Value))...)
 		}
 	}
 	s.Helm = nil

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -36,6 +37,8 @@ func (c *Config) Reduce(d *Decoder) {
 		c.Settings = append(c.Settings, setting)
 		if setting.Secret {
 			secrets = append(secrets, c.plain(name, string(values[name])))
+		} else {
+			secrets = append(secrets, redact.Embedded(string(values[name]))...)
 		}
 	}
 	c.remember(secrets)

@@ -75,8 +75,8 @@ func unpackRelease(c *Config) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(unzipped, MaxRelease))
 }
 
-// secretValues returns the strings of Helm values that have a secret name somewhere above them.
-// Helm's errors quote values, and these are masked there.
+// secretValues returns the strings of Helm values that have a secret name somewhere above them,
+// and the secrets inside the others. Helm's errors quote values, and these are masked there.
 func secretValues(values jsontext.Value) []string {
 	var secrets []string
 	dec := jsontext.NewDecoder(bytes.NewReader(values), jsontext.AllowDuplicateNames(true))
@@ -94,7 +94,9 @@ func secretValues(values jsontext.Value) []string {
 		switch isName := container == '{' && position%2 == 1; {
 		case !isName && secretDepth > 0 && depth >= secretDepth:
 			secrets = append(secrets, token.String())
-		case isName && (secretDepth == 0 || depth <= secretDepth):
+		case !isName:
+			secrets = append(secrets, redact.Embedded(token.String())...)
+		case secretDepth == 0 || depth <= secretDepth:
 			if secretDepth = 0; redact.SecretName(token.String()) {
 				secretDepth = depth
 			}

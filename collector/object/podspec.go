@@ -221,13 +221,15 @@ func (t *Template) addVolume(spec volumeSpec) {
 	t.Volumes = append(t.Volumes, volume)
 }
 
-// secrets returns the literals under secret names, which the pod's own messages may echo.
+// secrets returns the literals under secret names, and the secrets inside others, which the pod's own messages may echo.
 func (s *podSpec) secrets() []string {
 	var values []string
 	for _, c := range slices.Concat(s.InitContainers, s.Containers) {
 		for _, env := range c.Env {
 			if env.Value != "" && redact.SecretName(env.Name) {
 				values = append(values, string(env.Value))
+			} else {
+				values = append(values, redact.Embedded(string(env.Value))...)
 			}
 		}
 		args := c.commandLine()
@@ -237,6 +239,8 @@ func (s *podSpec) secrets() []string {
 				values = append(values, value)
 			case !joined && strings.HasPrefix(name, "-") && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") && redact.SecretName(name):
 				values = append(values, args[i+1])
+			default:
+				values = append(values, redact.Embedded(arg)...)
 			}
 		}
 	}

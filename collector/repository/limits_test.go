@@ -1,9 +1,14 @@
 package repository
 
 import (
+	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 func TestCodeOwnersAtTheirLimit(t *testing.T) {
@@ -46,4 +51,29 @@ func TestAnAliasBombIsRefused(t *testing.T) {
 	snap, notes := load(t, tree{"catalog-info.yaml": text + component("cart", "dependsOn: *a40")})
 	wantNames(t, snap)
 	wantText(t, notes, "invalid_descriptor")
+}
+
+func TestAnEntityAtItsLimit(t *testing.T) {
+	sized := func(fileName string) (snapshot.Entity, error) {
+		d := descriptor{Kind: "Component"}
+		d.Metadata.Name = "cart"
+		return d.entity(fileName)
+	}
+	smallest, _ := sized("x")
+	encoded, _ := json.Marshal(smallest)
+	room := maxEntityBytes - len(encoded) + 1
+	if _, err := sized(strings.Repeat("x", room)); err != nil {
+		t.Error(err)
+	}
+	_, err := sized(strings.Repeat("x", room+1))
+	wantText(t, fmt.Sprint(err), "larger than 128 KiB")
+}
+
+func TestAnExportPastItsLimit(t *testing.T) {
+	file := filepath.Join(writeTree(t, tree{"all.json": ""}), "all.json")
+	if err := os.Truncate(file, maxExportBytes+1); err != nil {
+		t.Fatal(err)
+	}
+	_, _, err := LoadEntities(file, Options{})
+	wantText(t, fmt.Sprint(err), "128 MiB")
 }

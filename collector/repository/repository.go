@@ -111,6 +111,7 @@ func (l *loader) finish(opts Options) (*snapshot.Snapshot, []string) {
 	for _, ref := range slices.Sorted(maps.Keys(l.entities)) {
 		snap.Entities = append(snap.Entities, l.entities[ref])
 	}
+	redact.NewGate(nil).Snapshot(snap)
 	return snap, notesOn(snap)
 }
 

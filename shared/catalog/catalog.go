@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/rollcall/rollcall/shared/access/audit"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/ratelimit"
+	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/catalog/roots"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/query"
@@ -92,6 +94,8 @@ type call struct {
 	caller auth.Caller
 	view   *view.View
 	entry  audit.Entry
+	// auditRequired is the tenant's choice to refuse a call that cannot be recorded.
+	auditRequired bool
 }
 
 // serve runs answer behind the rate limit and the caller's rights, and records what came of it.
@@ -108,9 +112,12 @@ func (c *Catalog) serve(ctx context.Context, caller auth.Caller, tool string, re
 		one.noteFailure(failure)
 	}
 	// A refusal for the rate is not recorded, or a runaway agent would write without limit.
-	if c.options.Audit && (failure == nil || failure.Code != query.RateLimited) {
+	if (c.options.Audit || one.auditRequired) && (failure == nil || failure.Code != query.RateLimited) {
 		if err := one.record(); err != nil {
 			c.options.Logger.ErrorContext(ctx, "a call was not audited", "tool", tool, "tenant", caller.Tenant, "error", err)
+			if one.auditRequired && !one.entry.Begun() {
+				failure = audit.Unrecorded()
+			}
 		}
 	}
 	if failure != nil {
@@ -141,18 +148,19 @@ func (c *call) begin(tool string) error {
 	})
 	opened, err := c.views.Open(c.ctx, about)
 	if err = errors.Join(reads.Wait(), err); wait > 0 {
-		limited := query.Errorf(query.RateLimited, "", "this credential may make %d calls a minute; try again in %s", c.options.RatePerMinute, wait)
-		limited.RetryAfter = int(wait.Seconds())
-		return limited
+		return ratelimit.Refusal(fmt.Sprintf("this credential may make %d calls a minute", c.options.RatePerMinute), wait)
 	}
 	if err != nil {
 		return err
 	}
-	c.entry.Keep = opened.Settings().Retention.Audit()
+	c.entry.Keep, c.auditRequired = opened.Settings().Retention.Audit(), opened.Settings().Audit == tenant.AuditRequired
 	if !c.caller.MayUse(tool) {
 		return query.Errorf(query.Forbidden, "", "this credential may not use %s", tool)
 	}
 	c.view = opened
+	if _, writes := auth.WritingTools[tool]; writes && c.auditRequired {
+		return c.log.Begin(c.ctx, c.caller, &c.entry)
+	}
 	return nil
 }
 

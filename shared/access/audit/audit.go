@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/model/redact"
+	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
@@ -26,8 +28,12 @@ const (
 	Access Kind = "access"
 )
 
-// OK is the outcome of whatever worked. Other outcomes are error codes.
-const OK = "ok"
+// The outcomes that are not error codes.
+const (
+	OK = "ok"
+	// Started is left only if the record could not be written again once the outcome was known.
+	Started = "started"
+)
 
 // MaxRecent is how many records of each kind Recent returns.
 const MaxRecent = 10_000
@@ -56,6 +62,9 @@ type Entry struct {
 	Rows    int      `json:"rows,omitempty"`
 	// Keep is the tenant's retention; zero is the default.
 	Keep time.Duration `json:"-"`
+
+	// id is that of the record which Begin wrote.
+	id string
 }
 
 // Record is an Entry with its caller and time.
@@ -84,6 +93,30 @@ func New(open store.Opener, now func() time.Time) *Log {
 	return &Log{open: open, now: now}
 }
 
+// Begin records a write before it is made, for a tenant whose audit is required: afterwards it
+// would be too late to refuse. Write then replaces that record.
+func (l *Log) Begin(ctx context.Context, caller auth.Caller, entry *Entry) error {
+	started := *entry
+	started.id, started.Outcome = newID(cmp.Or(entry.Kind, Call), l.now()), Started
+	if err := l.Write(ctx, caller, started); err != nil {
+		return errors.Join(Unrecorded(), err)
+	}
+	entry.id = started.id
+	return nil
+}
+
+// Begun reports whether Begin has recorded the entry.
+func (e Entry) Begun() bool { return e.id != "" }
+
+func newID(kind Kind, now time.Time) string {
+	return fmt.Sprintf("%s-%s-%s", kind, now.UTC().Format(sortableTime), strings.ToLower(rand.Text()[:8]))
+}
+
+// Unrecorded refuses a call of a tenant whose audit is required.
+func Unrecorded() *query.Error {
+	return query.Errorf(query.Unavailable, "", "this tenant requires an audit record of each call, and none can be written now; try again shortly")
+}
+
 // Write stores an entry with one request.
 func (l *Log) Write(ctx context.Context, caller auth.Caller, entry Entry) error {
 	s, err := l.open(ctx, caller.Tenant)
@@ -104,7 +137,7 @@ func (l *Log) Write(ctx context.Context, caller auth.Caller, entry Entry) error 
 	if err != nil {
 		return err
 	}
-	id := fmt.Sprintf("%s-%s-%s", entry.Kind, now.Format(sortableTime), strings.ToLower(rand.Text()[:8]))
+	id := cmp.Or(entry.id, newID(entry.Kind, now))
 	keep := cmp.Or(entry.Keep, tenant.Retention{}.Audit())
 	return s.Put(ctx, store.Item{Key: s.Key(store.Audit, id), Value: value, Expires: now.Add(keep)})
 }

@@ -57,6 +57,16 @@ func TestRecordsAreMaskedBoundedAndExpire(t *testing.T) {
 	}
 }
 
+func TestARequestIsCutAtItsLimit(t *testing.T) {
+	for _, length := range []int{maxRequestBytes, maxRequestBytes + 1} {
+		f, request := newFixture(t), strings.Repeat("x", length)
+		f.write(Entry{Request: request})
+		if got := f.recent("a").Records[0].Request; len(got) != maxRequestBytes || (got == request) != (length == maxRequestBytes) {
+			t.Errorf("%d bytes became %q", length, got)
+		}
+	}
+}
+
 func TestCallsDoNotCrowdOutChangesOfAccess(t *testing.T) {
 	f := newFixture(t)
 	f.write(Entry{Kind: Access, Action: "token.create"})

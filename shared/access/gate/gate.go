@@ -16,6 +16,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/oidc"
+	"github.com/rollcall/rollcall/shared/access/ratelimit"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/access/token"
 	"github.com/rollcall/rollcall/shared/model/redact"
@@ -56,6 +57,8 @@ type Gate struct {
 	verifier *oidc.Verifier
 	logger   *slog.Logger
 	now      func() time.Time
+
+	failures, logged *ratelimit.Counter
 }
 
 // New resolves the OAuth switch. It makes no request, so a provider's outage cannot keep a server from starting.
@@ -71,6 +74,7 @@ func New(options Options) (*Gate, error) {
 	if g.now == nil {
 		g.now = time.Now
 	}
+	g.failures, g.logged = ratelimit.NewCounter(g.now), ratelimit.NewCounter(g.now)
 	g.verifier = oidc.NewVerifier(g.now, g.logger)
 	if resolved.off != nil && !options.Quiet {
 		g.logger.Warn("company sign-in is off, and tokens work", "cause", resolved.off)
@@ -102,14 +106,17 @@ func (g *Gate) Check(ctx context.Context, method, path string, header http.Heade
 	caller, err := g.authenticate(ctx, tenantName, header)
 	switch {
 	case errors.Is(err, errRefused), errors.Is(err, token.ErrRefused), errors.Is(err, oidc.ErrRefused):
-		g.logger.WarnContext(ctx, "credential refused", "path", redact.Text(path, 100), "cause", err.Error())
+		g.logRefusal(ctx, "credential refused", "path", redact.Text(path, 100), "cause", err.Error())
+		if errors.Is(err, oidc.ErrExpired) {
+			return auth.Caller{}, errors.Join(ErrUnauthorized, oidc.ErrExpired)
+		}
 		return auth.Caller{}, ErrUnauthorized
 	case err != nil:
 		g.logger.ErrorContext(ctx, "cannot check a credential", "cause", err.Error())
 		return auth.Caller{}, err
 	}
 	if needs := scopesFor(caller, method, route); len(needs) > 0 && !slices.ContainsFunc(needs, caller.Has) {
-		g.logger.WarnContext(ctx, "scope missing", "path", redact.Text(path, 100), "tenant", caller.Tenant,
+		g.logRefusal(ctx, "scope missing", "path", redact.Text(path, 100), "tenant", caller.Tenant,
 			"subject", caller.Subject, "needs", needs, "holds", caller.Scopes, "roles", caller.Roles)
 		return caller, &ScopeError{Needs: needs}
 	}

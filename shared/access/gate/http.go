@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/access/ratelimit"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/query/respond"
@@ -40,6 +41,10 @@ func (g *Gate) Protect(next http.Handler) http.Handler {
 			w.Header().Set("WWW-Authenticate", g.challenge(r, lacking))
 			respond.Error(w, query.Errorf(respond.InsufficientScope, "", "%v", lacking))
 		case errors.Is(err, ErrUnauthorized):
+			if wait := g.failureWait(r, err); wait > 0 {
+				respond.Error(w, ratelimit.Refusal("this credential is not valid, and too many such have come from this address", wait))
+				return
+			}
 			w.Header().Set("WWW-Authenticate", g.challenge(r, nil))
 			respond.Error(w, query.Errorf(respond.Unauthorized, "", "this route needs a valid bearer token"))
 		default:

@@ -31,6 +31,9 @@ var algorithms = []jwa.SignatureAlgorithm{
 // Any other error of Verify means that the provider's keys could not be had.
 var ErrRefused = errors.New("login refused")
 
+// ErrExpired comes with ErrRefused for a login that the provider did sign, and that its client can renew.
+var ErrExpired = errors.New("it is expired or not yet valid")
+
 func refuse(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrRefused, fmt.Sprintf(format, args...))
 }
@@ -87,7 +90,7 @@ func (v *Verifier) Verify(ctx context.Context, provider tenant.Provider, token s
 		return Identity{}, refuse("it has no expiry")
 	}
 	if err := jwt.Validate(standard, jwt.WithClock(jwt.ClockFunc(v.now)), jwt.WithAcceptableSkew(clockSkew)); err != nil {
-		return Identity{}, refuse("it is expired or not yet valid: %v", err)
+		return Identity{}, fmt.Errorf("%w: %w: %w", ErrRefused, ErrExpired, err)
 	}
 	if err := checkAudience(provider.Audience, standard.Audience(), all); err != nil {
 		return Identity{}, err

@@ -1,5 +1,5 @@
-// Package ratelimit bounds the calls of each credential. The count lives in the store, so that it
-// holds across processes and Lambda instances.
+// Package ratelimit bounds the calls and pushes of each credential. The count of calls lives in the
+// store, so that it holds across processes and Lambda instances.
 package ratelimit
 
 import (
@@ -35,13 +35,17 @@ func (l *Limiter) Allow(ctx context.Context, caller auth.Caller) (time.Duration,
 	if err != nil {
 		return 0, err
 	}
-	now := l.now().Truncate(time.Second)
-	end := now.Truncate(time.Minute).Add(time.Minute)
+	end, left := minuteOf(l.now())
 	key := s.Key(store.Limits, fmt.Sprintf("rate#%s#%d", caller.Credential, end.Unix()))
 	// The counter outlives its minute, for instances whose clocks run behind.
 	count, err := s.Add(ctx, key, 1, end.Add(time.Minute))
 	if err != nil || count <= int64(l.perMinute) {
 		return 0, err
 	}
-	return end.Sub(now), nil
+	return left, nil
+}
+
+func minuteOf(now time.Time) (end time.Time, left time.Duration) {
+	end = now.Truncate(time.Minute).Add(time.Minute)
+	return end, end.Sub(now.Truncate(time.Second))
 }

@@ -88,6 +88,10 @@ func ParsePatch(kind string, raw json.RawMessage) (Patch, error) {
 			return Patch{}, err
 		}
 	}
+	// A masked patch would do harm if it were applied, so one that the gate would change is refused.
+	if !bytes.Equal(redact.Pass(redact.NewGate(nil), p.JSON), p.JSON) {
+		return Patch{}, leaf{path: "a part of the patch"}.errSecret()
+	}
 	return p, nil
 }
 

@@ -72,3 +72,32 @@ func TestStateFollowsTheWorkload(t *testing.T) {
 		t.Errorf("with the workload gone it is %s", got)
 	}
 }
+
+func TestNoSecretIsProposed(t *testing.T) {
+	probe := func(command string) string {
+		return container("name: app, livenessProbe: {exec: {command: [" + command + "]}}")
+	}
+	for patch, refused := range map[string]bool{
+		probe("mysqladmin, ping, -phunter2"):                                                                     true,
+		probe("redis-cli, -a, hunter2, ping"):                                                                    true,
+		probe("sh, -c, 'REDIS_AUTH=hunter2 check'"):                                                              true,
+		"spec: {template: {metadata: {labels: {creds: hunter}}}}":                                                true,
+		"metadata: {labels: {ghp_" + strings.Repeat("Ab1", 12) + ": a}}":                                         true,
+		probe("sh, -c, 'redis-cli -a $PASSWORD ping'"):                                                           false,
+		container("name: app, image: 'token:stable'"):                                                            false,
+		container("name: app, env: [{name: DB_PASSWORD, valueFrom: {secretKeyRef: {name: db, key: password}}}]"): false,
+	} {
+		if _, err := check(patch); (err != nil) != refused || refused && !strings.Contains(err.Error(), "looks like a secret") {
+			t.Errorf("%s: %v", patch, err)
+		}
+	}
+}
+
+func TestAReasonAtItsLimit(t *testing.T) {
+	for _, length := range []int{MaxReasonBytes, MaxReasonBytes + 1} {
+		_, err := DecodeRequest(fmt.Appendf(nil, `{"id":"cart","patch":{},"reason":%q}`, strings.Repeat("x", length)))
+		if (err != nil) != (length > MaxReasonBytes) {
+			t.Errorf("%d bytes: %v", length, err)
+		}
+	}
+}

@@ -59,15 +59,24 @@ func (l leaf) refuseSecret() error {
 	if _, key, isAnnotation := strings.Cut(l.path, "metadata.annotations."); isAnnotation {
 		text = key + "=" + text
 	}
+	if label := labelPath.FindStringSubmatch(l.path); label != nil && redact.Label(label[1], l.value, MaxPatchBytes) != l.value {
+		return l.errSecret()
+	}
 	var words []string
 	if strings.HasSuffix(l.path, ".args") || strings.HasSuffix(l.path, ".command") {
 		_ = json.Unmarshal([]byte(l.value), &words) // The type check has passed, and a null has no words.
 	}
 	if isEnv && isLiteral && l.value != "" && redact.SecretName(name) || passesSecret(words) ||
-		strings.Contains(redact.Text(text, 2*MaxPatchBytes), redact.Mask) {
-		return invalid("%s looks like a secret, and proposals are stored: refer to a Secret with valueFrom", query.Clip(l.path))
+		redact.HoldsSecret(strings.Join(words, " ")) || words == nil && redact.Pass(redact.NewGate(nil), text) != text {
+		return l.errSecret()
 	}
 	return nil
+}
+
+var labelPath = regexp.MustCompile(`(?:\.labels|\.matchLabels|\.nodeSelector)\.(.+)`)
+
+func (l leaf) errSecret() error {
+	return invalid("%s looks like a secret, and proposals are stored: refer to a Secret with valueFrom", query.Clip(redact.Text(l.path, MaxPatchBytes)))
 }
 
 // passesSecret reports whether a flag with a secret's name has a value that is neither a file nor a $(VARIABLE).

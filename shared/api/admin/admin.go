@@ -64,8 +64,15 @@ func (a *Service) change(ctx context.Context, caller auth.Caller, action string,
 	if err != nil {
 		return err
 	}
-	what, err := do(s, owner)
-	entry := audit.Entry{Kind: audit.Access, Action: action, Request: what, Keep: owner.Settings.Retention.Audit()}
+	entry := audit.Entry{Kind: audit.Access, Action: action, Keep: owner.Settings.Retention.Audit()}
+	// The operator can still revoke a token, or lift the requirement, while the log is broken.
+	if owner.Settings.Audit == tenant.AuditRequired && !caller.IsOperator() {
+		if err := a.log.Begin(ctx, caller, &entry); err != nil {
+			a.logger.ErrorContext(ctx, "a change of access was refused, since it could not be audited", "tenant", caller.Tenant, "action", action, "cause", err)
+			return audit.Unrecorded()
+		}
+	}
+	entry.Request, err = do(s, owner)
 	if err != nil {
 		entry.Outcome = string(query.Unavailable)
 		if refused := refusal(err); refused != nil {

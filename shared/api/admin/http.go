@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/access/ratelimit"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/access/token"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -60,7 +61,7 @@ func route[Reply any](a *Service, status int, operate func(*http.Request, auth.C
 		}
 		wait, err := a.limiter.Allow(r.Context(), caller)
 		if wait > 0 {
-			err = &query.Error{Code: query.RateLimited, Message: "too many calls; wait " + wait.String(), RetryAfter: int(wait.Seconds())}
+			err = ratelimit.Refusal("too many calls", wait)
 		}
 		var reply Reply
 		if err == nil {

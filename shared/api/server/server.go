@@ -9,8 +9,10 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/access/ratelimit"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/query/respond"
 )
@@ -47,7 +49,7 @@ func New(options Options) http.Handler {
 	open := withoutTenant(d.openRoutes(options))
 	origins := newOriginCheck(options.PublicURL)
 
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	routes := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		// Discovery is public, and a client in a browser, such as the MCP Inspector, reads it from its own origin.
 		discovers := strings.HasPrefix(routeOf(r.URL.Path), "/.well-known/")
@@ -72,6 +74,7 @@ func New(options Options) http.Handler {
 			noRoute(w, r)
 		}
 	})
+	return closingStalled(routes, stallTimeout, bodyTimeout)
 }
 
 func (d *dispatcher) guardedRoutes(options Options) http.Handler {
@@ -82,7 +85,7 @@ func (d *dispatcher) guardedRoutes(options Options) http.Handler {
 		d.mountREST(mux)
 	}
 	if options.Ingest != nil {
-		mux.Handle("/v1/ingest/", options.Ingest)
+		mux.Handle("/v1/ingest/", ratelimit.Pushes(options.Ingest, time.Now))
 	}
 	if options.Admin != nil {
 		for _, pattern := range []string{"/v1/tokens", "/v1/tokens/", "/v1/tenant", "/v1/tenant/", "/v1/clusters/", "/v1/repositories/"} {

@@ -28,6 +28,8 @@ type assignment struct {
 	startsLine bool
 	grade      sensitivity
 	separator  separator
+	// between is the separator as it was written.
+	between string
 	value      span
 	quoted     bool
 }
@@ -104,7 +106,7 @@ func (a *assignment) read(i int, paired bool) bool {
 		a.separator++
 	}
 	between := s[i : i+match[1]]
-	i += match[1]
+	a.between, i = between, i+match[1]
 	switch isFlag := a.name[0] == '-' && a.separator == adjoins; {
 	case isFlag && byteAt(s, runEnd(s, i, oneOf(`\"'`))) == '-':
 		return false
@@ -124,16 +126,16 @@ func (a *assignment) read(i int, paired bool) bool {
 	if c := byteAt(s, i); (c == 'b' || c == 'u') && isQuote(byteAt(s, i+1)) {
 		i++ // Python's bytes
 	}
-	a.value = span{start, a.valueEnd(i, between)}
+	a.value = span{start, a.valueEnd(i)}
 	return a.value.end > i && !isMasked(s[i:])
 }
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' || c == '`' }
 
-func (a *assignment) valueEnd(i int, between string) int {
+func (a *assignment) valueEnd(i int) int {
 	// longestValue keeps the work linear in a text that is one long line.
 	const longestValue = 8 << 10
-	rest := a.text[i:min(len(a.text), i+longestValue)]
+	between, rest := a.between, a.text[i:min(len(a.text), i+longestValue)]
 	line, _, _ := strings.Cut(rest, "\n")
 	if escapes := runEnd(rest, 0, oneOf(`\`)); isQuote(byteAt(rest, escapes)) {
 		a.quoted = true

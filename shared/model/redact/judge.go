@@ -55,12 +55,14 @@ func (a *assignment) isSecret() bool {
 		return a.quoted || !a.isProse(value)
 	case a.separator == tightColon:
 		return a.quoted || !portOrTag.MatchString(value) && (a.grade == password || a.before != ':' && a.isField() || looksGenerated(value) && !strings.Contains(value, ":"))
-	case a.isField() && !a.quoted && strings.HasSuffix(a.text[:a.value.start], "  ") && len(bare) >= shortestEmbedded && !plainWord.MatchString(bare):
+	case a.isField() && !a.quoted && strings.HasSuffix(a.between, "  ") && len(bare) >= shortestEmbedded && !plainWord.MatchString(bare):
 		return true // a column of a table
 	case a.isField() && a.quoted && strings.Contains(a.text[max(0, a.value.start-len(a.name)-8):a.value.start], "(") && !SecretName(value):
 		return true // define('AUTH_SALT', '…')
 	case gradeName(lastWord(a.name)) == notSecret, strings.Contains(value, "://"), strings.Contains(value, "="+Mask):
 		return false
+	case strings.ContainsAny(a.between, "|\n") && a.grade == credential:
+		return len(bare) >= shortestKnownSecret && strings.ContainsAny(bare, "0123456789") && !strings.HasSuffix(value, ":")
 	case a.grade == password:
 		return a.quoted && isQuote(a.text[a.value.end-1]) && a.before != '"' && a.before != '\'' ||
 			len(bare) >= shortestKnownSecret && !plainWord.MatchString(bare) && !strings.ContainsAny(bare, "=(") && !isVariable(bare)

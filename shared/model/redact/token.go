@@ -199,7 +199,8 @@ func looksGenerated(value string) bool {
 	for run := range runs(value) {
 		m := mixOf(run)
 		lettersAndDigits := m.digits > 0 && m.digits < m.length()
-		if lettersAndDigits && m.length() >= longRun && m.length() <= 6*m.pieces ||
+		if lettersAndDigits && m.length() >= longRun && (m.upper == 0 || m.lower == 0) ||
+			m.length() >= longRun && m.lower == 0 && 4*m.vowels < m.upper ||
 			m.length() >= shortestKnownSecret && m.upper > 0 && m.lower > 0 && m.choppy() ||
 			hasCapital && m.digits > 0 && strings.ContainsAny(value, "!#$%^&*") {
 			return true
