@@ -26,7 +26,7 @@ func TestARequiredAuditRefusesWhatItCannotRecord(t *testing.T) {
 		return catalogtest.Wire(f.Mark(t.Context(), f.Caller, request))
 	}
 	f.Meter.FailBefore(func(call storetest.Call) error {
-		if call.Writes() && strings.Contains(call.Keys[0].Partition, string(store.Audit)) {
+		if call.Op == storetest.Put && strings.Contains(call.Keys[0].Partition, string(store.Audit)) {
 			return errors.New("throttled")
 		}
 		return nil

@@ -30,8 +30,8 @@ type assignment struct {
 	separator  separator
 	// between is the separator as it was written.
 	between string
-	value      span
-	quoted     bool
+	value   span
+	quoted  bool
 }
 
 var (
@@ -107,7 +107,7 @@ func (a *assignment) read(i int, paired bool) bool {
 	}
 	between := s[i : i+match[1]]
 	a.between, i = between, i+match[1]
-	switch isFlag := a.name[0] == '-' && a.separator == adjoins; {
+	switch isFlag := a.name[0] == '-' && strings.Trim(between, " \t,\\\"'") == ""; {
 	case isFlag && byteAt(s, runEnd(s, i, oneOf(`\"'`))) == '-':
 		return false
 	case isFlag, paired && a.separator != adjoins:
@@ -133,8 +133,11 @@ func (a *assignment) read(i int, paired bool) bool {
 func isQuote(c byte) bool { return c == '"' || c == '\'' || c == '`' }
 
 func (a *assignment) valueEnd(i int) int {
-	// longestValue keeps the work linear in a text that is one long line.
-	const longestValue = 8 << 10
+	// These keep the work linear in a text that is one long line. After a mere space or comma, a value must be short.
+	longestValue, longestField := 8<<10, 256
+	if a.separator == adjoins {
+		longestValue = 100
+	}
 	between, rest := a.between, a.text[i:min(len(a.text), i+longestValue)]
 	line, _, _ := strings.Cut(rest, "\n")
 	if escapes := runEnd(rest, 0, oneOf(`\`)); isQuote(byteAt(rest, escapes)) {
@@ -154,10 +157,10 @@ func (a *assignment) valueEnd(i int) int {
 	if a.before == '?' || a.before == '&' {
 		end = runEnd(line[:end], 0, func(c byte) bool { return c != '&' && !isQuote(c) })
 	}
-	if next := nextField.FindStringIndex(line[:min(len(line), end+16)]); next != nil && next[0] < end {
+	if next := nextField.FindStringIndex(line[:min(len(line), end+16, longestField)]); next != nil && next[0] < end {
 		end = next[0]
 	}
-	if isPlaceholder(line[:end]) || isPlaceholder(line[:strings.IndexByte(line, '>')+1]) {
+	if isPlaceholder(line[:end]) || byteAt(line, 0) == '<' && isPlaceholder(line[:strings.IndexByte(line, '>')+1]) {
 		return i
 	}
 	// A line of YAML or of a header holds one value, spaces and all.

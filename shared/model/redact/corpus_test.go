@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 const (
@@ -128,6 +129,22 @@ func TestMaskingTwiceChangesNothing(t *testing.T) {
 		once := Text(planted.ReplaceAllString(line, "$1"), 600)
 		if twice := Text(once, 600); twice != once {
 			t.Errorf("%q became %q", once, twice)
+		}
+	}
+}
+
+func TestAMessageMayBeCutAnywhere(t *testing.T) {
+	known := NewKnown(func(string) bool { return false })
+	known.Add(Fingerprints([]string{"tangerine42"})...)
+	for _, line := range corpus(t, "secrets.txt", 0) {
+		line = planted.ReplaceAllString(line, "$1")
+		for i := range len(line) {
+			for _, part := range []string{line[:i], line[i:]} {
+				Fingerprints([]string{part})
+				if got := NewGate(known).Message(part); !utf8.ValidString(got) {
+					t.Errorf("%q became %q", part, got)
+				}
+			}
 		}
 	}
 }

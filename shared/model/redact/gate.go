@@ -140,7 +140,7 @@ func classify(s string) (identifier, plain bool) {
 		}
 		longest = max(longest, run)
 	}
-	return true, longest < shortestKnownSecret && len(s) < longRun || longest < longRun && capitals == 0
+	return true, longest < shortestKnownSecret && len(s) < longRun || capitals == 0 && (longest < longRun || len(s) == 2*digestBytes && isHex(s))
 }
 
 // labels masks a map's keys and values, and the whole of a value whose key is a secret name.

@@ -15,6 +15,9 @@ var (
 	portOrTag   = regexp.MustCompile(`^(?:v?\d{1,5}(?:\.\d+)*|latest)(?:$|[^\w])`)
 )
 
+// longestJudged is longer than any name, path or word. A longer value is masked unread.
+const longestJudged = 512
+
 // switches say whether there is a secret, and are none.
 var switches = strings.Fields("true false yes no on off enabled disabled null nil <nil> none undefined (hidden) (changed) (unset)")
 
@@ -23,19 +26,26 @@ var complaints = strings.Fields(`a an the is was has must should cannot can coul
 	wrong expired failed failure error unable unexpected unknown unauthorized forbidden denied permission too bad eof timeout context
 	value field authentication ok set unset unbound parameter expected got`)
 
+// afterFlag go on with a sentence about a flag.
+var afterFlag = strings.Fields("and or to is flag option must requires with")
+
 func isSwitch(value string) bool {
 	return value == "" || slices.Contains(switches, strings.ToLower(value))
 }
 
 // isPlaceholder reports whether a value only refers to a secret, as $TOKEN and <password> do.
 func isPlaceholder(value string) bool {
-	return strings.ContainsAny(value, "${<*%.…") && placeholder.MatchString(value)
+	const longest = 200
+	return len(value) < longest && strings.ContainsAny(value, "${<*%.…") && placeholder.MatchString(value)
 }
 
 // isSecret weighs the name, the separator and the value.
 func (a *assignment) isSecret() bool {
 	value := strings.Trim(a.text[a.value.start:a.value.end], "\\\"'`")
 	bare := strings.TrimRight(value, ".:")
+	if len(value) > longestJudged {
+		return true
+	}
 	switch {
 	case isSwitch(bare), isPlaceholder(value), strings.HasPrefix(value, "//"):
 		return false
@@ -50,7 +60,7 @@ func (a *assignment) isSecret() bool {
 	case generic && a.separator != adjoins:
 		return looksGenerated(value)
 	case a.separator == assigns:
-		return true
+		return a.name[0] != '-' || !slices.Contains(afterFlag, bare)
 	case a.separator == colon:
 		return a.quoted || !a.isProse(value)
 	case a.separator == tightColon:
@@ -117,13 +127,14 @@ func (a *assignment) nearby(i int) (span, bool) {
 		if word == "" || word == "redacted" {
 			break
 		}
-		isNamed := slices.Contains(subjects, strings.ToLower(previous)) || beforeIdentifier.MatchString(previous+" ") || byteAt(s, start-1) == '=' || oneOf("=:(")(byteAt(s, i))
-		if previous = word; isNamed || strings.ContainsAny(word, "/.") || strings.HasPrefix(word, "0x") {
-			continue
-		}
-		if looksGenerated(word) && !isHash(word) || !namesFollow && isOddWord(word) && (word != strings.ToLower(word) || longestRun(word) == len(word)) && word != strings.ToUpper(word) {
+		isOdd := looksGenerated(word) && !isHash(word) ||
+			!namesFollow && isOddWord(word) && word != strings.ToUpper(word) && (word != strings.ToLower(word) || longestRun(word) == len(word))
+		isAddress := strings.ContainsAny(word, "/.") || strings.HasPrefix(word, "0x")
+		inOtherField := byteAt(s, start-1) == '=' || oneOf("=:(")(byteAt(s, i))
+		if isOdd && !isAddress && !inOtherField && !slices.Contains(subjects, strings.ToLower(previous)) && !beforeIdentifier.MatchString(previous+" ") {
 			return span{start, start + len(word)}, true
 		}
+		previous = word
 	}
 	return span{}, false
 }

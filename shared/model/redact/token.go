@@ -146,7 +146,8 @@ func mixOf(run string) (m mix) {
 		default:
 			m.digits, continues = m.digits+1, isDigit(previous)
 		}
-		if strings.IndexByte("aeiou", c|0x20) >= 0 {
+		switch c | 0x20 {
+		case 'a', 'e', 'i', 'o', 'u':
 			m.vowels++
 		}
 		if !continues {
@@ -174,7 +175,9 @@ func (m mix) isPlainToken(run string) bool {
 	return !isHex(run) || len(run) >= shortestHexToken && !isHash(run)
 }
 
-func isHex(s string) bool { return runEnd(s, 0, oneOf("0123456789abcdefABCDEF")) == len(s) }
+func isHex(s string) bool {
+	return runEnd(s, 0, func(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }) == len(s)
+}
 
 func isHash(s string) bool { return (len(s) == 40 || len(s) == 64) && isHex(s) }
 
@@ -195,14 +198,18 @@ func looksGenerated(value string) bool {
 	if len(value) < shortestKnownSecret {
 		return false
 	}
-	hasCapital := value != strings.ToLower(value)
+	if strings.ContainsAny(value, "!#$%^&*") && strings.ContainsAny(value, "0123456789") && value != strings.ToLower(value) {
+		return true
+	}
 	for run := range runs(value) {
+		if len(run) < shortestKnownSecret {
+			continue
+		}
 		m := mixOf(run)
 		lettersAndDigits := m.digits > 0 && m.digits < m.length()
 		if lettersAndDigits && m.length() >= longRun && (m.upper == 0 || m.lower == 0) ||
 			m.length() >= longRun && m.lower == 0 && 4*m.vowels < m.upper ||
-			m.length() >= shortestKnownSecret && m.upper > 0 && m.lower > 0 && m.choppy() ||
-			hasCapital && m.digits > 0 && strings.ContainsAny(value, "!#$%^&*") {
+			m.upper > 0 && m.lower > 0 && m.choppy() {
 			return true
 		}
 	}
