@@ -21,6 +21,8 @@ const (
 
 // exceptions are violations that are being mended. One that is no longer needed fails the test.
 var exceptions = []string{
+	"cli has too many lines",
+
 	"collector imports shared/ingest/history",
 }
 

@@ -189,3 +189,13 @@ func TestEscapesInAnEventDoNotReachTheTerminal(t *testing.T) {
 		u.run("query event -o "+output+shop, 0).says("before", "after").omits("\x1b", "\u009b", "\u202e")
 	}
 }
+
+func TestCVEsLeaveOnlyWhenAskedFor(t *testing.T) {
+	u := newUser(t)
+	const scanned = " --dump eu=testdata/scanned.yaml"
+	for _, root := range []string{"image", "resource"} {
+		u.run("query "+root+" cves=CVE-2026-1000 --cves"+scanned, 0).
+			says(`"cves":["CVE-2026-1000","GHSA-aaaa-bbbb-cccc"]`, `"total":1`, `"unknown_left_out","field":"cves","count":1`)
+		u.run("query "+root+" --select cves"+scanned, 0).says(`"cves":null`).omits("CVE-", `"cves":[]`)
+	}
+}

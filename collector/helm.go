@@ -40,14 +40,17 @@ func (s *survey) helmRecord(history []*object.Release, workloads []*workload) sn
 		Status: string(cmp.Or(newest.Info.Status, "unknown")), Message: string(newest.Info.Description),
 		Stuck: s.evidence.ReleaseStuck(newest), UpdatedAt: newest.Info.LastDeployed, Workloads: refs(workloads), Muted: s.muted(&newest.Meta),
 	}
+	current := newest
 	for _, r := range slices.Backward(history) {
 		if r.Info.Status == "deployed" {
+			current = r
 			if chart = r.Chart.Metadata; r != newest {
 				record.DeployedRevision, record.DeployedChartVersion = r.Version, chart.Version
 			}
 			break
 		}
 	}
+	record.RemovedIn = s.noteRemovedAPIs(current)
 	for _, w := range workloads {
 		ref := w.Record.Helm
 		ref.ChartName, ref.ChartVersion = cmp.Or(chart.Name, ref.ChartName), cmp.Or(chart.Version, ref.ChartVersion)

@@ -34,6 +34,8 @@ type Options struct {
 	// Manifests lets cleaned Argo CD Applications leave.
 	Manifests bool
 	LogLinks  []snapshot.LogLink
+	// CVEs lets the ids of critical and high vulnerabilities leave.
+	CVEs bool
 	// Namespaces, if there are any, are the only ones read.
 	Namespaces []string
 	// Static is true for a dump, where one object of a kind is taken to mean that the kind was read.
@@ -106,6 +108,9 @@ func (inv *Inventory) decode(kind *kinds.Kind, raw []byte) (object.Object, error
 		meta.Namespace = ""
 	} else if len(inv.options.Namespaces) > 0 && !slices.Contains(inv.options.Namespaces, meta.Namespace) {
 		return nil, nil
+	}
+	if report, isReport := obj.(*object.Report); isReport && inv.options.CVEs {
+		report.ReadCVEs(raw)
 	}
 	inv.decoded(kind, obj, raw)
 	return obj, nil

@@ -14,12 +14,7 @@ func zoneOf(node *object.Node) string {
 }
 
 func (s *survey) nodes() []snapshot.Node {
-	pods := map[string]int{}
-	for _, obj := range s.objects[kinds.Pod] {
-		if pod, ok := obj.(*object.Pod); ok && !pod.Finished() {
-			pods[pod.Node]++
-		}
-	}
+	loads := loadByNode(all[*object.Pod](s, kinds.Pod))
 	var records []snapshot.Node
 	for _, node := range all[*object.Node](s, kinds.Node) {
 		labels, ready := node.Labels, node.Status.Conditions.Get("Ready")
@@ -35,9 +30,7 @@ func (s *survey) nodes() []snapshot.Node {
 		for _, taint := range atMost(maxLabels, node.Spec.Taints) {
 			record.Taints = append(record.Taints, taint.Key+":"+taint.Effect)
 		}
-		if s.WasRead(kinds.Pod, "") && len(s.options.Namespaces) == 0 {
-			record.Pods = new(pods[node.Name])
-		}
+		s.describeLoad(&record, loads[node.Name])
 		records = append(records, record)
 	}
 	return records

@@ -30,7 +30,7 @@ func (s *survey) scans() []snapshot.Scan {
 			}
 			report, counts := found.Report, found.Report.Summary
 			records = append(records, snapshot.Scan{
-				Place: w.Record.Place, Image: image, Digest: report.Artifact.Digest, ScannedAt: report.UpdateTimestamp,
+				Place: w.Record.Place, Image: image, Digest: report.Artifact.Digest, ScannedAt: report.UpdateTimestamp, CVEs: found.CVEs,
 				Critical: counts.CriticalCount, High: counts.HighCount, Medium: counts.MediumCount, Low: counts.LowCount, Unknown: counts.UnknownCount,
 			})
 		}

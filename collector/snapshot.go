@@ -33,6 +33,8 @@ type survey struct {
 	opaquePolicies map[scope]bool
 	changes        []snapshot.Change
 	gate           *redact.Gate
+	// removedInHelm has the objects that a release holds under an API that Kubernetes drops.
+	removedInHelm map[snapshot.Ref]int
 }
 
 // Snapshot joins and judges what the inventory holds, as of now. The same objects give the same
@@ -42,7 +44,7 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	defer inv.mu.Unlock()
 	s := &survey{
 		Inventory: inv, workloadOf: map[snapshot.Ref]*workload{}, labelled: labelIndex{},
-		judgements: map[snapshot.Ref]kinds.Judgement{}, opaquePolicies: map[scope]bool{},
+		judgements: map[snapshot.Ref]kinds.Judgement{}, opaquePolicies: map[scope]bool{}, removedInHelm: map[snapshot.Ref]int{},
 	}
 	snap := &snapshot.Snapshot{Source: snapshot.Source{Kind: snapshot.ClusterSource, Name: inv.options.Cluster}, ObservedAt: now.UTC()}
 
@@ -60,6 +62,10 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	}
 	s.linkObjects()
 	s.analyzeEdges()
+	for _, w := range s.workloads {
+		r := &w.Record
+		r.Shares, r.DrainBlockers, r.Security, r.ExposedBy = s.shares(w), s.drainBlockers(w), podSecurity(w), s.exposedBy(w)
+	}
 	snap.Connected = byKey(s.connectedRecords())
 	known := s.knownSecrets(snap.Connected)
 	s.gate = redact.NewGate(known)

@@ -41,6 +41,7 @@ type Flags struct {
 	LogLink       []string      `group:"Sources" placeholder:"NAME=TEMPLATE" sep:"none" help:"A URL template for a workload's logs. Repeatable."`
 	DigestKeyFile string        `group:"Sources" placeholder:"FILE" type:"path" help:"The key that the tenant's collectors share, for drift of values."`
 	Manifests     bool          `group:"Sources" help:"Turn on the manifest root."`
+	CVEs          bool          `group:"Sources" name:"cves" help:"Read the ids of critical and high vulnerabilities, for the facet cves."`
 	Wait          time.Duration `group:"Sources" default:"30s" help:"How long to wait for a live cluster before answering without it."`
 }
 
@@ -76,7 +77,7 @@ func (f Flags) Resolve(orCurrent bool) (*Set, error) {
 	if err != nil {
 		return nil, exit.Usagef("%w", err)
 	}
-	common := collector.Options{ServiceLabel: f.ServiceLabel, Manifests: f.Manifests, LogLinks: links}
+	common := collector.Options{ServiceLabel: f.ServiceLabel, Manifests: f.Manifests, CVEs: f.CVEs, LogLinks: links}
 	if f.DigestKeyFile != "" {
 		if common.DigestKey, err = live.ReadDigestKey(f.DigestKeyFile); err != nil {
 			return nil, err

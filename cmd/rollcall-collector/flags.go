@@ -39,6 +39,7 @@ type flags struct {
 	Namespace     []string `group:"What to read" placeholder:"NAME" help:"Read only this namespace. Repeatable."`
 	NoSecrets     bool     `group:"What to read" help:"Leave Secrets, and so Helm releases, unread. Answers report the gap."`
 	Manifests     bool     `group:"What to read" help:"Also send cleaned Argo CD Applications, for the manifest root."`
+	CVEs          bool     `group:"What to read" name:"cves" help:"Also send the ids of critical and high vulnerabilities."`
 	ServiceLabel  string   `group:"What to read" placeholder:"KEY" help:"The label whose value is a workload's service key."`
 	Alias         []string `group:"What to read" placeholder:"NAME_OR_URL" help:"What an Argo CD hub calls this cluster. Repeatable."`
 	DigestKeyFile string   `group:"What to read" placeholder:"FILE" help:"A file with the key that the tenant's collectors share, for drift of values."`
@@ -92,7 +93,7 @@ func (f *flags) liveOptions(logger *slog.Logger) (live.Options, error) {
 	return live.Options{
 		Options: collector.Options{
 			Cluster: f.Cluster, Environment: f.Environment, ServiceLabel: f.ServiceLabel, Aliases: f.Alias,
-			DigestKey: digestKey, Manifests: f.Manifests, LogLinks: links,
+			DigestKey: digestKey, Manifests: f.Manifests, CVEs: f.CVEs, LogLinks: links,
 			Namespaces: slices.Compact(slices.Sorted(slices.Values(f.Namespace))),
 		},
 		Kubeconfig: f.Kubeconfig, Context: f.Context, NoSecrets: f.NoSecrets, Logger: logger,

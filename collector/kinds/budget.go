@@ -24,10 +24,11 @@ type Budget struct {
 	Spec        struct {
 		Selector                     *object.Selector
 		MinAvailable, MaxUnavailable string
+		UnhealthyPodEvictionPolicy   string
 	}
 	Status struct {
-		ObservedGeneration, ExpectedPods, CurrentHealthy, DisruptionsAllowed int
-		Conditions                                                           object.Conditions
+		ObservedGeneration, ExpectedPods, CurrentHealthy, DesiredHealthy, DisruptionsAllowed int
+		Conditions                                                                           object.Conditions
 	}
 }
 
@@ -62,6 +63,20 @@ func judgeBudget(c Cluster, b *Budget) Judgement {
 		return healthy
 	}
 	return verdict(snapshot.Progressing, reasons.PodsUnhealthy, fmt.Sprintf("no disruption is allowed while %d of %d pods are healthy", status.CurrentHealthy, replicas))
+}
+
+// Refuses reports whether the budget would refuse the eviction of a running pod that it selects.
+func (b *Budget) Refuses(c Cluster, pod *object.Pod) bool {
+	status := b.Status
+	switch {
+	case !pod.Ready() && b.Spec.UnhealthyPodEvictionPolicy == "AlwaysAllow":
+		return false
+	case !pod.Ready() && status.DesiredHealthy > 0 && status.CurrentHealthy >= status.DesiredHealthy:
+		return false
+	case status.ObservedGeneration == 0 && status.ExpectedPods == 0:
+		return c.Judge(b.Ref()).Reason == reasons.BlocksDrain
+	}
+	return status.DisruptionsAllowed == 0
 }
 
 func (b *Budget) allowsNone(replicas int) bool {

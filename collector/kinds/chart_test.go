@@ -45,7 +45,7 @@ func TestTheChartsRulesFollowFromTheDescriptors(t *testing.T) {
 		when(".Values.namespaces", chartRule("", "namespaces", "get")) +
 		when(".Values.readSecrets", chartRule("", "secrets", readVerbs)) +
 		chartRule("metrics.k8s.io", "pods", "list") + "{{- end -}}\n\n" +
-		"{{- define \"collector.clusterRules\" -}}\n" + chartRules(true) +
+		"{{- define \"collector.clusterRules\" -}}\n" + chartRules(true) + chartRule(NodeMetrics.Group, "nodes", "list") +
 		when("not .Values.namespaces", chartRule("", "namespaces", readVerbs)) + "{{- end -}}\n"
 	if *update {
 		if err := os.WriteFile(chartRulesFile, []byte(want), 0o644); err != nil {

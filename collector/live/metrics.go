@@ -41,6 +41,7 @@ type meter struct {
 	taken map[objectMetadata]time.Time
 	// failures counts the rounds in a row with no answer.
 	failures  int
+	rounds    int
 	available bool
 }
 
@@ -71,6 +72,26 @@ func (m *meter) sample(ctx context.Context) {
 		answered = answered || err == nil
 	}
 	m.report(answered, failure)
+	if m.rounds++; m.rounds%nodeRounds == 1 {
+		m.sampleNodes(ctx)
+	}
+}
+
+// nodeRounds spaces out the readings of nodes, since each rewrites every node's record.
+const nodeRounds = 15
+
+// sampleNodes leaves the nodes' usage unknown if it cannot be read.
+func (m *meter) sampleNodes(ctx context.Context) {
+	kind := kinds.Of(kinds.NodeMetrics)
+	listing := m.inventory.Replace(kind, "")
+	path, err := m.discovery.collection(ctx, kind, "")
+	if err == nil {
+		_, err = m.list(ctx, path, func(object json.RawMessage) { _ = listing.Put(object) })
+	}
+	if err != nil {
+		listing = m.inventory.Replace(kind, "")
+	}
+	listing.Commit()
 }
 
 // report lets one missed round pass, as when metrics-server restarts.

@@ -191,6 +191,7 @@ func (s *session) aliases() []string {
 func (s *session) plan() (feeds []*feed) {
 	for _, kind := range kinds.All {
 		switch {
+		case kind.Unwatched:
 		case kind.Kind == "Secret" && s.options.NoSecrets:
 		case kind.ClusterScoped || len(s.namespaces) == 0:
 			feeds = append(feeds, &feed{kind: kind})

@@ -74,10 +74,12 @@ func (d *Decoder) Decode(kind snapshot.GroupKind, obj Object, raw []byte) (Objec
 	if config, ok := obj.(*Config); ok && config.holdsRelease() {
 		obj = d.release(config)
 	}
+	readTyped(obj, raw)
 	if r, ok := obj.(Reducer); ok {
 		r.Reduce(d)
 	}
 	meta = obj.Metadata()
+	meta.findRemovedAPI(raw)
 	meta.dropAnnotations()
 	meta.Labels, meta.Annotations = d.interned.shareLabels(meta.Labels), d.interned.shareLabels(meta.Annotations)
 	meta.Newest = d.newest

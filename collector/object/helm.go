@@ -31,6 +31,7 @@ type Release struct {
 	Chart struct {
 		Metadata struct{ Name, Version, AppVersion string }
 	}
+	Removed RemovedObjects `json:"manifest"`
 	// Config is nil once the object is decoded.
 	Config jsontext.Value
 }

@@ -29,6 +29,8 @@ type Meta struct {
 
 	Group string `json:"-"`
 	Kind  string `json:"-"`
+	// RemovedIn is the minor version of Kubernetes that drops the API under which it was last written, or 0.
+	RemovedIn int `json:"-"`
 	// Malformed is the path of a field that could not be read. Nothing else of the object is then certain.
 	Malformed string `json:"-"`
 	// Newest is the latest time that the object mentions.

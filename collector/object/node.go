@@ -13,3 +13,9 @@ type Node struct {
 		NodeInfo    struct{ KubeletVersion, Architecture string }
 	}
 }
+
+// NodeMetrics is what metrics.k8s.io says of a node.
+type NodeMetrics struct {
+	Meta  `json:"metadata"`
+	Usage *ResourceList
+}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // Pod is a pod.
@@ -21,6 +23,8 @@ type Pod struct {
 	Template      *Template `json:"-"`
 	Node          string    `json:"-"`
 	RestartPolicy string    `json:"-"`
+	// Requests are what the scheduler counts for it, or nil if its spec could not be read.
+	Requests *snapshot.Amounts `json:"-"`
 
 	// Spec is nil once the pod is decoded.
 	Spec *podSpec

@@ -18,6 +18,8 @@ type Template struct {
 	// Needs are the objects of its namespace that it names.
 	Needs    []Need
 	Overhead snapshot.Resources
+	// Security is nil where it could not be judged.
+	Security *snapshot.Security
 }
 
 // Need is a reference from a pod to a ConfigMap, Secret, claim or service account.
@@ -47,6 +49,7 @@ type podSpec struct {
 	SecurityContext                    securityContext
 	Resources                          resourceSpec
 	Overhead                           ResourceList
+	Security                           *snapshot.Security `json:"-"`
 }
 
 type containerSpec struct {
@@ -104,7 +107,7 @@ type probeSpec struct {
 }
 
 func (s *podSpec) template(labels map[string]string, key redact.Key) *Template {
-	t := &Template{Overhead: resourceSpec{Requests: s.Overhead}.resources()}
+	t := &Template{Overhead: resourceSpec{Requests: s.Overhead}.resources(), Security: s.Security}
 	t.PodLevel = s.Resources.resources()
 	t.Labels, t.NodeSelector, t.HostNetwork = labels, s.NodeSelector, s.HostNetwork
 	t.ServiceAccount = cmp.Or(s.ServiceAccountName, s.ServiceAccount)

@@ -17,6 +17,7 @@ type Service struct {
 	Spec struct {
 		Type         Word
 		ExternalName string
+		ExternalIPs  []string
 		Selector     map[string]string
 		Ports        []struct{ Name, Port string }
 	}

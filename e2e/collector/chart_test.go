@@ -79,9 +79,11 @@ func TestChartNamesWhatIsWrongWithItsValues(t *testing.T) {
 }
 
 func TestChartGrantsExactlyWhatIsRead(t *testing.T) {
-	want := []string{"metrics.k8s.io/pods [list]"}
+	want := []string{"metrics.k8s.io/pods [list]", "metrics.k8s.io/nodes [list]"}
 	for _, kind := range kinds.All {
-		want = append(want, kind.Group+"/"+kind.Resource+" [get list watch]")
+		if !kind.Unwatched {
+			want = append(want, kind.Group+"/"+kind.Resource+" [get list watch]")
+		}
 	}
 	var got []string
 	for _, rule := range render(t)["ClusterRole"].Rules {

@@ -35,6 +35,8 @@ func TestOnAnAPIServer(t *testing.T) {
 		{"a developer's login", testConfinedLogin},
 		{"logs", testLogs},
 		{"usage", testUsage},
+		{"node totals agree with kubectl", testNodeTotalsAgreeWithKubectl},
+		{"pod security agrees with admission", testPodSecurityAgreesWithAdmission},
 		{"the server restarts, and watches expire", testRestart},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, c) })

@@ -15,6 +15,7 @@ import (
 	"github.com/rollcall/rollcall/collector/live"
 	"github.com/rollcall/rollcall/e2e/internal/kube"
 	"github.com/rollcall/rollcall/e2e/internal/rig"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 func testChanges(t *testing.T, c *kube.Cluster) {
@@ -130,6 +131,7 @@ func testUsage(t *testing.T, c *kube.Cluster) {
 	if snap, err := live.Once(t.Context(), options); err != nil || snap.About.Metrics || len(snap.Usage) > 0 {
 		t.Fatalf("with no metrics API: %+v, %v", snap.About, err)
 	}
+	c.Create(t, "---\n{apiVersion: v1, kind: Node, metadata: {name: "+kube.MeteredNode+"}}")
 	var memory atomic.Value
 	memory.Store("102400Ki")
 	c.ServeMetrics(t, func() []kube.Reading {
@@ -144,6 +146,11 @@ func testUsage(t *testing.T, c *kube.Cluster) {
 	}
 	if used := snap.Usage[0].Containers[0]; used.CPU.Latest != 250 || used.Memory.Latest != 100<<20 {
 		t.Errorf("got %+v", used)
+	}
+	for _, node := range snap.Nodes {
+		if metered := node.Usage != nil && *node.Usage == (snapshot.Amounts{CPU: 1500, Memory: 2 << 30}); metered != (node.Name == kube.MeteredNode) {
+			t.Errorf("node %s uses %+v", node.Name, node.Usage)
+		}
 	}
 
 	options.Pace = 20 * time.Millisecond

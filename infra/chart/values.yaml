@@ -32,6 +32,8 @@ namespaces: []
 readSecrets: true
 # Send cleaned Argo CD Applications for the manifest root.
 manifests: false
+# Also send the ids of critical and high findings in Trivy Operator's reports, and not only their counts.
+cves: false
 # The label whose value is a workload's service key.
 serviceLabel: ""
 # The names and API server addresses that an Argo CD hub knows this cluster by.

@@ -15,6 +15,9 @@ import (
 // MetricsAPIService is the path of the registration that ServeMetrics makes.
 const MetricsAPIService = "/apis/apiregistration.k8s.io/v1/apiservices/v1beta1.metrics.k8s.io"
 
+// MeteredNode is the node that ServeMetrics reports as using 1500m and 2Gi.
+const MeteredNode = "metered"
+
 // Reading is what one container of one pod uses, in Kubernetes' quantities.
 type Reading struct{ Namespace, Pod, Container, CPU, Memory string }
 
@@ -27,7 +30,13 @@ func (c *Cluster) ServeMetrics(t testing.TB, read func() []Reading) {
 	mux.HandleFunc(root, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = fmt.Fprint(w, `{"kind":"APIResourceList","apiVersion":"v1","groupVersion":"metrics.k8s.io/v1beta1",
-			"resources":[{"name":"pods","singularName":"","namespaced":true,"kind":"PodMetrics","verbs":["get","list"]}]}`)
+			"resources":[{"name":"pods","singularName":"","namespaced":true,"kind":"PodMetrics","verbs":["get","list"]},
+				{"name":"nodes","singularName":"","namespaced":false,"kind":"NodeMetrics","verbs":["get","list"]}]}`)
+	})
+	mux.HandleFunc(root+"/nodes", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprintf(w, `{"kind":"NodeMetricsList","apiVersion":"metrics.k8s.io/v1beta1",
+			"items":[{"metadata":{"name":%q},"usage":{"cpu":"1499999999n","memory":"2097152Ki"}}]}`, MeteredNode)
 	})
 	pods := func(w http.ResponseWriter, r *http.Request) {
 		items := []json.RawMessage{}

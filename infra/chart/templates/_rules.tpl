@@ -73,6 +73,9 @@
 - apiGroups: ["crd.projectcalico.org"]
   resources: [globalnetworkpolicies]
   verbs: [get, list, watch]
+- apiGroups: ["metrics.k8s.io"]
+  resources: [nodes]
+  verbs: [list]
 {{- if not .Values.namespaces }}
 - apiGroups: [""]
   resources: [namespaces]

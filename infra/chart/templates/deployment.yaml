@@ -56,6 +56,9 @@ spec:
             {{- if not .Values.readSecrets }}
             - --no-secrets
             {{- end }}
+            {{- if .Values.cves }}
+            - --cves
+            {{- end }}
             {{- if .Values.manifests }}
             - --manifests
             {{- end }}

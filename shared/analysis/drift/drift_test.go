@@ -93,3 +93,30 @@ func spell(differences []Difference) string {
 	}
 	return strings.Join(lines, "; ")
 }
+
+func TestAheadNeedsTagsThatHaveAnOrder(t *testing.T) {
+	for pair, want := range map[string]string{
+		"cart:1.10.0 | cart:1.9.0":                  "ahead",
+		"eu.example/cart:v2 | us.example/cart:v1":   "ahead",
+		"cart:1.0.0 | cart:1.0.0-rc.1":              "ahead",
+		"cart:1.0.0-rc10 | cart:1.0.0-rc9":          "ahead",
+		"cart:2026.03.02 | cart:2026.02.28":         "ahead",
+		"cart:2-alpine | cart:1-alpine":             "ahead",
+		"cart:2 proxy:latest | cart:1 proxy:latest": "ahead",
+		"cart:1.9.0 | cart:1.10.0":                  "not",
+		"cart:1.0 | cart:1.0":                       "not",
+		"cart:1 proxy:2 | cart:2 proxy:1":           "not",
+		"cart:latest | cart:latest":                 "unknown",
+		"cart:3fa9c1 proxy:2 | cart:9b2e07 proxy:1": "unknown",
+		"cart:4815162 | cart:1.0":                   "unknown",
+		"cart:1.0.0-f3a9c1 | cart:1.0.0-b2e079":     "unknown",
+		"cart@sha256:22 | cart@sha256:11":           "unknown",
+		"cart:2 | till:1":                           "unknown",
+	} {
+		a, b, _ := strings.Cut(pair, "|")
+		ahead, known := TagsOf(strings.Fields(a)).Ahead(TagsOf(strings.Fields(b)))
+		if ahead != (want == "ahead") || known != (want != "unknown") {
+			t.Errorf("%s: ahead %t, known %t; want %s", pair, ahead, known, want)
+		}
+	}
+}

@@ -74,6 +74,8 @@ type HelmRelease struct {
 	UpdatedAt            time.Time     `json:"updated_at,omitzero"`
 	Workloads            []WorkloadRef `json:"workloads,omitempty"`
 	Muted                string        `json:"muted,omitempty"`
+	// RemovedIn is the first Kubernetes version that drops an API of its manifest.
+	RemovedIn string `json:"removed_in,omitempty"`
 }
 
 // Key implements Record.

@@ -34,6 +34,10 @@ type Object struct {
 	Hosts   []string          `json:"hosts,omitempty"`
 	// ExpiresAt is when a certificate or another dated thing runs out.
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// RemovedIn is the Kubernetes version that drops the API under which it was last written, or is in a Helm release.
+	RemovedIn string `json:"removed_in,omitempty"`
+	// QuotaUsed is the highest percentage that is used of any of a quota's amounts.
+	QuotaUsed *float64 `json:"quota_used,omitempty"`
 	// AtRisk is set for an object that works now and soon will not, or that harms others by design.
 	AtRisk *Verdict `json:"at_risk,omitempty"`
 	Muted  string   `json:"muted,omitempty"`

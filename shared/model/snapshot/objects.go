@@ -25,6 +25,11 @@ type Node struct {
 	Pods              *int      `json:"pods,omitempty"`
 	Created           time.Time `json:"created,omitzero"`
 	Muted             string    `json:"muted,omitempty"`
+	// Requested is nil unless every pod was read, and Usage unless metrics.k8s.io gave it.
+	Requested *Amounts `json:"requested,omitempty"`
+	Usage     *Amounts `json:"usage,omitempty"`
+	// DrainChecked is true when every pod and budget was read, so that a node with no drain blocker has none.
+	DrainChecked bool `json:"drain_checked,omitempty"`
 }
 
 // Key implements Record.
@@ -87,6 +92,8 @@ type Scan struct {
 	Low       int       `json:"low"`
 	Unknown   int       `json:"unknown"`
 	ScannedAt time.Time `json:"scanned_at,omitzero"`
+	// CVEs are the ids of the critical and high findings. It is nil unless the collector was asked for them.
+	CVEs []string `json:"cves,omitzero"`
 }
 
 // Key implements Record.

@@ -62,6 +62,9 @@ type Workload struct {
 	Owners   []Owner  `json:"owners,omitempty"`
 	Nodes    []string `json:"nodes,omitempty"`
 	Zones    []string `json:"zones,omitempty"`
+	// Shares is empty where the pods were not read, or run on too many nodes to list.
+	Shares        []NodeShare    `json:"shares,omitempty"`
+	DrainBlockers []DrainBlocker `json:"drain_blockers,omitempty"`
 	// OtherImages are those that its pods run and its template does not name: an injected
 	// sidecar's, one that admission rewrote, or an earlier revision's.
 	OtherImages []string `json:"other_images,omitempty"`
@@ -76,6 +79,10 @@ type Workload struct {
 	Issues        []ContainerIssue `json:"issues,omitempty"`
 
 	Network Network `json:"network,omitzero"`
+	// ExposedBy lists the kinds of route and types of Service that lead to it from outside. It is nil where that is not known.
+	ExposedBy []string `json:"exposed_by,omitzero"`
+	// Security stands beside the template, whose hash a stored proposal holds.
+	Security *Security `json:"security,omitempty"`
 	// Links are the connected objects, missing ones included.
 	Links []Link `json:"links,omitempty"`
 	// HasPDB and ScalesOnCPU are nil when budgets, or autoscalers, were not read.

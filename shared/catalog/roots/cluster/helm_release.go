@@ -10,6 +10,7 @@ import (
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query/engine"
+	"github.com/rollcall/rollcall/shared/storage/column"
 )
 
 // HelmRelease declares the root helm_release.
@@ -35,6 +36,8 @@ func HelmRelease() *view.Root {
 	}, view.PlaceFields[release](), []view.Field[release]{
 		view.Text(facet.ChartName, "The chart of its newest revision.", func(r *release) string { return r.ChartName }).Synonyms("chart"),
 		view.Text(facet.ChartVersion, "That chart's version.", func(r *release) string { return r.ChartVersion }).Versioned(),
+		view.Typed(engine.Version, "removed_in", "The first Kubernetes version that drops an API in its manifest.",
+			func(r *release) column.Cell { return column.Text(r.RemovedIn) }).Optional(),
 		view.Text("app_version", "That chart's `appVersion`.", func(r *release) string { return r.AppVersion }).Versioned().Optional(),
 		view.Int(facet.Revision, "Its newest revision.", func(r *release) int { return r.Revision }),
 		view.Enum(facet.Status, "Helm's own status of that revision.", func(r *release) string { return r.Status },

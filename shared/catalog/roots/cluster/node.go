@@ -18,7 +18,7 @@ func Node() *view.Root {
 	return view.Stored(view.Root{
 		Schema: engine.Schema{
 			Name:     view.NodeRoot,
-			Purpose:  "Nodes: readiness, pressure, version, zone, capacity.",
+			Purpose:  "Nodes: readiness, pressure, version, zone, requests, usage, drain blockers.",
 			Default:  []string{"cluster", "name", "status", "reason", "version", "zone", "unschedulable", "stale"},
 			Order:    []string{"status"},
 			Examples: []string{`{"from":"node","where":{"status":"Degraded"}}`, `{"from":"node","aggregate":{"op":"count","group_by":["cluster","version"]}}`},
@@ -37,7 +37,7 @@ func Node() *view.Root {
 		view.Bool("unschedulable", "It is cordoned.", func(n *node) bool { return n.Unschedulable }).OmitFalse().Synonyms("cordoned"),
 		view.List("pressure", "The troubling conditions that hold, such as `DiskPressure`.", func(n *node) []string { return n.Pressure }),
 		view.List("taints", "Its taints.", func(n *node) []string { return n.Taints }),
-		view.Typed(engine.Version, "version", "The kubelet's version.", func(n *node) column.Cell { return column.Text(n.Version) }),
+		view.Typed(engine.Version, nodeVersion, "The kubelet's version.", func(n *node) column.Cell { return column.Text(n.Version) }),
 		view.Text("zone", "Its zone.", func(n *node) string { return n.Zone }),
 		view.Text("instance_type", "Its machine type.", func(n *node) string { return n.InstanceType }),
 		view.Text("architecture", "Its processor architecture.", func(n *node) string { return n.Architecture }),
@@ -47,5 +47,5 @@ func Node() *view.Root {
 		view.Time("created", "When it joined.", func(n *node) time.Time { return n.Created }),
 		view.Labels(func(n *node) map[string]string { return n.Labels }),
 		view.Muted(func(n *node) string { return n.Muted }),
-	})...)
+	}, capacityFields())...)
 }

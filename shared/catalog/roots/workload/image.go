@@ -31,13 +31,14 @@ type imageRow struct {
 // Scans is the table of vulnerability reports, which image reads.
 func Scans() *view.Root {
 	type scan = snapshot.Scan
-	return view.Stored(view.Root{Schema: engine.Schema{Name: scanTable}, GuardedBy: imageRoot}, snapshot.ScanTable, slices.Concat(view.PlaceFields[scan]("environment", "stale"), []view.Field[scan]{
+	return view.Stored(view.Root{Schema: engine.Schema{Name: scanTable}, GuardedBy: imageRoot, Bulky: []string{cvesFacet.String()}}, snapshot.ScanTable, slices.Concat(view.PlaceFields[scan]("environment", "stale"), []view.Field[scan]{
 		view.Text(facet.Image, "", func(s *scan) string { return s.Image }),
 		view.Int(facet.Critical, "", func(s *scan) int { return s.Critical }),
 		view.Int(facet.High, "", func(s *scan) int { return s.High }),
 		view.Int(facet.Medium, "", func(s *scan) int { return s.Medium }),
 		view.Int(facet.Low, "", func(s *scan) int { return s.Low }),
 		view.Bool(facet.Findings, "", func(s *scan) bool { return s.Critical+s.High+s.Medium+s.Low+s.Unknown > 0 }),
+		view.Typed(engine.List, cvesFacet, "", func(s *scan) column.Cell { return knownList(s.CVEs) }),
 		view.Time(facet.ScannedAt, "", func(s *scan) time.Time { return s.ScannedAt }),
 	})...)
 }
@@ -75,6 +76,8 @@ func Image() *view.Root {
 		ofInstance("service", facet.Name, engine.String, "Its service key."),
 		ofInstance("owner", facet.Owner, engine.String, "Its owner.").AsOwner(),
 		ofInstance("stale", facet.Stale, engine.Boolean, "The cluster has stopped reporting.").OmitFalse(),
+		ofScan(cvesFacet, engine.List, "The ids of its critical and high findings. Null unless the collector has `--cves`.").Note("needs --cves").Synonyms("cve", "vulnerabilities"),
+		ofInstance("exposed", facet.Named("exposed"), engine.Boolean, "That workload can be reached from outside."),
 		ofScan(facet.ScannedAt, engine.Time, "When the report was made."),
 	}
 	for _, severity := range severities {
@@ -114,6 +117,10 @@ const (
 
 func imageRows(v *view.View) []imageRow {
 	v.Preload(nil, view.ResourceRoot, scanTable)
+	return imagesOf(v.Frame(view.ResourceRoot))
+}
+
+func imagesOf(instances view.Frame) []imageRow {
 	type scanned struct{ cluster, namespace, team, image column.Cell }
 	keys := func(f view.Frame) func(row int, image string) scanned {
 		clusters, namespaces, teams := f.Column(facet.Cluster), f.Column(facet.Namespace), f.Column(facet.Team)
@@ -121,7 +128,7 @@ func imageRows(v *view.View) []imageRow {
 			return scanned{clusters.At(row), namespaces.At(row), teams.At(row), column.Cell(image)}
 		}
 	}
-	scans, instances := v.Frame(scanTable), v.Frame(view.ResourceRoot)
+	scans := instances.View.Frame(scanTable)
 	scanOf, keyOf, images := make(map[scanned]uint32, scans.Len()), keys(scans), scans.Column(facet.Image)
 	for row := range scans.Len() {
 		scanOf[keyOf(row, images.At(row).Text())] = uint32(row)

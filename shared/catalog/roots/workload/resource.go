@@ -30,6 +30,7 @@ func Resource(details ...view.Detail) *view.Root {
 			Order:   []string{"status"},
 			Key:     []string{"id", "cluster", "namespace", "workload"},
 			Search:  []string{"name", "workload", "images", "namespace"},
+			Split:   splitAmongNodes,
 			Expands: resourceExpands,
 			Examples: []string{
 				`{"from":"resource","where":{"status":"Degraded","environment":"prod"}}`,
@@ -39,7 +40,7 @@ func Resource(details ...view.Detail) *view.Root {
 		Scope: auth.OperationsRead,
 		Bulky: []string{
 			"created", engine.Labels, engine.PodLabels, "status_since", "last_restart_at", "message", "node", "images", "image_tag", "build_print", "config_print",
-			"manager", "asked", "cpu_request_total", "memory_request_total",
+			"manager", "asked", "cpu_request_total", "memory_request_total", "shares", "pod_security_violations", "exposed_by",
 		},
 		Alias:      readFoldedKind,
 		Resolve:    Resolve,
@@ -49,7 +50,7 @@ func Resource(details ...view.Detail) *view.Root {
 	}, snapshot.WorkloadTable, slices.Concat(
 		identityFields(), view.PlaceFields[snapshot.Workload](), healthFields(), templateFields(), networkFields(), deliveryFields(),
 		ownershipFields(),
-		driftFields(), sizingFields(), symptomFields(), PracticeFields(),
+		driftFields(), sizingFields(), planningFields(), symptomFields(), PracticeFields(),
 	)...)
 }
 
@@ -135,7 +136,7 @@ func templateFields() []view.Field[snapshot.Workload] {
 		return view.Quantity(kind, name, doc, func(w *snapshot.Workload) int64 { return amount(w.Template.Resources) }).Optional()
 	}
 	total := func(kind engine.Type, name string, amount func(snapshot.Resources) int64) view.Field[snapshot.Workload] {
-		return view.Typed(kind, name, "The request of all its wanted pods or, for a Job, its unfinished ones.", func(w *snapshot.Workload) column.Cell {
+		return view.Typed(kind, name, "The request of all its wanted pods or, for a Job, its unfinished ones. A sum by `node` or `zone` counts the pods that are there.", func(w *snapshot.Workload) column.Cell {
 			if amount(w.Template.Resources) == 0 {
 				return column.Null
 			}

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -22,31 +23,35 @@ var Spec = view.Detail{
 
 // The served form of a template is built field by field, so that a digest has no place to travel in.
 type specView struct {
-	Labels         map[string]string `json:"labels,omitempty"`
-	ServiceAccount string            `json:"service_account,omitempty"`
-	Containers     []containerView   `json:"containers"`
-	Volumes        []snapshot.Volume `json:"volumes,omitempty"`
-	NodeSelector   map[string]string `json:"node_selector,omitempty"`
-	HostNetwork    bool              `json:"host_network,omitempty"`
-	PodResources   resourcesView     `json:"pod_resources,omitzero"`
-	QOSClass       string            `json:"qos_class,omitempty"`
-	Omitted        int               `json:"omitted,omitempty"`
+	Labels         map[string]string         `json:"labels,omitempty"`
+	ServiceAccount string                    `json:"service_account,omitempty"`
+	Containers     []containerView           `json:"containers"`
+	Volumes        []snapshot.Volume         `json:"volumes,omitempty"`
+	NodeSelector   map[string]string         `json:"node_selector,omitempty"`
+	HostNetwork    bool                      `json:"host_network,omitempty"`
+	PodResources   resourcesView             `json:"pod_resources,omitzero"`
+	QOSClass       string                    `json:"qos_class,omitempty"`
+	PodSecurity    string                    `json:"pod_security,omitempty"`
+	Violations     []string                  `json:"pod_security_violations,omitempty"`
+	Security       snapshot.SecuritySettings `json:"security,omitzero"`
+	Omitted        int                       `json:"omitted,omitempty"`
 }
 
 type containerView struct {
-	Name       string                 `json:"name"`
-	Role       snapshot.ContainerRole `json:"role,omitempty"`
-	Image      string                 `json:"image,omitempty"`
-	Resources  resourcesView          `json:"resources,omitzero"`
-	Ports      []int                  `json:"ports,omitempty"`
-	Env        []settingView          `json:"env,omitempty"`
-	EnvFrom    []string               `json:"env_from,omitempty"`
-	Args       []settingView          `json:"args,omitempty"`
-	Liveness   string                 `json:"liveness,omitempty"`
-	Readiness  string                 `json:"readiness,omitempty"`
-	Startup    string                 `json:"startup,omitempty"`
-	NonRoot    bool                   `json:"non_root,omitempty"`
-	Privileged bool                   `json:"privileged,omitempty"`
+	Name       string                    `json:"name"`
+	Role       snapshot.ContainerRole    `json:"role,omitempty"`
+	Image      string                    `json:"image,omitempty"`
+	Resources  resourcesView             `json:"resources,omitzero"`
+	Ports      []int                     `json:"ports,omitempty"`
+	Env        []settingView             `json:"env,omitempty"`
+	EnvFrom    []string                  `json:"env_from,omitempty"`
+	Args       []settingView             `json:"args,omitempty"`
+	Liveness   string                    `json:"liveness,omitempty"`
+	Readiness  string                    `json:"readiness,omitempty"`
+	Startup    string                    `json:"startup,omitempty"`
+	NonRoot    bool                      `json:"non_root,omitempty"`
+	Privileged bool                      `json:"privileged,omitempty"`
+	Security   snapshot.SecuritySettings `json:"security,omitzero"`
 }
 
 type settingView struct {
@@ -76,10 +81,12 @@ func viewResources(r snapshot.Resources) resourcesView {
 }
 
 // viewSpec shows at most the given number of items in each list, and counts the rest.
-func viewSpec(t snapshot.PodTemplate, most int) specView {
+func viewSpec(w *snapshot.Workload, most int) specView {
+	t, security := w.Template, cmp.Or(w.Security, &snapshot.Security{})
 	spec := specView{
 		Labels: t.Labels, ServiceAccount: t.ServiceAccount, NodeSelector: t.NodeSelector, HostNetwork: t.HostNetwork,
 		PodResources: viewResources(t.Resources), QOSClass: t.QOSClass,
+		PodSecurity: security.Level, Violations: security.Violations, Security: security.Pod,
 	}
 	settings := func(all []snapshot.Setting) (shown []settingView) {
 		for _, s := range present.First(all, most, &spec.Omitted) {
@@ -96,6 +103,7 @@ func viewSpec(t snapshot.PodTemplate, most int) specView {
 			Name: c.Name, Role: c.Role, Image: c.Image, Resources: viewResources(c.Resources), Ports: c.Ports,
 			Env: settings(c.Env), EnvFrom: c.EnvFrom, Args: settings(c.Args),
 			Liveness: c.Liveness, Readiness: c.Readiness, Startup: c.Startup, NonRoot: c.NonRoot, Privileged: c.Privileged,
+			Security: security.Containers[c.Name],
 		})
 	}
 	return spec
@@ -103,16 +111,16 @@ func viewSpec(t snapshot.PodTemplate, most int) specView {
 
 func showSpecs(t view.Target) (any, error) {
 	type variant struct {
-		template  snapshot.PodTemplate
+		example   *snapshot.Workload
 		whole     json.RawMessage
 		instances []string
 	}
 	var variants []*variant
 	for i, w := range view.Records[snapshot.Workload](t.Frame, t.Rows) {
-		whole := query.Marshal(viewSpec(w.Template, query.MaxValues))
+		whole := query.Marshal(viewSpec(&w, query.MaxValues))
 		at := slices.IndexFunc(variants, func(v *variant) bool { return bytes.Equal(v.whole, whole) })
 		if at < 0 {
-			at, variants = len(variants), append(variants, &variant{template: w.Template, whole: whole})
+			at, variants = len(variants), append(variants, &variant{example: &w, whole: whole})
 		}
 		variants[at].instances = append(variants[at].instances, t.Text(facet.Cluster, t.Rows[i])+"/"+w.Namespace+"/"+w.Name)
 	}
@@ -126,7 +134,7 @@ func showSpecs(t view.Target) (any, error) {
 		reply, omitted := heading(t), 0
 		var specs []shownVariant
 		for _, v := range present.First(variants, templates, &omitted) {
-			spec := shownVariant{Template: viewSpec(v.template, items)}
+			spec := shownVariant{Template: viewSpec(v.example, items)}
 			spec.Instances = present.First(v.instances, engine.DefaultInstances, &spec.InstancesOmitted)
 			specs = append(specs, spec)
 		}
