@@ -393,6 +393,12 @@ Resources:
                   ForAllValues:StringLike:
                     dynamodb:LeadingKeys: ["*#catalog#*"]
               - Effect: Allow
+                Action: ["dynamodb:UpdateItem"]
+                Resource: !GetAtt Table.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["*#catalog#"]
+              - Effect: Allow
                 Action: ["dynamodb:BatchGetItem"]
                 Resource: !GetAtt Table.Arn
                 Condition:
@@ -443,6 +449,12 @@ Resources:
                 Condition:
                   ForAllValues:StringLike:
                     dynamodb:LeadingKeys: ["*#catalog#*", "*#tokens#", "*#limits#"]
+              - Effect: Allow
+                Action: ["dynamodb:UpdateItem"]
+                Resource: !GetAtt Table.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["*#catalog#"]
               - Effect: Allow
                 Action: ["dynamodb:BatchGetItem", "dynamodb:PutItem"]
                 Resource: !GetAtt Table.Arn

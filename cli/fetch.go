@@ -32,6 +32,7 @@ func (f placeFlags) terms() (terms []string) {
 // lookupFlags are those of a command that fetches one thing.
 type lookupFlags struct {
 	placeFlags
+	pastFlags
 	askFlags
 }
 
@@ -68,7 +69,7 @@ func (f lookupFlags) lookUp(ctx context.Context, term *render.Terminal, show fun
 	return f.ask(ctx, term, func(a asker) (reply json.RawMessage, first error) {
 		for _, fetch := range fetches {
 			fetch.ID, fetch.Cluster, fetch.Namespace, fetch.Environment = rowNumberAsID(id), f.Cluster, f.Namespace, environment
-			reply, err := a.Fetch(ctx, fetch)
+			reply, err := f.asOf(a).Fetch(ctx, fetch)
 			if refusal, typed := errors.AsType[*query.Error](err); !typed || refusal.Code != query.NotFound && refusal.Code != query.UnknownRoot {
 				return reply, err
 			}

@@ -16,6 +16,7 @@ import (
 // listFlags are those of a command that prints rows.
 type listFlags struct {
 	ExitCode bool `help:"Exit with 3 if there are rows, and with 1 if there are none but a cluster is missing or stale."`
+	pastFlags
 	askFlags
 }
 
@@ -97,7 +98,7 @@ func hasFacet(root engine.Description, name string) bool {
 func (f listFlags) list(ctx context.Context, term *render.Terminal, layout render.Layout, question func(asker) (query.Reply, error)) error {
 	layout.Wide = f.Output == "wide"
 	return f.withCatalog(ctx, term, func(a asker) error {
-		reply, err := question(a)
+		reply, err := question(f.asOf(a))
 		if err == nil && f.Output == "csv" {
 			err = term.PrintCSV(reply.JSON(), layout.Aggregate)
 		} else {

@@ -23,7 +23,7 @@ Examples:
 
 func (c *proposalsCommand) Run(ctx context.Context, term *render.Terminal) error {
 	if c.ID == "" {
-		return (&queryCommand{Root: "proposal", Terms: c.terms(), Cursor: c.Cursor, Remember: true, listFlags: listFlags{askFlags: c.askFlags}}).Run(ctx, term)
+		return (&queryCommand{Root: "proposal", Terms: c.terms(), Cursor: c.Cursor, Remember: true, listFlags: listFlags{pastFlags: c.pastFlags, askFlags: c.askFlags}}).Run(ctx, term)
 	}
 	return (&fetchCommand{Root: "proposal", ID: c.ID, Cursor: c.Cursor, lookupFlags: c.lookupFlags}).Run(ctx, term)
 }

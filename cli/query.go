@@ -78,7 +78,7 @@ func (c *queryCommand) arguments(stdin io.Reader) (queryArguments, error) {
 	} else if !strings.ContainsAny(c.Root, `{["`) {
 		base = query.Marshal(map[string]string{"from": c.Root})
 	}
-	members, err := query.Arguments(base, "from", "where", "filter", "search", "aggregate", "select", "expand", "order_by", "limit", "cursor", "remember")
+	members, err := query.Arguments(base, "from", "where", "filter", "search", "aggregate", "select", "expand", "order_by", "limit", "cursor", "remember", "at")
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ func (c *Client) Query(ctx context.Context, arguments json.RawMessage) (json.Raw
 func (c *Client) Fetch(ctx context.Context, fetch query.Fetch) (json.RawMessage, error) {
 	parameters := url.Values{}
 	for name, value := range map[string]string{
-		"id": fetch.ID, "detail": fetch.Detail, "cursor": fetch.Cursor,
+		"id": fetch.ID, "detail": fetch.Detail, "cursor": fetch.Cursor, "at": fetch.At,
 		"cluster": fetch.Cluster, "namespace": fetch.Namespace, "environment": fetch.Environment,
 	} {
 		if value != "" {

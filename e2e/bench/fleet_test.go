@@ -105,7 +105,9 @@ func (im image) ingest(ctx context.Context, n int) ([]store.Item, error) {
 func storedItems(ctx context.Context, st *store.Store) []store.Item {
 	items := must(st.Query(ctx, store.Range{Partition: st.Partition(store.Catalog, "")}))
 	for _, source := range must(ledger.NewReader(0).Open(ctx, st)).Sources {
-		items = append(items, must(st.Query(ctx, store.Range{Partition: st.Partition(store.Catalog, "parts/"+source.String())}))...)
+		for _, partition := range ledger.Partitions(st, source.Source) {
+			items = append(items, must(st.Query(ctx, store.Range{Partition: partition}))...)
+		}
 	}
 	return items
 }

@@ -105,7 +105,7 @@ func (c *Catalog) serve(ctx context.Context, caller auth.Caller, tool string, re
 	var reply json.RawMessage
 	err := one.begin(tool)
 	if err == nil {
-		reply, err = answer(one)
+		reply, err = one.answerAroundDamage(answer)
 	}
 	failure := c.forCaller(ctx, tool, err)
 	if failure != nil {
@@ -124,6 +124,22 @@ func (c *Catalog) serve(ctx context.Context, caller auth.Caller, tool string, re
 		return nil, failure
 	}
 	return reply, nil
+}
+
+// answerAroundDamage starts again for each source that turns out to be damaged, which is then missing.
+func (c *call) answerAroundDamage(answer func(*call) (json.RawMessage, error)) (json.RawMessage, error) {
+	for {
+		reply, err := answer(c)
+		if err == nil {
+			return reply, nil
+		}
+		intact := c.view.WithoutDamaged()
+		if intact == nil {
+			return nil, err
+		}
+		c.options.Logger.ErrorContext(c.ctx, "a damaged source is left out", "tenant", c.caller.Tenant, "error", err)
+		c.view = intact
+	}
 }
 
 // record outlasts a client that hangs up, whose mark or proposal may be stored, but not a Lambda's deadline.

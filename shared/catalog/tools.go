@@ -31,6 +31,9 @@ func (c *Catalog) Query(ctx context.Context, caller auth.Caller, arguments json.
 		if err := c.dereferenceTerms(request); err != nil {
 			return nil, err
 		}
+		if c.view, err = c.view.At(request.At, request.From); err != nil {
+			return nil, err
+		}
 		listing, err := c.view.Query(request)
 		if err != nil {
 			return nil, err
@@ -52,7 +55,11 @@ func (c *Catalog) Query(ctx context.Context, caller auth.Caller, arguments json.
 func (c *Catalog) Fetch(ctx context.Context, caller auth.Caller, request query.Fetch) (json.RawMessage, error) {
 	return c.serve(ctx, caller, FetchTool, query.Marshal(request), func(c *call) (json.RawMessage, error) {
 		c.entry.Root = query.Clip(request.Root)
+		at := request.At
 		request, via, err := c.dereference(request)
+		if err == nil {
+			c.view, err = c.view.At(at, request.Root)
+		}
 		if err != nil {
 			return nil, err
 		}

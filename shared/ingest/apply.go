@@ -1,11 +1,11 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -51,8 +51,10 @@ func validate(p *push.Push) error {
 }
 
 func (s *Service) apply(ctx context.Context, st *store.Store, p *push.Push) (push.Reply, error) {
-	// damaged is the generation that could not be read. No generation has the base -1.
-	damaged := int64(-1)
+	retention, err := retentionOf(ctx, st, p.Source)
+	if err != nil {
+		return push.Reply{}, err
+	}
 	pause := backoff.NewExponentialBackOff()
 	pause.InitialInterval, pause.Multiplier = retryPause, 2
 	return backoff.Retry(ctx, func() (push.Reply, error) {
@@ -60,58 +62,64 @@ func (s *Service) apply(ctx context.Context, st *store.Store, p *push.Push) (pus
 		if err != nil {
 			return push.Reply{}, backoff.Permanent(err)
 		}
-		committed, err := s.commit(ctx, st, draft, p, draft.Base() == damaged)
+		committed, err := s.commit(ctx, st, draft, p, retention)
 		switch {
 		case err == nil:
 			if err := draft.Sweep(ctx); err != nil {
 				s.logger.WarnContext(ctx, "old parts stay until the next compaction", "tenant", st.Tenant(), "error", err)
 			}
-		case errors.Is(err, ledger.ErrDamaged):
-			damaged = draft.Base()
-		case !errors.Is(err, store.ErrConflict):
+		case errors.Is(err, ledger.ErrDamaged) && p.Base != 0:
+			err = backoff.Permanent(askForWhole(draft.Current))
+		case !errors.Is(err, store.ErrConflict) && !errors.Is(err, ledger.ErrDamaged):
 			err = backoff.Permanent(err)
 		}
 		return push.Reply(committed), err
 	}, backoff.WithBackOff(pause), backoff.WithMaxTries(maxAttempts))
 }
 
-func (s *Service) commit(ctx context.Context, st *store.Store, draft *ledger.Draft, p *push.Push, damaged bool) (ledger.Committed, error) {
+func askForWhole(current *ledger.Source) error {
+	return push.Refuse(push.BaseMismatch, "the push builds on another generation than %d: send the whole state", current.Generation)
+}
+
+func (s *Service) commit(ctx context.Context, st *store.Store, draft *ledger.Draft, p *push.Push, retention time.Duration) (ledger.Committed, error) {
 	current, now := draft.Current, s.now()
-	if p.Base != 0 && (p.Base != draft.Base() || damaged || slices.ContainsFunc(current.About.UnknownTables, snapshot.Table.Known)) {
-		return ledger.Committed{}, push.Refuse(push.BaseMismatch, "the push builds on another generation than %d: send the whole state", current.Generation)
+	replaced := isAnotherCluster(current.About, p.About)
+	if replaced && !current.IsStale(now) {
+		s.logger.WarnContext(ctx, "two clusters push under one name", "tenant", st.Tenant(), "source", p.Source.String())
+		return ledger.Committed{}, cmp.Or[error](draft.NoteRefusal(ctx, retention), push.Refuse(push.OtherCluster,
+			"another cluster is reporting as %s, since the uid of kube-system differs: give each cluster a name of its own", p.Source.Name))
+	}
+	if p.Base != 0 && (p.Base != draft.Base() || draft.Damaged() || slices.ContainsFunc(current.About.UnknownTables, snapshot.Table.Known)) {
+		return ledger.Committed{}, askForWhole(current)
 	}
 	if err := checkOrder(current, p, now); err != nil {
 		return ledger.Committed{}, err
 	}
 	if p.About.Failure != "" {
-		about := p.About
-		if current.Generation > 0 {
-			// The records stay, so what was said of them stays too.
-			about = current.About
-			about.Failure = p.About.Failure
-		}
-		return draft.Commit(ctx, ledger.Stamp{About: about})
+		return commitFailure(ctx, draft, p, retention)
 	}
-	if damaged {
-		s.logger.ErrorContext(ctx, "a source was damaged and starts again without its history", "tenant", st.Tenant(), "source", p.Source.String())
-		draft.Clear()
+	lost := false
+	if p.Base == 0 {
+		var err error
+		if lost, err = draft.Repair(ctx); err != nil {
+			return ledger.Committed{}, err
+		}
+		if draft.Damaged() {
+			s.logger.ErrorContext(ctx, "a source was damaged, and is rebuilt from its whole state", "tenant", st.Tenant(), "source", p.Source.String())
+		}
 	}
 
 	step := history.Step{
 		After:       history.Moment{At: trusted(p.ObservedAt, now), About: p.About},
-		KeepChanges: sync.OnceValues(func() (time.Duration, error) { return keepChanges(ctx, st) }),
+		KeepChanges: func() (time.Duration, error) { return retention, nil },
 	}
 	// An older dump replaces a newer one, but what tells them apart did not happen.
 	rewinds := p.About.Static && p.ObservedAt.Before(current.ObservedAt) && !p.ObservedAt.IsZero()
-	if current.Generation > 0 && !damaged && !rewinds {
+	if current.Generation > 0 && !lost && !replaced && !rewinds {
 		step.Before = &history.Moment{At: trusted(current.ObservedAt, current.HeardAt), About: current.About}
 	}
 	if step.Before != nil && draft.CompactionDue() {
-		keep, err := step.KeepChanges()
-		if err == nil {
-			err = history.Expire(ctx, draft, step.After.At, keep)
-		}
-		if err != nil {
+		if err := history.Expire(ctx, draft, step.After.At, retention); err != nil {
 			return ledger.Committed{}, err
 		}
 	}
@@ -122,7 +130,30 @@ func (s *Service) commit(ctx context.Context, st *store.Store, draft *ledger.Dra
 	if err := history.Apply(ctx, draft, step, edits); err != nil {
 		return ledger.Committed{}, err
 	}
-	return draft.Commit(ctx, ledger.Stamp{About: withUnknownTables(p, current.About), ObservedAt: p.ObservedAt})
+	about := withUnknownTables(p, current.About)
+	if about.ClusterUID == "" && !about.Static && !current.About.Static {
+		about.ClusterUID = current.About.ClusterUID
+	}
+	return draft.Commit(ctx, ledger.Stamp{About: about, ObservedAt: p.ObservedAt, Retention: retention})
+}
+
+// isAnotherCluster is false where either is a dump, or does not say which cluster it is.
+func isAnotherCluster(stored, pushed snapshot.About) bool {
+	return !stored.Static && !pushed.Static && stored.ClusterUID != "" && pushed.ClusterUID != "" && stored.ClusterUID != pushed.ClusterUID
+}
+
+// commitFailure records why a source cannot be read. Its records stay, so what was said of them stays too.
+func commitFailure(ctx context.Context, draft *ledger.Draft, p *push.Push, retention time.Duration) (ledger.Committed, error) {
+	if draft.Damaged() {
+		// It is missing already, and only its whole state can repair it.
+		return ledger.Committed{Base: -1}, nil
+	}
+	about := p.About
+	if draft.Current.Generation > 0 {
+		about = draft.Current.About
+		about.Failure = p.About.Failure
+	}
+	return draft.Commit(ctx, ledger.Stamp{About: about, Retention: retention})
 }
 
 // withUnknownTables gives a gap to each table that was left out since the last whole push.
@@ -157,7 +188,11 @@ func trusted(observed, heard time.Time) time.Time {
 	return observed
 }
 
-func keepChanges(ctx context.Context, st *store.Store) (time.Duration, error) {
+// retentionOf is zero for a repository, which keeps no past.
+func retentionOf(ctx context.Context, st *store.Store, source snapshot.Source) (time.Duration, error) {
+	if source.Kind == snapshot.RepositorySource {
+		return 0, nil
+	}
 	t, err := tenant.Load(ctx, st)
 	if errors.Is(err, tenant.ErrNotFound) {
 		err = nil

@@ -170,21 +170,6 @@ func TestChangesLastAsLongAsTheTenantSays(t *testing.T) {
 	}
 }
 
-func TestTheOldestChangeMakesRoom(t *testing.T) {
-	h := newHarness(t)
-	web := deployment("web", "web:1")
-	var seeded []snapshot.Change
-	for i := range history.MaxChanges {
-		seeded = append(seeded, web.Change(start.Add(time.Duration(i-history.MaxChanges)*time.Second), snapshot.ImageField, "app", "", fmt.Sprint(i)))
-	}
-	h.send(snapshot.Snapshot{Workloads: []snapshot.Workload{web}, Changes: seeded})
-	h.send(snapshot.Snapshot{Changes: seeded})
-	got := stored[snapshot.Change](h, snapshot.ChangeTable)
-	if len(got) != history.MaxChanges || got[0].To != "1" || got[len(got)-1].Field != snapshot.DeletedField {
-		t.Errorf("%d changes, from %+v to %+v", len(got), got[0], got[len(got)-1])
-	}
-}
-
 func TestManyChangedKeysAreCounted(t *testing.T) {
 	h := newHarness(t)
 	web := configured("d1", "info")

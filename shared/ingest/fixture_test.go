@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -42,13 +43,60 @@ func fixtureSnapshot(n int) snapshot.Snapshot {
 	return snap
 }
 
+const sealedChanges = 300
+
+// sealedSnapshot leads to a segment and a manifest, which format 1 did not have.
+func sealedSnapshot() snapshot.Snapshot {
+	snap := snapshot.Snapshot{Source: snapshot.Source{Kind: snapshot.ClusterSource, Name: "sealed"}}
+	for i := range sealedChanges {
+		snap.Changes = append(snap.Changes, deployment(fmt.Sprint("web-", i), "").Change(start.Add(-2*time.Hour), snapshot.ImageField, "app", "1", "2"))
+	}
+	return snap
+}
+
+// imageAt gives the image that prod ran at a time, or why that is not known.
+func (h *harness) imageAt(at time.Time) string {
+	h.Helper()
+	fleet, err := h.reader.Open(h.Context(), h.store)
+	h.must(err)
+	fleet, err = fleet.At(h.Context(), at, time.Time{})
+	h.must(err)
+	if gap := fleet.Sources[0].PastGap; gap != "" {
+		return gap
+	}
+	return readFirst[snapshot.Workload](h, fleet, fleet.Sources[0], snapshot.WorkloadTable).Template.Containers[0].Image
+}
+
+func readFirst[R any](h *harness, fleet *ledger.Fleet, source *ledger.Source, table snapshot.Table) (record R) {
+	h.Helper()
+	h.must(fleet.Load(h.Context(), []*ledger.Source{source}, table))
+	records, err := fleet.Records(h.Context(), []ledger.Ref{{Source: source, Table: table}})
+	h.must(err)
+	h.must(json.Unmarshal(records[0], &record))
+	return record
+}
+
+func (h *harness) expectSealedChanges() {
+	h.Helper()
+	fleet, err := h.reader.Open(h.Context(), h.store)
+	h.must(err)
+	segments, err := fleet.Segments(h.Context(), fleet.Sources[1:], snapshot.ChangeTable, time.Time{})
+	h.must(err)
+	segment := fleet.Segment(fleet.Sources[1], segments[0][0])
+	if change := readFirst[snapshot.Change](h, fleet, segment, snapshot.ChangeTable); segment.Count(snapshot.ChangeTable) != sealedChanges || change.To != "2" {
+		h.Errorf("the segment has %d rows, and the first is %+v", segment.Count(snapshot.ChangeTable), change)
+	}
+}
+
 func writeFixture(h *harness) {
 	var f fixture
 	for n := range fixturePushes {
 		h.send(fixtureSnapshot(n))
 	}
-	for _, name := range []string{"", "parts/" + prod.String()} {
-		items, err := h.store.Query(h.Context(), store.Range{Partition: h.store.Partition(store.Catalog, name)})
+	h.send(sealedSnapshot())
+	partitions := slices.Concat(ledger.Partitions(h.store, prod), ledger.Partitions(h.store, sealedSnapshot().Source))
+	for _, partition := range append(partitions, h.store.Partition(store.Catalog, "")) {
+		items, err := h.store.Query(h.Context(), store.Range{Partition: partition})
 		h.must(err)
 		f.Items = append(f.Items, items...)
 	}
@@ -88,5 +136,15 @@ func TestEveryReleasedFormatOpensAndTakesItsCollectorsPush(t *testing.T) {
 			t.Fatalf("format %d: its push gave %s", format, code)
 		}
 		expect(fixturePushes)
+
+		// The past of a format-1 store starts with the generation that it held.
+		earlier := "its history starts at 2026-03-02T09:20:00Z"
+		if format > 1 {
+			earlier = "web:4"
+			h.expectSealedChanges()
+		}
+		if last, fifth := h.imageAt(start.Add(fixturePushes*time.Minute)), h.imageAt(start.Add(5*time.Minute)); last != "web:19" || fifth != earlier {
+			t.Errorf("format %d: at its last push it has %q, and at its fifth %q", format, last, fifth)
+		}
 	}
 }

@@ -57,7 +57,7 @@ func (s *Service) Expect(ctx context.Context, tenantID string, source snapshot.S
 	if err != nil {
 		return err
 	}
-	return ledger.Expect(ctx, st, source)
+	return ledger.Expect(ctx, st, source, s.now())
 }
 
 // Remove deletes a source and its history. A collector that still has a token brings it back.
@@ -66,7 +66,7 @@ func (s *Service) Remove(ctx context.Context, tenantID string, source snapshot.S
 	if err != nil {
 		return err
 	}
-	return ledger.Remove(ctx, st, source)
+	return ledger.Remove(ctx, st, source, s.now())
 }
 
 // RemoveAll deletes all of a tenant's sources.
@@ -75,7 +75,7 @@ func (s *Service) RemoveAll(ctx context.Context, tenantID string) error {
 	if err != nil {
 		return err
 	}
-	return ledger.RemoveAll(ctx, st)
+	return ledger.RemoveAll(ctx, st, s.now())
 }
 
 // Local is a transport for whoever holds the store's own credentials, and so may write any source.
@@ -115,11 +115,8 @@ func (s *Service) receive(ctx context.Context, tenantID string, piece push.Piece
 		return push.Reply{}, err
 	}
 	reply, err := s.apply(ctx, st, p)
-	switch {
-	case errors.Is(err, ledger.ErrUnindexable):
+	if errors.Is(err, ledger.ErrUnindexable) {
 		return reply, push.Refuse(push.InvalidRecord, "%v", err)
-	case errors.Is(err, ledger.ErrNewerFormat):
-		return reply, push.Refuse(push.NewerFormat, "%v", err)
 	}
 	return reply, err
 }

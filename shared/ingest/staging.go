@@ -18,7 +18,7 @@ const stagedLife = 15 * time.Minute
 // stage keeps a piece in the store, since the next one may reach another process. Its key does not name
 // its push, so a source can never stage more than one push's worth. The checksum tells pushes apart.
 func (s *Service) stage(ctx context.Context, st *store.Store, piece push.Piece) error {
-	if err := ledger.Expect(ctx, st, piece.Source); err != nil {
+	if err := ledger.Expect(ctx, st, piece.Source, s.now()); err != nil {
 		return err
 	}
 	var items []store.Item

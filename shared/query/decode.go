@@ -12,13 +12,13 @@ import (
 // Decode reads the arguments of the query tool.
 func Decode(raw json.RawMessage) (Request, error) {
 	arguments, err := Arguments(raw, "from", "where", "filter", "search", "aggregate", "select", "expand",
-		"order_by", "limit", "cursor", "remember")
+		"order_by", "limit", "cursor", "remember", "at")
 	if err != nil {
 		return Request{}, err
 	}
 	var r Request
 	var remember string
-	err = ReadTexts(arguments, map[string]*string{"from": &r.From, "search": &r.Search, "cursor": &r.Cursor, "remember": &remember})
+	err = ReadTexts(arguments, map[string]*string{"from": &r.From, "search": &r.Search, "cursor": &r.Cursor, "remember": &remember, "at": &r.At})
 	if err != nil {
 		return r, err
 	}
@@ -141,7 +141,7 @@ func DecodeDescribe(raw json.RawMessage) (root string, err error) {
 func DecodeFetch(raw json.RawMessage) (f Fetch, err error) {
 	err = decodeTexts(raw, map[string]*string{
 		"root": &f.Root, "id": &f.ID, "detail": &f.Detail, "cursor": &f.Cursor,
-		"cluster": &f.Cluster, "namespace": &f.Namespace, "environment": &f.Environment,
+		"cluster": &f.Cluster, "namespace": &f.Namespace, "environment": &f.Environment, "at": &f.At,
 	})
 	return f, err
 }

@@ -59,6 +59,8 @@ type Fetch struct {
 	Cluster     string `json:"cluster,omitempty"`
 	Namespace   string `json:"namespace,omitempty"`
 	Environment string `json:"environment,omitempty"`
+	// At is a time, or a time ago, to answer as of.
+	At string `json:"at,omitempty"`
 	// Cursor is the next_cursor of a reply that comes in pages.
 	Cursor string `json:"cursor,omitempty"`
 }

@@ -38,6 +38,8 @@ type Request struct {
 	// Limit is 0 when none was given.
 	Limit  int
 	Cursor string
+	// At is a time, or a time ago, to answer as of.
+	At string
 	// Remember makes the reply the person's numbered listing.
 	Remember bool
 }

@@ -30,10 +30,19 @@ type Source struct {
 	Stale    bool
 	// AsOf is the moment that its records speak of.
 	AsOf time.Time
+	// HistoryStart is the time from which its changes and incidents are complete. It is zero if unknown.
+	HistoryStart time.Time
+	// Contested is true while another cluster's pushes under its name are being refused.
+	Contested bool
+	// pastGap says why, in a view of the past, it is not as it was then.
+	pastGap string
 }
 
 func (v *View) describe(source *ledger.Source) Source {
-	return Source{source.Source, &source.About, source.Generation > 0, v.isStale(source), asOf(source)}
+	return Source{
+		Source: source.Source, About: &source.About, Reported: source.Generation > 0, Stale: v.isStale(source), AsOf: asOf(source),
+		HistoryStart: source.HistoryStart(), Contested: v.Now.Sub(source.RefusedAt()) <= StaleAfter, pastGap: source.PastGap,
+	}
 }
 
 // Clusters lists the clusters that a root's answers speak of to this caller.
@@ -107,7 +116,7 @@ func (v *View) storedFrames(name string) []Frame {
 func (v *View) Coverage(root *Root) *query.Coverage { return v.coverageOf(root, nil) }
 
 // coverageOf speaks only of some kinds, if any are given.
-func (v *View) coverageOf(root *Root, only snapshot.Kinds) *query.Coverage {
+func (v *View) coverageOf(root *Root, only snapshot.Kinds, gaps ...query.Shortfall) *query.Coverage {
 	kinds := root.GapKinds
 	if only != nil {
 		kinds = only.Names()
@@ -127,9 +136,14 @@ func (v *View) coverageOf(root *Root, only snapshot.Kinds) *query.Coverage {
 	if root.Sources != FromClusters {
 		sources = append(sources, v.sources(root.Name, snapshot.RepositorySource)...)
 	}
-	c := &query.Coverage{}
+	c := &query.Coverage{Gaps: gaps}
 	for _, source := range sources {
 		cause := redact.Text(source.About.Failure, MaxCauseBytes)
+		if source.pastGap != "" {
+			if c.Gaps = append(c.Gaps, query.Shortfall{Cluster: source.Name, Cause: source.pastGap}); !source.Reported {
+				continue
+			}
+		}
 		if !source.Reported {
 			if cause == "" {
 				cause = "it has never reported"

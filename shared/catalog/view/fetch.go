@@ -115,7 +115,7 @@ func (v *View) Fetch(request query.Fetch) (json.RawMessage, error) {
 
 // ResolveByName takes an id, or else a name, bare or after its namespace or cluster.
 func ResolveByName(v *View, request query.Fetch) (Target, error) {
-	f := v.Frame(request.Root)
+	f := v.Since(AllHistory).Frame(request.Root)
 	qualifier, name, _ := strings.Cut(request.ID, "/")
 	for _, where := range []query.Where{
 		facet.ID.Equals(request.ID),

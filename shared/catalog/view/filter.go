@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"time"
 
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
@@ -53,7 +54,7 @@ func (v *View) Scan(root string, clusters []string, field facet.Handle, keep fun
 func (v *View) Select(root string, clusters []string, pick func(Index) []uint32) Frame {
 	c := v.filterRows(v.Root(root), clusters, pick)
 	c.partial = true
-	return Frame{v, c}
+	return Frame{v.Since(time.Time{}), c}
 }
 
 // filterRows chooses the rows of a stored frame. This is the one place where stored rows meet policy.
@@ -62,13 +63,7 @@ func (v *View) filterRows(root *Root, clusters []string, pick func(Index) []uint
 	if !v.May(root.Name) {
 		return c
 	}
-	var positions []int
-	var sources []*ledger.Source
-	for i, source := range v.fleet.Sources {
-		if source.Count(root.table) > 0 && v.couldReport(source, clusters, root.table) {
-			positions, sources = append(positions, i), append(sources, source)
-		}
-	}
+	parts, sources := v.parts(root, clusters)
 	if !v.load(sources, root.table) {
 		return c
 	}
@@ -97,7 +92,10 @@ func (v *View) filterRows(root *Root, clusters []string, pick func(Index) []uint
 		if root.Filter != nil {
 			rows = KeepRows(block.Column(root.Filter.Facet), rows, func(cell column.Cell) bool { return root.Filter.Allows(v, cell) })
 		}
-		s := span{source: positions[i], start: c.rows, count: len(rows), rows: rows}
+		if v.present != nil && !seesAll {
+			rows = v.allowedToday(root, block, rows)
+		}
+		s := span{source: parts[i].source, segment: parts[i].segment, start: c.rows, count: len(rows), rows: rows}
 		if rows == nil {
 			s.count = block.Rows()
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"sync/atomic"
+	"time"
 
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -38,8 +39,10 @@ type contents struct {
 // span is the rows that one source adds to a frame.
 type span struct {
 	source int
-	start  int
-	count  int
+	// segment is set for some of the source's older rows of a history table.
+	segment ledger.Segment
+	start   int
+	count   int
 	// rows are positions in the source's block. Nil is all of them.
 	rows []uint32
 }
@@ -60,10 +63,12 @@ func (v *View) Frame(name string) Frame {
 	if root.Summarizes && v.May(name) {
 		v = v.Summarizing(name)
 	}
+	within := v
+	v = v.Since(time.Time{})
 	build := func() *contents {
 		c := &contents{Root: root}
 		if root.table != "" {
-			c = v.filterRows(root, nil, nil)
+			c = within.filterRows(root, nil, nil)
 		} else if v.May(name) {
 			c.items, c.rows = root.derive(v)
 		}
@@ -72,7 +77,7 @@ func (v *View) Frame(name string) Frame {
 	if root.Volatile {
 		return Frame{v, CallMemo(v, "frame "+name, build)}
 	}
-	return Frame{v, Memo(v, "frame "+name, func() *contents {
+	return Frame{v, Memo(v, "frame "+name+within.historyKey(root), func() *contents {
 		c := build()
 		if c.items != nil {
 			v.AddCacheBytes(int64(c.rows) * DerivedRowBytes)
@@ -160,7 +165,7 @@ func Items[R any](f Frame) []R {
 
 func (f Frame) ref(row uint32) ledger.Ref {
 	s := f.spans[sort.Search(len(f.spans), func(i int) bool { return f.spans[i].start > int(row) })-1]
-	return ledger.Ref{Source: f.View.fleet.Sources[s.source], Table: f.Root.table, Row: s.row(int(row) - s.start)}
+	return ledger.Ref{Source: f.View.sourceOf(s), Table: f.Root.table, Row: s.row(int(row) - s.start)}
 }
 
 // Reporter is the cluster or repository that a stored row came from.

@@ -28,27 +28,37 @@ func NewOpener(registry *Registry, snapshots, settings store.Opener, cacheBytes 
 
 // Open reads the caller's rights and the tenant's fleet, both at once.
 func (o *Opener) Open(ctx context.Context, about Call) (*View, error) {
-	c := &call{Call: about, ctx: ctx, registry: o.registry}
+	var grant *policy.Grant
 	var rights errgroup.Group
 	rights.Go(func() (err error) {
-		c.callerGrant, err = o.authorizer.Grant(ctx, about.Caller)
+		grant, err = o.authorizer.Grant(ctx, about.Caller)
 		return err
 	})
+	var fleet *ledger.Fleet
 	snapshots, err := o.snapshots(ctx, about.Caller.Tenant)
 	if err == nil {
-		c.fleet, err = o.reader.Open(ctx, snapshots)
+		fleet, err = o.reader.Follow(ctx, snapshots, about.Now)
 	}
 	if err = errors.Join(rights.Wait(), err); err != nil {
 		return nil, err
 	}
-	v := &View{call: c, grant: c.callerGrant}
+	return o.start(ctx, about, grant, fleet, nil), nil
+}
+
+// start makes the view of a fleet. One of the past comes with the call that has the present.
+func (o *Opener) start(ctx context.Context, about Call, grant *policy.Grant, fleet *ledger.Fleet, present *call) *View {
+	c := &call{Call: about, ctx: ctx, opener: o, registry: o.registry, fleet: fleet, callerGrant: grant, present: present}
+	key, version := about.Caller.Tenant+" "+grant.Signature(), []string{fleet.Version}
+	if present != nil {
+		// A past view must not evict the present one, and what it may show depends on the present too.
+		key, version = "past "+key, append(version, present.fleet.Version, about.Now.String())
+	}
 	// Rows say whether they are stale, which changes with no push.
-	version := []string{v.fleet.Version}
-	for _, source := range v.fleet.Sources {
-		if v.isStale(source) {
+	for _, source := range fleet.Sources {
+		if source.IsStale(about.Now) {
 			version = append(version, source.String())
 		}
 	}
-	v.cached = o.cache.entry(about.Caller.Tenant+" "+v.grant.Signature(), strings.Join(version, "\n"))
-	return v, nil
+	c.cached = o.cache.entry(key, strings.Join(version, "\n"))
+	return &View{call: c, grant: grant}
 }

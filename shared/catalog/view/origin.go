@@ -125,7 +125,7 @@ func (i Index) locateObject(near Location, ref snapshot.Ref) Location {
 // placeOf is the place cell of a source's record, visible or not. A nil source has none.
 func (i Index) placeOf(source *ledger.Source, root, key string) (place column.Cell, exists bool) {
 	v, table := i.view, i.view.Root(root).table
-	if source == nil || source.Count(table) == 0 {
+	if source = source.Whole(); source == nil || source.Count(table) == 0 {
 		return column.Null, false
 	}
 	place, exists = memoIn(v, &v.cached.memos, "places "+root+" "+source.String(), func() map[string]column.Cell {

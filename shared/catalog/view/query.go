@@ -38,8 +38,8 @@ func (v *View) Query(request query.Request) (Listing, error) {
 	if err != nil {
 		return Listing{}, err
 	}
-	f := v.Frame(root.Name)
-	options := engine.RunOptions{Coverage: v.coverageOf(root, alias.Kinds), Hints: hints}
+	f, unread := v.frameFor(root, request.Where, clock)
+	options := engine.RunOptions{Coverage: v.coverageOf(root, alias.Kinds, unread...), Hints: hints}
 	if root.Scope == auth.OperationsRead {
 		options.Known = v.placesInUse
 	}

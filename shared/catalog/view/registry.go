@@ -22,6 +22,7 @@ const (
 	ObjectRoot      = "object"
 	ProblemRoot     = "problem"
 	EntityRoot      = "entity"
+	ProposalRoot    = "proposal"
 	RepositoryRoot  = "repository"
 	DescriptorTable = "descriptor"
 	// ObjectTable is object as a walk over edges reads it, with no right but that to each row's origin.

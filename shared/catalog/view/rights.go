@@ -34,12 +34,19 @@ func (v *View) allows(name string, ask func(root string) bool) bool {
 
 // MaySee reports whether policy shows the caller a root's rows in this place.
 func (v *View) MaySee(root, cluster string, place snapshot.Place) bool {
-	return v.allows(root, func(root string) bool { return v.grant.Row(root, cluster, place) })
+	today := v.placeToday(cluster, place)
+	return v.allows(root, func(root string) bool {
+		return v.grant.Row(root, cluster, place) && (today == place || v.grant.Row(root, cluster, today))
+	})
 }
 
 // MayReach reports whether policy could show the caller any of a root's rows in a cluster.
 func (v *View) MayReach(root string, cluster Source) bool {
-	return v.allows(root, func(root string) bool { return v.grant.Reach(root, cluster.Name, cluster.About.Environment) })
+	environment := cluster.About.Environment
+	today := v.placeToday(cluster.Name, snapshot.Place{Environment: environment}).Environment
+	return v.allows(root, func(root string) bool {
+		return v.grant.Reach(root, cluster.Name, environment) && (today == environment || v.grant.Reach(root, cluster.Name, today))
+	})
 }
 
 // MayReadManifests reports whether the caller's role may read mirrored objects of a kind.

@@ -44,7 +44,7 @@ func (f Frame) indexOf(source *ledger.Source) Index {
 func (f Frame) sources() []*ledger.Source {
 	sources := make([]*ledger.Source, len(f.spans))
 	for i, s := range f.spans {
-		sources[i] = f.View.fleet.Sources[s.source]
+		sources[i] = f.View.sourceOf(s)
 	}
 	return sources
 }
@@ -128,7 +128,7 @@ func (f Frame) recoded(name string, convert func(*ledger.Source, column.Cell) co
 	// known holds each merged code plus one, so that zero is a cell not yet seen.
 	var known []uint32
 	for _, s := range f.spans {
-		source := f.View.fleet.Sources[s.source]
+		source := f.View.sourceOf(s)
 		values := f.indexOf(source).column(name)
 		if s.count == 1 {
 			codes[s.start] = merged.Code(convert(source, values.At(s.row(0))))

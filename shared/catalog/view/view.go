@@ -24,7 +24,7 @@ import (
 func (v *View) AsCaller() *View { return &View{call: v.call, grant: v.callerGrant} }
 
 // StaleAfter is how long a live cluster may be silent.
-const StaleAfter = 5 * time.Minute
+const StaleAfter = ledger.StaleAfter
 
 // Call is who asks, when, and of what.
 type Call struct {
@@ -53,16 +53,21 @@ type View struct {
 	// guards are the roots whose policies narrow every frame, beside the frame's own.
 	guards []string
 	prefix string
+	// since is what Since was given.
+	since time.Time
 }
 
 type call struct {
 	Call
 	ctx         context.Context
+	opener      *Opener
 	registry    *Registry
 	fleet       *ledger.Fleet
 	callerGrant *policy.Grant
 	cached      *cacheEntry
 	err         error
+	// present is set in a view of the past.
+	present *call
 	// forCall holds what is too volatile to keep.
 	forCall memos
 }
@@ -128,13 +133,10 @@ func (v *View) Summarizing(root string) *View {
 		v.Fail(err)
 		return v
 	}
-	return &View{call: v.call, grant: grant, guards: append(slices.Clone(v.guards), root), prefix: v.prefix + root + ": "}
+	return &View{call: v.call, grant: grant, guards: append(slices.Clone(v.guards), root), prefix: v.prefix + root + ": ", since: v.since}
 }
 
-// isStale is also true at once for a cluster that is known to be out of reach.
-func (v *View) isStale(source *ledger.Source) bool {
-	return source.Generation > 0 && (source.About.Failure != "" || !source.About.Static && v.Now.Sub(source.HeardAt) > StaleAfter)
-}
+func (v *View) isStale(source *ledger.Source) bool { return source.IsStale(v.Now) }
 
 // asOf is the moment that a source's records speak of.
 func asOf(source *ledger.Source) time.Time {

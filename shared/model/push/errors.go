@@ -23,6 +23,8 @@ const (
 	// BaseMismatch asks for the whole state.
 	BaseMismatch Code = "generation_mismatch"
 	OutOfOrder   Code = "out_of_order"
+	// OtherCluster is a push under a name that another cluster is reporting as.
+	OtherCluster Code = "other_cluster"
 	// MissingPiece asks for every piece again.
 	MissingPiece Code = "missing_piece"
 	Unavailable  Code = "unavailable"
@@ -37,6 +39,7 @@ var statuses = map[Code]int{
 	WrongSource:    http.StatusForbidden,
 	BaseMismatch:   http.StatusConflict,
 	OutOfOrder:     http.StatusConflict,
+	OtherCluster:   http.StatusConflict,
 	MissingPiece:   http.StatusConflict,
 	Unavailable:    http.StatusServiceUnavailable,
 }

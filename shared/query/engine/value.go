@@ -41,7 +41,7 @@ func (f *Facet) parse(text string, now time.Time) (column.Cell, error) {
 		}
 		want = map[Type]string{CPU: "a quantity such as 250m or 2", Memory: "a quantity such as 512Mi or 2G"}[f.Type]
 	case Time:
-		if moment, ok := parseTime(text, now); ok {
+		if moment, ok := ParseTime(text, now); ok {
 			return column.Number(moment.Unix()), nil
 		}
 		want = "an RFC 3339 time with its zone, a date, or a time from now such as -2h or +14d"
@@ -67,7 +67,8 @@ func parseQuantity(text string) (float64, bool) {
 	return amount, err == nil
 }
 
-func parseTime(text string, now time.Time) (time.Time, bool) {
+// ParseTime reads a moment, or a time that counts from now.
+func ParseTime(text string, now time.Time) (time.Time, bool) {
 	lower := strings.ToLower(text)
 	if lower == "now" {
 		return now, true

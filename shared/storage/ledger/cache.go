@@ -14,6 +14,7 @@ const (
 	cachedView
 	cachedPart
 	cachedRecords
+	cachedManifest
 )
 
 // cacheKey always has a partition key in it, which starts with the tenant's id.
@@ -21,6 +22,7 @@ type cacheKey struct {
 	kind      cacheKind
 	partition string
 	name      string
+	variant   string
 	epoch     int64
 }
 
@@ -51,6 +53,11 @@ func cached[V any](c *cache, key cacheKey) (V, bool) {
 	entry, _ := c.entries.Get(key)
 	value, ok := entry.value.(V)
 	return value, ok
+}
+
+func (c *cache) holds(key cacheKey) bool {
+	_, held := cached[any](c, key)
+	return held
 }
 
 func (c *cache) put(key cacheKey, value any, bytes int64) {

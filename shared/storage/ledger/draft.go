@@ -38,10 +38,19 @@ type Draft struct {
 	edits map[snapshot.Table]map[string][]byte
 	// rows finds a current record's row by its key, for the tables that were loaded.
 	rows map[snapshot.Table]map[string]int
-	// cleared is true when no current record is to be read or kept.
-	cleared bool
-	// retired is the head that a compaction wrote, if it left anything to sweep.
-	retired *head
+	// sealed finds the records of history tables that were recalled.
+	sealed map[snapshot.Table]map[string]Ref
+	// manifest is nil until it is needed.
+	manifest *manifest
+
+	// headDamaged is true when Current is the last generation that the log has, or an empty one.
+	headDamaged bool
+	// repairing is true once a part is known to be damaged. The lost tables are neither read nor kept.
+	repairing        bool
+	lost             map[snapshot.Table]bool
+	historyLostUntil time.Time
+	// compacted is the plan of a commit that left something to sweep.
+	compacted *plan
 }
 
 // Begin reads a source's head. The source need not exist.
@@ -53,19 +62,22 @@ func (w *Writer) Begin(ctx context.Context, st *store.Store, source snapshot.Sou
 	d := &Draft{
 		Current: newSource(source, partsPartition(st, source), &head{}),
 		writer:  w,
-		fleet:   &Fleet{cache: w.cache, store: st},
+		fleet:   &Fleet{cache: w.cache, store: st, tenant: newTenantState()},
 		now:     now,
 		edits:   map[snapshot.Table]map[string][]byte{},
 		rows:    map[snapshot.Table]map[string]int{},
+		sealed:  map[snapshot.Table]map[string]Ref{},
+		lost:    map[snapshot.Table]bool{},
 	}
 	if len(items) == 0 {
 		return d, nil
 	}
-	if d.Current, err = parseSource(st, items[0]); err != nil {
+	var damage error
+	if d.Current, damage, err = readSource(ctx, st, source, items[0]); err != nil {
 		return nil, err
 	}
-	// The next About replaces one that is lost.
-	if err := d.fleet.loadAbouts(ctx, []*Source{d.Current}); err != nil && !errors.Is(err, ErrDamaged) {
+	err = d.fleet.readAbout(ctx, d.Current)
+	if d.headDamaged, d.repairing = damage != nil, errors.Is(err, ErrDamaged); err != nil && !d.repairing {
 		return nil, err
 	}
 	return d, nil
@@ -73,13 +85,6 @@ func (w *Writer) Begin(ctx context.Context, st *store.Store, source snapshot.Sou
 
 // Base identifies the content that the draft builds on. No other generation has it, even after a removal.
 func (d *Draft) Base() int64 { return d.Current.head.Changed }
-
-// Clear forgets every record without reading any, which is how a damaged source is healed.
-func (d *Draft) Clear() {
-	d.cleared = true
-	clear(d.edits)
-	clear(d.rows)
-}
 
 // Put adds or replaces a record.
 func (d *Draft) Put(table snapshot.Table, key string, record []byte) {
@@ -92,8 +97,17 @@ func (d *Draft) Put(table snapshot.Table, key string, record []byte) {
 // Delete removes a record if it is there.
 func (d *Draft) Delete(table snapshot.Table, key string) { d.Put(table, key, nil) }
 
-// Keys lists a table's keys in order.
+// Keys lists a table's keys in order. Of a history table it gives the recent ones: see Recall.
 func (d *Draft) Keys(ctx context.Context, table snapshot.Table) ([]string, error) {
+	keys, err := d.unsealedKeys(ctx, table)
+	if len(d.sealed[table]) > 0 {
+		keys = slices.AppendSeq(keys, maps.Keys(d.sealed[table]))
+		slices.Sort(keys)
+	}
+	return slices.Compact(keys), err
+}
+
+func (d *Draft) unsealedKeys(ctx context.Context, table snapshot.Table) ([]string, error) {
 	if err := d.load(ctx, table); err != nil {
 		return nil, err
 	}
@@ -110,11 +124,6 @@ func (d *Draft) Keys(ctx context.Context, table snapshot.Table) ([]string, error
 	}
 	slices.Sort(keys)
 	return keys, nil
-}
-
-// Recall makes Keys and Get include a history table's records from a time on. All of them are in the table's index.
-func (d *Draft) Recall(ctx context.Context, table snapshot.Table, _ time.Time) error {
-	return d.load(ctx, table)
 }
 
 // Get gives those of the records that exist.
@@ -148,6 +157,8 @@ func (d *Draft) stored(ctx context.Context, table snapshot.Table, keys []string)
 	for _, key := range keys {
 		if row, ok := d.rows[table][key]; ok {
 			present, refs = append(present, key), append(refs, Ref{Source: d.Current, Table: table, Row: row})
+		} else if d.isSealed(table, key) {
+			present, refs = append(present, key), append(refs, d.sealed[table][key])
 		}
 	}
 	records, err := d.fleet.Records(ctx, refs)
@@ -158,7 +169,7 @@ func (d *Draft) stored(ctx context.Context, table snapshot.Table, keys []string)
 }
 
 func (d *Draft) load(ctx context.Context, table snapshot.Table) error {
-	if d.cleared || d.rows[table] != nil || d.Current.Count(table) == 0 {
+	if d.lost[table] || d.rows[table] != nil || d.Current.Count(table) == 0 {
 		return nil
 	}
 	if err := d.fleet.Load(ctx, []*Source{d.Current}, table); err != nil {
@@ -179,20 +190,32 @@ func (d *Draft) dropIdleEdits(ctx context.Context) error {
 		if err := d.load(ctx, table); err != nil {
 			return err
 		}
-		maps.DeleteFunc(edits, func(key string, record []byte) bool {
-			_, exists := d.rows[table][key]
-			return record == nil && !exists
-		})
+		if table.IsHistory() {
+			if err := d.dropSealedEdits(ctx, table); err != nil {
+				return err
+			}
+		}
 		stored, err := d.stored(ctx, table, putKeys(edits))
 		if err != nil {
 			return err
 		}
 		maps.DeleteFunc(edits, func(key string, record []byte) bool { return record != nil && bytes.Equal(record, stored[key]) })
+	}
+	d.dropIdleDeletions()
+	return nil
+}
+
+// dropIdleDeletions needs the edited tables to be loaded.
+func (d *Draft) dropIdleDeletions() {
+	for table, edits := range d.edits {
+		maps.DeleteFunc(edits, func(key string, record []byte) bool {
+			_, exists := d.rows[table][key]
+			return record == nil && !exists
+		})
 		if len(edits) == 0 {
 			delete(d.edits, table)
 		}
 	}
-	return nil
 }
 
 func putKeys(edits map[string][]byte) []string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/codec"
 	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
@@ -55,14 +56,14 @@ func (p *plan) extend(ctx context.Context) error {
 }
 
 // edit is a table's edits as a layer.
-func (p *plan) edit(table snapshot.Table, entries []*entry) layer {
-	l := layer{block: p.block(table, entries)}
+func (p *plan) edit(table snapshot.Table, entries []*entry) codec.Layer {
+	l := codec.Layer{Block: p.block(table, entries)}
 	for key := range p.draft.edits[table] {
 		if row, ok := p.draft.rows[table][key]; ok {
-			l.deleted = append(l.deleted, p.draft.Current.view(table).Load().live[row])
+			l.Deleted = append(l.Deleted, p.draft.Current.view(table).Load().live[row])
 		}
 	}
-	slices.Sort(l.deleted)
+	slices.Sort(l.Deleted)
 	return l
 }
 
@@ -77,12 +78,12 @@ func (p *plan) addDelta(added map[snapshot.Table][]*entry, all []*entry) bool {
 	for _, table := range snapshot.Tables {
 		if entries, edited := added[table]; edited {
 			l, t := p.edit(table, entries), p.head.Tables[table]
-			t.Rows += len(entries) - len(l.deleted)
+			t.Rows += len(entries) - len(l.Deleted)
 			t.Deltas = append(slices.Clip(t.Deltas), ref)
-			index, heads[table] = appendLayer(index, table, l, false, everyColumn), t
+			index, heads[table] = codec.AppendLayer(index, table, l, false, everyColumn), t
 		}
 	}
-	part := encodePart(index, recordsOf(all))
+	part := codec.EncodePart(index, recordsOf(all))
 	if len(part) > store.MaxValueBytes {
 		for _, e := range all {
 			e.row = e.row[:len(e.row)-2]
@@ -103,12 +104,12 @@ func (p *plan) fold(ctx context.Context, table snapshot.Table, entries []*entry)
 	if err := p.draft.load(ctx, table); err != nil {
 		return err
 	}
-	var layers []layer
+	var layers []codec.Layer
 	if v := p.draft.Current.view(table).Load(); v != nil {
 		layers = slices.Clip(v.layers)
 	}
 	layers = append(layers, p.edit(table, entries))
-	blocks, live := blocksOf(layers), livePositions(layers)
+	blocks, live := codec.Blocks(layers), codec.LivePositions(layers)
 	if len(live) == 0 {
 		delete(p.head.Tables, table)
 		return nil
@@ -124,10 +125,10 @@ func (p *plan) fold(ctx context.Context, table snapshot.Table, entries []*entry)
 		p.setBase(table, inKeyOrder(blocks, live))
 		return nil
 	}
-	overlay := layer{block: inKeyOrder(blocks, live[kept:])}
+	overlay := codec.Layer{Block: inKeyOrder(blocks, live[kept:])}
 	for position := range uint32(baseRows) {
 		if _, isLive := slices.BinarySearch(live[:kept], position); !isLive {
-			overlay.deleted = append(overlay.deleted, position)
+			overlay.Deleted = append(overlay.Deleted, position)
 		}
 	}
 	ref := p.addLayer(overlayRole, table, overlay)

@@ -28,7 +28,7 @@ func (id partID) cacheKey(kind cacheKind) cacheKey {
 }
 
 func (id partID) failed(err error) error {
-	return fmt.Errorf("part %s of %s: %w", id.ref, id.source.Source, err)
+	return id.source.damaged("part "+id.ref, err)
 }
 
 // items gives the keys of a part, and the version that shows their slots still hold it.

@@ -19,6 +19,8 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/store/storetest"
 )
 
+const day = 24 * time.Hour
+
 var (
 	prod       = snapshot.Source{Kind: snapshot.ClusterSource, Name: "prod"}
 	someTables = []snapshot.Table{snapshot.WorkloadTable, snapshot.EventTable, snapshot.NodeTable}
@@ -59,13 +61,14 @@ func (s state) with(edits state) state {
 
 type harness struct {
 	*testing.T
-	clock  atomic.Int64
-	meter  *storetest.Meter
-	store  *store.Store
-	writer *Writer
-	reader *Reader
-	random *rand.Rand
-	about  snapshot.About
+	clock     atomic.Int64
+	meter     *storetest.Meter
+	store     *store.Store
+	writer    *Writer
+	reader    *Reader
+	random    *rand.Rand
+	about     snapshot.About
+	retention time.Duration
 }
 
 func newHarness(t *testing.T) *harness {
@@ -122,7 +125,7 @@ func (h *harness) draft(source snapshot.Source, edits state) (*Draft, error) {
 }
 
 func (h *harness) commit(d *Draft) error {
-	if _, err := d.Commit(h.Context(), Stamp{About: h.about, ObservedAt: h.now()}); err != nil {
+	if _, err := d.Commit(h.Context(), Stamp{About: h.about, ObservedAt: h.now(), Retention: h.retention}); err != nil {
 		return err
 	}
 	return d.Sweep(h.Context())
@@ -190,9 +193,18 @@ func (h *harness) items(partition string) []store.Item {
 	return items
 }
 
+func (h *harness) headItem(source snapshot.Source) store.Item {
+	h.Helper()
+	items, err := h.store.Get(h.Context(), headKey(h.store, source))
+	h.must(err)
+	return items[0]
+}
+
 func (h *harness) storedBytes() (bytes int) {
-	for _, item := range h.items(partsPartition(h.store, prod)) {
-		bytes += len(item.Value)
+	for _, partition := range Partitions(h.store, prod) {
+		for _, item := range h.items(partition) {
+			bytes += len(item.Value)
+		}
 	}
 	return bytes
 }

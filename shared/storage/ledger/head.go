@@ -6,27 +6,20 @@
 package ledger
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
-	"github.com/rollcall/rollcall/shared/storage/column"
+	"github.com/rollcall/rollcall/shared/storage/codec"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
-var (
-	// ErrNewerFormat is data that a later release wrote.
-	ErrNewerFormat = errors.New("the catalog was written in a newer format: upgrade Rollcall")
-	// ErrDamaged is a part that a head points at, and that is gone or cannot be read.
-	ErrDamaged = errors.New("a part of the catalog is missing or damaged")
-)
-
-// Format is the version of the stored layout. A new field or table does not change it.
-const Format = 1
+// Format is the version of the stored layout.
+const Format = codec.Format
 
 // maxHeadBytes keeps a head with its key and attributes within one DynamoDB write unit.
 const maxHeadBytes = 850
@@ -42,8 +35,12 @@ type head struct {
 	Changed    int64     `json:"changed"`
 	ObservedAt time.Time `json:"observed_at,omitzero"`
 	HeardAt    time.Time `json:"heard_at,omitzero"`
-	// HistoryStart is what Source.HistoryStart gives.
+	// StoredAt is when the head was written, and PastStart the earliest such time whose parts are kept.
+	StoredAt  time.Time `json:"stored_at,omitzero"`
+	PastStart time.Time `json:"past_start,omitzero"`
+	// HistoryStart and RefusedAt are what Source gives under those names.
 	HistoryStart time.Time `json:"history_start,omitzero"`
+	RefusedAt    time.Time `json:"refused_at,omitzero"`
 	// About is nil when it is too large for the head. AboutPart then has it as its only record.
 	About     *snapshot.About `json:"about,omitempty"`
 	AboutPart partRef         `json:"about_part,omitempty"`
@@ -51,9 +48,12 @@ type head struct {
 	Columns string `json:"columns,omitempty"`
 
 	Epoch epoch `json:"epoch,omitzero"`
-	// Spare is the epoch before, whose slots the next one will write over.
+	// Spare is the epoch before, in format 1.
 	Spare  epoch                        `json:"spare,omitzero"`
 	Tables map[snapshot.Table]tableHead `json:"tables,omitempty"`
+	// Manifest is empty while it would list nothing. Sealed has the newest date in each table's segments.
+	Manifest partRef                  `json:"manifest,omitempty"`
+	Sealed   map[snapshot.Table]int64 `json:"sealed,omitempty"`
 	// Slots counts the slots that this epoch has taken, by role.
 	Slots map[string]int `json:"slots,omitempty"`
 	// Writes and WrittenBytes count what was added since the epoch's first write.
@@ -61,12 +61,16 @@ type head struct {
 	WrittenBytes int `json:"written_bytes,omitempty"`
 }
 
+// storedAt and pastStart make up for what format 1 did not store.
+func (h *head) storedAt() time.Time  { return cmp.Or(h.StoredAt, h.HeardAt) }
+func (h *head) pastStart() time.Time { return cmp.Or(h.PastStart, h.HeardAt) }
+
 // epoch is the time from one compaction to the next. Its parts share a bank of slots.
 type epoch struct {
 	Bank int64 `json:"bank"`
 	// First is the version of the write that began it.
 	First int64 `json:"first"`
-	Began int64 `json:"began"`
+	Began int64 `json:"began,omitempty"`
 }
 
 // tableHead lists the layers of a table's index. Each may hide rows of those before it.
@@ -83,6 +87,13 @@ func (t tableHead) layers() []partRef {
 		layers = append(layers, t.Overlay)
 	}
 	return append(layers, t.Deltas...)
+}
+
+func (t tableHead) newest() partRef {
+	if len(t.Deltas) > 0 {
+		return t.Deltas[len(t.Deltas)-1]
+	}
+	return cmp.Or(t.Overlay, t.Base)
 }
 
 // partRef is "slot@age", where age is the part's version less its epoch's first.
@@ -122,6 +133,8 @@ func (r partRef) parse() (slot string, age int64, first, items int) {
 	return slot, age, first, max(items, 1)
 }
 
+func headsPartition(st *store.Store) string { return st.Partition(store.Catalog, "") }
+
 func headKey(st *store.Store, source snapshot.Source) store.Key {
 	return st.Key(store.Catalog, source.String())
 }
@@ -141,15 +154,12 @@ func (h *head) item(key store.Key) (store.Item, error) {
 	if err != nil {
 		return store.Item{}, fmt.Errorf("encode the head of %s: %w", key.Sort, err)
 	}
-	return store.Item{Key: key, Value: column.Compress([]byte{Format}, data), Version: h.version}, nil
+	return store.Item{Key: key, Value: codec.EncodeHead(data), Version: h.version}, nil
 }
 
 func parseHead(item store.Item) (*head, error) {
 	h := &head{version: item.Version}
-	data, err := checkFormat(item.Value)
-	if err == nil {
-		data, err = decompress(data)
-	}
+	data, err := codec.DecodeHead(item.Value)
 	if err == nil && json.Unmarshal(data, h) != nil {
 		err = ErrDamaged
 	}
@@ -157,15 +167,4 @@ func parseHead(item store.Item) (*head, error) {
 		return nil, fmt.Errorf("the head of %s: %w", item.Sort, err)
 	}
 	return h, nil
-}
-
-// checkFormat takes the format byte off a stored value.
-func checkFormat(value []byte) ([]byte, error) {
-	if len(value) == 0 {
-		return nil, ErrDamaged
-	}
-	if value[0] > Format {
-		return nil, fmt.Errorf("%w (it has format %d, and this build reads up to %d)", ErrNewerFormat, value[0], Format)
-	}
-	return value[1:], nil
 }

@@ -21,6 +21,7 @@ type Indexer interface {
 
 func columnsDigest(indexer Indexer) string {
 	digest := fnv.New64a()
+	digest.Write([]byte{Format})
 	for _, table := range snapshot.Tables {
 		digest.Write(fmt.Appendf(nil, "%s%q", table, indexer.Columns(table)))
 	}

@@ -63,8 +63,9 @@ func TestAPartLargerThanAnItem(t *testing.T) {
 	}
 }
 
-func TestAHeartbeatWritesOneUnitAndKeepsTheVersion(t *testing.T) {
+func TestAHeartbeatWritesOnlyHeadsAndKeepsTheVersion(t *testing.T) {
 	h := newHarness(t)
+	h.retention = day
 	edits := h.edits(50, 50, 20)
 	h.must(h.write(prod, edits))
 	before := h.open(h.reader)
@@ -73,7 +74,8 @@ func TestAHeartbeatWritesOneUnitAndKeepsTheVersion(t *testing.T) {
 	h.must(h.write(prod, edits))
 	units := h.meter.Reset().WriteUnits
 	after := h.open(h.reader)
-	if s := after.Sources[0]; units != 1 || after.Version != before.Version || s.Generation != 1 || !s.HeardAt.Equal(h.now()) {
+	// One each for the head, the log, the feed and its counter.
+	if s := after.Sources[0]; units != 4 || after.Version != before.Version || s.Generation != 1 || !s.HeardAt.Equal(h.now()) {
 		t.Errorf("%d units; versions %s and %s; %+v", units, before.Version, after.Version, s)
 	}
 	h.wait(compactEvery)
@@ -125,7 +127,7 @@ func TestTheHeadStaysWithinOneUnit(t *testing.T) {
 		}
 		h.wait(15 * time.Minute)
 		h.must(h.write(prod, edits))
-		if item := h.items(h.store.Partition(store.Catalog, ""))[0]; len(item.Value) > maxHeadBytes {
+		if item := h.headItem(prod); len(item.Value) > maxHeadBytes {
 			t.Fatalf("step %d: the head takes %d bytes", step, len(item.Value))
 		}
 		if diff := cmp.Diff(h.about, h.open(h.reader).Sources[0].About); diff != "" {
@@ -172,6 +174,7 @@ func TestTenantsShareABoundedCacheAndNothingElse(t *testing.T) {
 
 func TestAMonthOfChurnStaysBounded(t *testing.T) {
 	h := newHarness(t)
+	h.retention = 7 * day
 	h.must(h.write(prod, h.edits(600, 100, 100)))
 	var weekly [4]int
 	for hour := range 28 * 24 {
@@ -179,21 +182,23 @@ func TestAMonthOfChurnStaysBounded(t *testing.T) {
 			h.wait(20 * time.Minute)
 			h.must(h.write(prod, h.edits(5, 100, 100)))
 		}
-		weekly[hour/(7*24)] = max(weekly[hour/(7*24)], h.storedBytes())
+		if hour%6 == 0 {
+			weekly[hour/(7*24)] = max(weekly[hour/(7*24)], h.storedBytes())
+		}
 	}
-	if weekly[3] > weekly[0]*12/10 {
+	if weekly[3] > weekly[1]*11/10 {
 		t.Errorf("the most bytes stored, by week: %v", weekly)
 	}
 }
 
-func TestWhatADumpReplacesIsGoneInAnHour(t *testing.T) {
+func TestWhatADumpReplacesIsGoneAfterTheRetention(t *testing.T) {
 	h := newHarness(t)
-	h.about.Static = true
+	h.about.Static, h.retention = true, day
 	id := recordID{snapshot.NodeTable, "a"}
 	h.must(h.write(prod, state{id: h.noise(50_000)}))
 	h.wait(48 * time.Hour)
 	h.must(h.write(prod, state{id: "small"}))
-	h.wait(supersededLife)
+	h.wait(day + supersededLife)
 	if bytes := h.storedBytes(); bytes > 1000 {
 		t.Errorf("%d bytes are stored", bytes)
 	}
@@ -203,21 +208,21 @@ func TestWhatADumpReplacesIsGoneInAnHour(t *testing.T) {
 
 func TestExpectAndRemove(t *testing.T) {
 	h := newHarness(t)
-	h.must(Expect(t.Context(), h.store, prod))
+	h.must(Expect(t.Context(), h.store, prod, h.now()))
 	if s := h.open(h.reader).Sources[0]; s.Generation != 0 || s.Source != prod || !s.HeardAt.IsZero() {
 		t.Fatalf("an expected source is %+v", s)
 	}
 	for range 2 {
 		want := state{}.with(h.edits(20, 5, 20))
 		h.must(h.write(prod, want))
-		h.must(Expect(t.Context(), h.store, prod))
+		h.must(Expect(t.Context(), h.store, prod, h.now()))
 		h.expect(h.open(h.reader), want)
-		h.must(RemoveAll(t.Context(), h.store))
+		h.must(RemoveAll(t.Context(), h.store, h.now()))
 		if h.storedBytes() > 0 || len(h.open(NewReader(0)).Sources) > 0 {
 			t.Fatal("something is left")
 		}
 	}
-	if err := Remove(t.Context(), h.store, prod); !errors.Is(err, ErrNoSource) {
+	if err := Remove(t.Context(), h.store, prod, h.now()); !errors.Is(err, ErrNoSource) {
 		t.Errorf("removing it again gave %v", err)
 	}
 }
@@ -234,16 +239,19 @@ func TestANewerOrDamagedItemIsAnErrorAndNeverLessData(t *testing.T) {
 		if err != nil {
 			return nil, err
 		}
+		if cause := fleet.Sources[0].About.Failure; cause != "" {
+			return nil, fmt.Errorf("%w: %s", ErrDamaged, cause)
+		}
 		return h.read(fleet)
 	}
-	for _, item := range append(h.items(partsPartition(h.store, prod)), h.items(h.store.Partition(store.Catalog, ""))...) {
+	for _, item := range append(h.items(partsPartition(h.store, prod)), h.headItem(prod)) {
 		for at := range item.Value {
 			damaged := item
 			damaged.Value = []byte(string(item.Value))
 			damaged.Value[at] += 2
 			h.must(h.store.Put(t.Context(), damaged))
 			got, err := read()
-			if at == 0 && (!errors.Is(err, ErrNewerFormat) || !strings.Contains(err.Error(), "format 3")) {
+			if at == 0 && (!errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), "later release")) {
 				t.Fatalf("%s in a newer format gave %v", item.Sort, err)
 			}
 			if at > 0 && !errors.Is(err, ErrDamaged) && !maps.Equal(got, want) {

@@ -40,11 +40,15 @@ func createHead(ctx context.Context, st *store.Store, source snapshot.Source) (*
 }
 
 // Expect lists a source at generation 0, unless it is there already.
-func Expect(ctx context.Context, st *store.Store, source snapshot.Source) error {
-	if _, err := createHead(ctx, st, source); err != nil && !errors.Is(err, store.ErrConflict) {
+func Expect(ctx context.Context, st *store.Store, source snapshot.Source, now time.Time) error {
+	_, err := createHead(ctx, st, source)
+	if errors.Is(err, store.ErrConflict) {
+		return nil
+	}
+	if err != nil {
 		return err
 	}
-	return nil
+	return announce(ctx, st, store.Item{}, now)
 }
 
 // StagingPartition is where a push in several pieces waits. Remove empties it with the source.
@@ -52,65 +56,96 @@ func StagingPartition(st *store.Store, source snapshot.Source) string {
 	return st.Partition(store.Catalog, "staging/"+source.String())
 }
 
-// Remove deletes a source with all its data, even a damaged one. If it fails, it can be run again.
-func Remove(ctx context.Context, st *store.Store, source snapshot.Source) error {
-	key := headKey(st, source)
-	heads, err := st.Get(ctx, key)
+// Partitions lists those that are one source's alone.
+func Partitions(st *store.Store, source snapshot.Source) []string {
+	return []string{logPartition(st, source), partsPartition(st, source), StagingPartition(st, source)}
+}
+
+// Remove deletes a source with its history, even a damaged one. If it fails, it can be run again.
+func Remove(ctx context.Context, st *store.Store, source snapshot.Source, now time.Time) error {
+	heads, err := st.Get(ctx, headKey(st, source))
+	if err == nil && len(heads) == 0 {
+		err = ErrNoSource
+	}
+	if err == nil {
+		err = remove(ctx, st, source, now)
+	}
 	if err != nil {
 		return fmt.Errorf("remove %s: %w", source, err)
 	}
-	if len(heads) == 0 {
-		return fmt.Errorf("remove %s: %w", source, ErrNoSource)
-	}
-	// An empty head keeps new readers off the parts, and the source listed until they are gone.
-	empty, err := emptyHead().item(key)
+	return nil
+}
+
+func remove(ctx context.Context, st *store.Store, source snapshot.Source, now time.Time) error {
+	// An empty head keeps new readers off the parts and the past, and the source listed until they are gone.
+	empty, err := emptyHead().item(headKey(st, source))
 	if err == nil {
 		err = st.Put(ctx, empty)
 	}
-	for _, partition := range []string{partsPartition(st, source), StagingPartition(st, source)} {
+	if err == nil {
+		err = announce(ctx, st, store.Item{}, now)
+	}
+	for _, partition := range Partitions(st, source) {
 		if err == nil {
-			err = deletePartition(ctx, st, partition)
+			err = deleteItems(ctx, st, partition, everyItem)
 		}
 	}
 	if err == nil {
-		err = st.Delete(ctx, key)
+		err = deleteItems(ctx, st, feedPartition(st), func(entry store.Item) bool { return entry.Sort[len(feedPrefix(0)):] == empty.Sort })
+	}
+	if err == nil {
+		err = st.Delete(ctx, empty.Key)
 	}
 	if err != nil {
-		return fmt.Errorf("remove %s: %w", source, err)
+		return err
 	}
-	return nil
+	left, err := st.Query(ctx, store.Range{Partition: headsPartition(st), Limit: 2})
+	if err == nil && len(left) == 1 && left[0].Sort == feedCounter {
+		return deleteFeed(ctx, st)
+	}
+	return errors.Join(err, announce(ctx, st, store.Item{}, now))
 }
 
+func deleteFeed(ctx context.Context, st *store.Store) error {
+	return errors.Join(deleteItems(ctx, st, feedPartition(st), everyItem), st.Delete(ctx, st.Key(store.Catalog, feedCounter)))
+}
+
+func everyItem(store.Item) bool { return true }
+
 // RemoveAll deletes every source of a tenant.
-func RemoveAll(ctx context.Context, st *store.Store) error {
-	heads, err := st.Query(ctx, store.Range{Partition: st.Partition(store.Catalog, "")})
+func RemoveAll(ctx context.Context, st *store.Store, now time.Time) error {
+	heads, err := st.Query(ctx, store.Range{Partition: headsPartition(st)})
 	if err != nil {
 		return fmt.Errorf("list sources: %w", err)
 	}
+	// The feed goes first too, or each removal would read all of it.
+	if err := deleteItems(ctx, st, feedPartition(st), everyItem); err != nil {
+		return err
+	}
 	for _, item := range heads {
-		source, err := snapshot.ParseSource(item.Sort)
-		if err == nil {
-			err = Remove(ctx, st, source)
-		}
-		if err != nil && !errors.Is(err, ErrNoSource) {
-			return err
+		if source, invalid := snapshot.ParseSource(item.Sort); invalid == nil {
+			if err := Remove(ctx, st, source, now); err != nil && !errors.Is(err, ErrNoSource) {
+				return err
+			}
 		}
 	}
-	return nil
+	return deleteFeed(ctx, st)
 }
 
-func deletePartition(ctx context.Context, st *store.Store, partition string) error {
+func deleteItems(ctx context.Context, st *store.Store, partition string, chosen func(store.Item) bool) error {
 	const page = 200
-	for {
-		items, err := st.Query(ctx, store.Range{Partition: partition, Limit: page})
-		if err != nil || len(items) == 0 {
+	for from := ""; ; {
+		items, err := st.Query(ctx, store.Range{Partition: partition, From: from, Limit: page})
+		if err != nil {
 			return err
 		}
-		keys := make([]store.Key, len(items))
-		for i, item := range items {
-			keys[i] = item.Key
+		var keys []store.Key
+		for _, item := range items {
+			if from = item.Sort; chosen(item) {
+				keys = append(keys, item.Key)
+			}
 		}
-		if err := st.Delete(ctx, keys...); err != nil {
+		if err := st.Delete(ctx, keys...); err != nil || len(items) < page {
 			return err
 		}
 	}

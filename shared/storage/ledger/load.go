@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -8,6 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/codec"
+	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 // rowsPerRound bounds the replies that are in memory at once, each several times its size while it is decoded.
@@ -33,61 +36,77 @@ func (f *Fleet) LoadLean(ctx context.Context, sources []*Source, tables ...snaps
 
 func (f *Fleet) load(ctx context.Context, sources []*Source, tables []snapshot.Table, whole bool) error {
 	var tasks []loadTask
-	var ids []partID
-	rows := 0
 	for _, s := range sources {
 		for _, table := range tables {
-			t, exists := s.head.Tables[table]
-			earlier := s.view(table).Load()
-			if !exists || earlier != nil && (earlier.whole || !whole) {
-				continue
-			}
-			if earlier == nil {
-				earlier, _ = cached[*view](f.cache, viewKey(s, table))
-			}
-			if earlier.shows(s.head.Epoch.First, t) && (earlier.whole || !whole) {
-				f.keep(s, table, earlier)
-				continue
-			}
-			// Who wanted the bulky columns of one generation will want those of the next, and is spared a round.
-			next := loadTask{s, table, earlier, whole || earlier != nil && earlier.whole}
-			tasks = append(tasks, next)
-			for _, ref := range t.layers() {
-				l, known := earlier.layerOf(s.head.Epoch.First, ref)
-				if !known {
-					ids = append(ids, partID{s, ref})
-				}
-				if next.whole && ref.bulk() != "" && (!known || l.lean) {
-					ids = append(ids, partID{s, ref.bulk()})
-				}
-			}
-			if !earlier.hasBase(s.head.Epoch.First, t, next.whole) {
-				rows += t.Rows
-			}
-			if rows >= rowsPerRound {
-				if err := f.read(ctx, tasks, ids); err != nil {
-					return err
-				}
-				tasks, ids, rows = nil, nil, 0
+			if task := (loadTask{source: s, table: table, whole: whole}); s.Count(table) > 0 && !f.fromCache(&task) {
+				tasks = append(tasks, task)
 			}
 		}
 	}
-	return f.read(ctx, tasks, ids)
+	for len(tasks) > 0 {
+		done, err := f.loadRound(ctx, tasks)
+		if err != nil {
+			return err
+		}
+		tasks = tasks[done:]
+	}
+	return nil
 }
 
-func (f *Fleet) read(ctx context.Context, tasks []loadTask, ids []partID) error {
-	if len(tasks) == 0 {
-		return nil
+// fromCache reports whether a task needs no read. If it does, the task gets the view that it can build on.
+func (f *Fleet) fromCache(t *loadTask) bool {
+	pinned := t.source.view(t.table).Load()
+	if pinned.serves(t.source, t.table, t.whole) {
+		return true
+	}
+	latest, _ := cached[*view](f.cache, viewKey(t.source, t.table))
+	if latest.serves(t.source, t.table, t.whole) {
+		f.keep(t.source, t.table, latest)
+		return true
+	}
+	t.earlier = cmp.Or(pinned, latest)
+	return false
+}
+
+// loadRound does the first of the tasks. A tenant's callers take turns, so that each finds what the last has read.
+func (f *Fleet) loadRound(ctx context.Context, waiting []loadTask) (done int, err error) {
+	if err := f.tenant.loading.Acquire(ctx, 1); err != nil {
+		return 0, store.Unavailable(err)
+	}
+	defer f.tenant.loading.Release(1)
+	var tasks []loadTask
+	var ids []partID
+	for rows := 0; done < len(waiting) && rows < rowsPerRound; done++ {
+		task := waiting[done]
+		if f.fromCache(&task) {
+			continue
+		}
+		// Who wanted the bulky columns of one generation will want those of the next, and is spared a round.
+		task.whole = task.whole || task.earlier != nil && task.earlier.whole
+		tasks = append(tasks, task)
+		epoch, t := task.source.head.Epoch.First, task.source.head.Tables[task.table]
+		for _, ref := range t.layers() {
+			l, known := task.earlier.layerOf(epoch, ref)
+			if !known {
+				ids = append(ids, partID{task.source, ref})
+			}
+			if task.whole && ref.bulk() != "" && (!known || l.Lean) {
+				ids = append(ids, partID{task.source, ref.bulk()})
+			}
+		}
+		if !task.earlier.hasBase(epoch, t, task.whole) {
+			rows += t.Rows
+		}
 	}
 	parts, err := f.fetch(ctx, ids)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return inParallel(len(tasks), func(i int) error {
+	return done, inParallel(len(tasks), func(i int) error {
 		t := tasks[i]
 		v, err := newView(t.source, t.table, t.earlier, t.whole, parts)
 		if err != nil {
-			return fmt.Errorf("the %s index of %s: %w", t.table, t.source.Source, err)
+			return t.source.damaged("the "+t.table+" index", err)
 		}
 		f.keep(t.source, t.table, v)
 		return nil
@@ -96,7 +115,7 @@ func (f *Fleet) read(ctx context.Context, tasks []loadTask, ids []partID) error 
 
 // viewKey names no generation, so a newer view takes the place of the one it supersedes.
 func viewKey(s *Source, table snapshot.Table) cacheKey {
-	return cacheKey{kind: cachedView, partition: s.partition, name: string(table)}
+	return cacheKey{kind: cachedView, partition: s.partition, name: string(table), variant: s.variant}
 }
 
 // keep also weighs a cached view again, since it grows as its columns are used.
@@ -106,7 +125,10 @@ func (f *Fleet) keep(s *Source, table snapshot.Table, v *view) {
 	} else {
 		s.view(table).CompareAndSwap(nil, v)
 	}
-	f.cache.put(viewKey(s, table), v, v.bytes())
+	// A call that began before a push must not undo the work of one that began after it.
+	if other, _ := cached[*view](f.cache, viewKey(s, table)); other == nil || other.changed <= v.changed || s.variant != "" {
+		f.cache.put(viewKey(s, table), v, v.bytes())
+	}
 }
 
 // Ref is one row of a loaded table.
@@ -163,7 +185,7 @@ func (f *Fleet) recordParts(ctx context.Context, ids []partID) (map[partID][][]b
 	}
 	parsed := make([][][]byte, len(missing))
 	err = inParallel(len(missing), func(i int) (err error) {
-		if parsed[i], err = parseRecords(parts[missing[i]]); err != nil {
+		if parsed[i], err = codec.ParseRecords(parts[missing[i]]); err != nil {
 			return missing[i].failed(err)
 		}
 		return nil

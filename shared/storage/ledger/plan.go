@@ -2,12 +2,15 @@ package ledger
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/codec"
 	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
@@ -15,11 +18,12 @@ import (
 // A slot is named for its role and numbered, so that a part is written over one of about its own size.
 // A base's or an overlay's role ends in its table's name.
 const (
-	deltaRole   = "d"
-	recordsRole = "r"
-	aboutRole   = "a"
-	baseRole    = "b-"
-	overlayRole = "o-"
+	deltaRole    = "d"
+	recordsRole  = "r"
+	aboutRole    = "a"
+	manifestRole = "m"
+	baseRole     = "b-"
+	overlayRole  = "o-"
 )
 
 // recordPartBytes is about what a reader inflates to show one record.
@@ -38,6 +42,11 @@ type plan struct {
 	items []store.Item
 	// ownBank is true when no other writer can know the bank.
 	ownBank bool
+	// sealed are the parts of new segments, and markers list the banks.
+	sealed, markers []store.Item
+	retention       time.Duration
+	// outdated are the epochs that have left the retention.
+	outdated []endedEpoch
 }
 
 // entry is a record on its way into a part, with the index row that points at it.
@@ -52,7 +61,11 @@ func (e *entry) locate(part partRef, place int) {
 }
 
 func (p *plan) schema(table snapshot.Table) *column.Schema {
-	return column.NewSchema(slices.Concat(p.draft.writer.indexer.Columns(table), []string{KeyColumn, partColumn, placeColumn})...)
+	names := slices.Clone(p.draft.writer.indexer.Columns(table))
+	if table.IsHistory() {
+		names = append(names, dateColumn)
+	}
+	return column.NewSchema(append(names, KeyColumn, partColumn, placeColumn)...)
 }
 
 func (p *plan) entries(ctx context.Context, table snapshot.Table, keys []string) ([]*entry, error) {
@@ -72,8 +85,15 @@ func (p *plan) entries(ctx context.Context, table snapshot.Table, keys []string)
 		if len(row) != width {
 			return fmt.Errorf("the indexer gave %d cells for the %d columns of %s", len(row), width, table)
 		}
-		row = append(append(make([]column.Cell, 0, width+3), row...), column.String(key))
-		entries[i] = &entry{key: key, record: records[key], row: row}
+		row = append(make([]column.Cell, 0, width+4), row...)
+		if table.IsHistory() {
+			date, err := dateOf(table, records[key])
+			if err != nil {
+				return err
+			}
+			row = append(row, column.Time(date))
+		}
+		entries[i] = &entry{key: key, record: records[key], row: append(row, column.String(key))}
 		return nil
 	})
 }
@@ -93,6 +113,15 @@ func (p *plan) nextRef(role string, items int) partRef {
 // add gives a part the next slot of its role.
 func (p *plan) add(role string, part []byte) partRef { return p.addWithBulk(role, part, nil) }
 
+// addDocument stores a value as a part's one record.
+func (p *plan) addDocument(role string, value any) (partRef, error) {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return "", fmt.Errorf("encode a part of %s: %w", p.draft.Current.Source, err)
+	}
+	return p.add(role, codec.EncodePart(nil, [][]byte{data})), nil
+}
+
 func (p *plan) addWithBulk(role string, part, bulk []byte) partRef {
 	chunks := slices.Collect(slices.Chunk(part, store.MaxValueBytes))
 	ref := p.nextRef(role, len(chunks))
@@ -109,15 +138,15 @@ func (p *plan) addWithBulk(role string, part, bulk []byte) partRef {
 }
 
 // addLayer stores a base or an overlay, with its bulky columns apart unless that is not worth an item.
-func (p *plan) addLayer(role string, table snapshot.Table, l layer) partRef {
+func (p *plan) addLayer(role string, table snapshot.Table, l codec.Layer) partRef {
 	isBase := role == baseRole
-	if !isBase && l.block.Rows() < minSplitRows {
-		return p.add(role+string(table), encodePart(appendLayer(nil, table, l, false, everyColumn), nil))
+	if !isBase && l.Block.Rows() < minSplitRows {
+		return p.add(role+string(table), codec.EncodePart(codec.AppendLayer(nil, table, l, false, everyColumn), nil))
 	}
-	bulky := append(slices.Clip(p.draft.writer.indexer.Bulky(table)), KeyColumn)
-	lean := appendLayer(nil, table, l, isBase, func(name string) bool { return !slices.Contains(bulky, name) })
-	bulk := appendLayer(nil, table, layer{block: l.block}, false, func(name string) bool { return slices.Contains(bulky, name) })
-	return p.addWithBulk(role+string(table), encodePart(lean, nil), encodePart(bulk, nil))
+	bulky := append(slices.Clip(p.draft.writer.indexer.Bulky(table)), KeyColumn, dateColumn)
+	lean := codec.AppendLayer(nil, table, l, isBase, func(name string) bool { return !slices.Contains(bulky, name) })
+	bulk := codec.AppendLayer(nil, table, codec.Layer{Block: l.Block}, false, func(name string) bool { return slices.Contains(bulky, name) })
+	return p.addWithBulk(role+string(table), codec.EncodePart(lean, nil), codec.EncodePart(bulk, nil))
 }
 
 // addRecords stores entries in parts of about partBytes, and points their rows there.
@@ -127,7 +156,7 @@ func (p *plan) addRecords(role string, entries []*entry, partBytes int) {
 		for ; count < len(entries) && size < partBytes; count++ {
 			size += len(entries[count].record)
 		}
-		ref := p.add(role, encodePart(nil, recordsOf(entries[:count])))
+		ref := p.add(role, codec.EncodePart(nil, recordsOf(entries[:count])))
 		for place, e := range entries[:count] {
 			e.locate(ref, place)
 		}
@@ -144,5 +173,7 @@ func recordsOf(entries []*entry) [][]byte {
 }
 
 func (p *plan) setBase(table snapshot.Table, block *column.Block) {
-	p.head.Tables[table] = tableHead{Rows: block.Rows(), Base: p.addLayer(baseRole, table, layer{block: block})}
+	p.head.Tables[table] = tableHead{Rows: block.Rows(), Base: p.addLayer(baseRole, table, codec.Layer{Block: block})}
 }
+
+func everyColumn(string) bool { return true }

@@ -24,7 +24,7 @@ func (k Key) Valid() bool {
 
 // Valid reports whether any key can lie in r.
 func (r Range) Valid() bool {
-	return fits(r.Partition, MaxPartitionBytes) && (r.Prefix == "" || fits(r.Prefix, MaxSortBytes))
+	return fits(r.Partition, MaxPartitionBytes) && (r.Prefix+r.From == "" || fits(r.Prefix+r.From, MaxSortBytes))
 }
 
 func fits(part string, maxBytes int) bool {

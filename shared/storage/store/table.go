@@ -39,8 +39,10 @@ type Item struct {
 
 // Range selects items of one partition by their sort keys.
 type Range struct {
-	Partition  string
+	Partition string
+	// Prefix is what the keys start with, and From the least of them. A range has at most one of the two.
 	Prefix     string
+	From       string
 	Descending bool
 	// Limit is the most items to return; zero returns all.
 	Limit int

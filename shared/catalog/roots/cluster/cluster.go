@@ -32,6 +32,13 @@ func (c *clusterRow) freshness() string {
 	return "fresh"
 }
 
+func (c *clusterRow) cause() string {
+	if c.About.Failure == "" && c.Contested {
+		return "another cluster pushes under this name, and is refused: give each a name of its own"
+	}
+	return redact.Text(c.About.Failure, view.MaxCauseBytes)
+}
+
 // Cluster declares the root cluster.
 func Cluster() *view.Root {
 	known := func(value func(*clusterRow) bool) func(*clusterRow) *bool {
@@ -68,10 +75,10 @@ func Cluster() *view.Root {
 		view.Text(facet.Cluster, "Its name, as other roots call it.", name).SameAs("name"),
 		view.Text(facet.Environment, "As its collector or `--environment` gives it.", func(c *clusterRow) string { return c.About.Environment }).Synonyms("env"),
 		view.Typed(engine.Version, "version", "Its Kubernetes version.", func(c *clusterRow) column.Cell { return column.Text(c.About.Version) }),
-		view.Enum(facet.Status, "`missing` was never heard from. `stale` has been silent for five minutes, or cannot be reached.",
+		view.Enum(facet.Status, "`missing` was never heard from, or its stored data is damaged. `stale` has been silent for five minutes, or cannot be reached.",
 			(*clusterRow).freshness, "missing", "stale", "fresh").Synonyms("freshness"),
 		view.Bool(facet.Stale, "Its status is `stale`.", func(c *clusterRow) bool { return c.Stale }),
-		view.Text(facet.Cause, "Why it cannot be read.", func(c *clusterRow) string { return redact.Text(c.About.Failure, view.MaxCauseBytes) }).Optional(),
+		view.Text(facet.Cause, "Why it cannot be read, or why pushes under its name are refused.", (*clusterRow).cause).Optional(),
 		view.Time("as_of", "Its last report or, for a dump, the newest time in it.", func(c *clusterRow) time.Time { return c.AsOf }).Synonyms("last_seen"),
 		view.NullableBool("dump", "It was read from files, and never turns stale.", known(func(c *clusterRow) bool { return c.About.Static })),
 		view.NullableBool("metrics", "Its metrics API answers.", known(func(c *clusterRow) bool { return c.About.Metrics })),

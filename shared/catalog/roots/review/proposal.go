@@ -19,7 +19,7 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/proposals"
 )
 
-const proposalRoot = "proposal"
+const proposalRoot = view.ProposalRoot
 
 // proposalRow is a proposal beside its workloads as they are now.
 type proposalRow struct {

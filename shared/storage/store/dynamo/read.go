@@ -60,6 +60,9 @@ func (t *Table) Query(ctx context.Context, r store.Range) (items []store.Item, e
 	if r.Prefix != "" {
 		*input.KeyConditionExpression += " AND begins_with(" + sortAttribute + ", :prefix)"
 		input.ExpressionAttributeValues[":prefix"] = text(r.Prefix)
+	} else if r.From != "" {
+		*input.KeyConditionExpression += " AND " + sortAttribute + " >= :from"
+		input.ExpressionAttributeValues[":from"] = text(r.From)
 	}
 	// DynamoDB's limit counts expired items too, so pages grow until a run of them is passed.
 	for pageSize := min(r.Limit, math.MaxInt16); ; pageSize = min(4*pageSize, math.MaxInt16) {

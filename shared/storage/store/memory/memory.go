@@ -59,7 +59,7 @@ func (t *Table) Query(ctx context.Context, r store.Range) ([]store.Item, error) 
 	partition := t.partitions[r.Partition]
 	sorts := make([]string, 0, len(partition))
 	for sort, item := range partition {
-		if strings.HasPrefix(sort, r.Prefix) && !item.Expired(now) {
+		if strings.HasPrefix(sort, r.Prefix) && sort >= r.From && !item.Expired(now) {
 			sorts = append(sorts, sort)
 		}
 	}

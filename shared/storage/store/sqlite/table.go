@@ -61,7 +61,7 @@ func (t *Table) Query(ctx context.Context, r store.Range) ([]store.Item, error) 
 		limit = r.Limit
 	}
 	// No key is empty or holds the byte 0xff, so these bounds hold exactly the keys with the prefix.
-	from, to := max(r.Prefix, "\x00"), r.Prefix+"\xff"
+	from, to := max(r.Prefix, r.From, "\x00"), r.Prefix+"\xff"
 	rows, err := t.readers.QueryContext(ctx, selectLive+"AND sk >= ? AND sk < ? ORDER BY sk "+order+" LIMIT ?",
 		[]byte(r.Partition), t.now().Unix(), []byte(from), []byte(to), limit)
 	if err != nil {

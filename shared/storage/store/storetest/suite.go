@@ -159,6 +159,8 @@ func ranges(t *trial) {
 	t.queries(store.Range{Prefix: "a", Limit: 2}, all[3:5]...)
 	t.queries(store.Range{Prefix: "a#", Descending: true, Limit: 2}, all[6], all[5])
 	t.queries(store.Range{Prefix: "c"})
+	t.queries(store.Range{From: "b"}, all[9:]...)
+	t.queries(store.Range{From: "a#0", Limit: 2}, all[4:6]...)
 }
 
 func manyItems(t *trial) {
