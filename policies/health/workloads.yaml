@@ -1,0 +1,63 @@
+# Controllers of pods.
+- group: apps.kruise.io
+  kinds: [CloneSet, StatefulSet, UnitedDeployment, DaemonSet]
+  wanted: "kind == 'DaemonSet' ? status.desiredNumberScheduled : has(spec.replicas) ? spec.replicas : 1"
+  ready: "kind == 'DaemonSet' ? status.numberReady : status.readyReplicas"
+  checks:
+    - degraded: items(status.conditions).exists(c, c.type.startsWith('Failed') && text(c.status) == 'True')
+      from: status.conditions.filter(c, c.type.startsWith('Failed') && text(c.status) == 'True')
+      reason: FailedCreate
+    - degraded: reason('Progressing') == 'ProgressDeadlineExceeded'
+      condition: Progressing
+    - suspended: flag(spec.updateStrategy.paused) || flag(spec.updateStrategy.rollingUpdate.paused)
+      reason: Paused
+    # Without this, a Progressing condition that has run its course would pass for work in hand.
+    - healthy: has(status.observedGeneration)
+
+- group: apps.kruise.io
+  kinds: [BroadcastJob]
+  stuckAfter: 0s
+  state: status.phase
+  states: {healthy: [completed], progressing: [running], degraded: [failed], suspended: [paused]}
+  checks:
+    - degraded: number(status.failed) > 0 && text(status.phase) != 'running'
+      reason: PodsFailed
+
+- group: apps.kruise.io
+  kinds: [AdvancedCronJob]
+  checks:
+    - suspended: flag(spec.paused)
+    - healthy: has(status.lastScheduleTime) || has(status.type)
+    - degraded: has(status.lastScheduleTime) && size(items(status.active)) == 0
+      due: "nextRun((has(spec.timeZone) ? 'CRON_TZ=' + spec.timeZone + ' ' : '') + text(spec.schedule), status.lastScheduleTime)"
+      after: 1h
+      reason: ScheduleOverdue
+      message: "'its last run began at ' + text(status.lastScheduleTime)"
+
+- group: game.kruise.io
+  kinds: [GameServerSet]
+  wanted: spec.replicas
+  ready: status.readyReplicas
+
+- group: game.kruise.io
+  kinds: [GameServer]
+  state: status.currentState
+  states: {healthy: [Ready], progressing: [Creating, Updating, Deleting, PreDelete, PreUpdate], degraded: [NotReady, Crash], unknown: [Unknown]}
+
+- group: leaderworkerset.x-k8s.io
+  kinds: [LeaderWorkerSet]
+
+- group: agones.dev
+  kinds: [Fleet]
+  wanted: spec.replicas
+  ready: number(status.readyReplicas) + number(status.allocatedReplicas) + number(status.reservedReplicas)
+
+- group: apiextensions.k8s.io
+  clusterKinds: [CustomResourceDefinition]
+  checks:
+    - progressing: isTrue('Terminating')
+      condition: Terminating
+    - degraded: isFalse('NamesAccepted')
+      condition: NamesAccepted
+    - degraded: isTrue('NonStructuralSchema')
+      condition: NonStructuralSchema
