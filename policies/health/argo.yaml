@@ -11,6 +11,8 @@
       after: 0s
     - healthy: isTrue('ResourcesUpToDate')
       condition: ResourcesUpToDate
+    - degraded: isFalse('ResourcesUpToDate') && reason('ResourcesUpToDate').contains('Error')
+      condition: ResourcesUpToDate
     - progressing: isFalse('ResourcesUpToDate')
       condition: ResourcesUpToDate
 
@@ -43,7 +45,12 @@
       condition: SpecError
     - degraded: isTrue('SubmissionError')
       condition: SubmissionError
-    - healthy: text(status.lastScheduledTime) != '' || text(status.phase) == 'Active'
+    - healthy: text(status.lastScheduledTime) != '' || text(status.phase) == 'Active' || size(items(status.conditions)) > 0
+    - degraded: has(spec.schedule) && text(status.lastScheduledTime) != '' && size(items(status.active)) == 0 && !has(spec.when)
+      due: "nextRun((has(spec.timezone) ? 'CRON_TZ=' + spec.timezone + ' ' : '') + text(spec.schedule), status.lastScheduledTime)"
+      after: 1h
+      reason: ScheduleOverdue
+      message: "'its last run began at ' + text(status.lastScheduledTime)"
 
 - group: argoproj.io
   kinds: [AnalysisRun, Experiment]
@@ -56,8 +63,7 @@
   kinds: [EventBus, EventSource, Sensor]
   resources: {EventBus: eventbus}
   checks:
-    - &anyConditionFalse
-      degraded: items(status.conditions).exists(c, text(c.status) == 'False')
+    - degraded: items(status.conditions).exists(c, text(c.status) == 'False')
       from: status.conditions.filter(c, text(c.status) == 'False')
 
 - group: promoter.argoproj.io
@@ -75,6 +81,22 @@
   clusterKinds: [ClusterScmProvider]
   checks:
     - degraded: isFalse('Ready')
+      condition: Ready
+    - progressing: "!isTrue('Ready') && size(status) > 0"
+      condition: Ready
+    # A gate that has failed holds back the promotion to its environment.
+    - degraded: items(status.environments).exists(e, text(e.phase) == 'failure')
+      reason: GateFailed
+      message: status.environments.filter(e, text(e.phase) == 'failure').map(e, text(e.branch))
+    - degraded: kind == 'PromotionStrategy' && isTrue('Ready') && has(status.environments) && size(items(status.environments)) == 0
+      reason: NoEnvironments
+    - degraded: kind == 'ArgoCDCommitStatus' && has(status.applicationsSelected) && size(items(status.applicationsSelected)) == 0
+      reason: NoApplications
+    - progressing: ([status] + items(status.environments)).exists(e, text(e.active.dry.sha) != text(e.proposed.dry.sha)) || items(status.environments).exists(e, text(e.phase) == 'pending')
+      reason: Promoting
+      after: 0s
+    # The phase of a CommitStatus is what it reports, and not how it is.
+    - healthy: isTrue('Ready')
       condition: Ready
 
 - group: kargo.akuity.io
@@ -94,8 +116,12 @@
       reason: Failed
     - suspended: text(status.phase) == 'Paused'
       reason: Paused
-    - progressing: items(status.conditions).exists(c, text(c.status) == 'False')
+    - degraded: text(metadata.labels['numaplane.numaproj.io/progressive-result-state']) == 'failed'
+      reason: UpgradeFailed
+    # The phase stays Running whatever becomes of the pods.
+    - degraded: items(status.conditions).exists(c, text(c.status) == 'False')
       from: status.conditions.filter(c, text(c.status) == 'False')
+      after: 10m
 
 - group: numaplane.numaproj.io
   kinds: [PipelineRollout, MonoVertexRollout, ISBServiceRollout, NumaflowControllerRollout]
@@ -104,6 +130,9 @@
   checks:
     - degraded: text(status.phase) == 'Failed'
       reason: Failed
+    - degraded: isFalse('ProgressiveUpgradeSucceeded')
+      condition: ProgressiveUpgradeSucceeded
+      reason: UpgradeFailed
     - degraded: isFalse('ChildResourcesHealthy') && reason('ChildResourcesHealthy') != 'Progressing'
       condition: ChildResourcesHealthy
     - progressing: isFalse('ChildResourcesHealthy')

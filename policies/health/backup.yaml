@@ -36,3 +36,5 @@
   stuckAfter: 0s
   state: status.state
   states: {healthy: [Completed, Available, Ready], progressing: [Pending, Running], degraded: [Failed, Error], suspended: [Removed]}
+
+- {groups: [astra.netapp.io, protect.trident.netapp.io], kinds: [Application]}

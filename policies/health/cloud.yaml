@@ -11,8 +11,9 @@
       condition: LastAsyncOperation
     - degraded: isFalse('Healthy')
       condition: Healthy
-    - progressing: isFalse('Installed')
+    - degraded: isFalse('Installed') && !reason('Installed').startsWith('Inactive')
       condition: Installed
+      after: 10m
     - degraded: isFalse('Ready') && reason('Ready') == 'Unavailable'
       condition: Ready
     - progressing: isFalse('Ready') || isTrue('Synced') && !isTrue('Ready')
@@ -23,6 +24,12 @@
 - group: pkg.crossplane.io
   clusterKinds: [Provider, Configuration, Function]
   checks: *crossplane
+
+- group: stacks.crossplane.io
+  checks:
+    - degraded: has(status.conditionedStatus) && isFalse(status.conditionedStatus, 'Synced')
+      from: condition(status.conditionedStatus, 'Synced')
+    - healthy: has(status.conditionedStatus) && isTrue(status.conditionedStatus, 'Ready')
 
 - group: apiextensions.crossplane.io
   clusterKinds: [CompositeResourceDefinition]

@@ -26,6 +26,8 @@
       condition: Available
     - progressing: kind == 'Machine' && text(status.phase) == 'Provisioned'
       reason: WaitingForNode
+    # A pool that an autoscaler of the cloud manages is in this phase for good.
+    - healthy: kind == 'MachinePool' && text(status.phase) == 'Scaling' && isTrue('Ready')
 
 - group: cluster.x-k8s.io
   kinds: [MachineHealthCheck]
@@ -61,16 +63,15 @@
 - group: core.gardener.cloud
   kinds: [Shoot]
   stuckAfter: 0s
-  message: status.lastOperation.description
+  # Gardener sums up the conditions, with their thresholds, in this label.
+  state: metadata.labels['shoot.gardener.cloud/status']
+  states: {healthy: [healthy], progressing: [progressing], degraded: [unhealthy], unknown: [unknown]}
+  message: "[items(status.lastErrors).map(e, text(e.description)), items(status.conditions).filter(c, text(c.status) == 'False').map(c, text(c.message))]"
   checks:
     - degraded: text(status.lastOperation.state) in ['Failed', 'Error']
       reason: OperationFailed
     - suspended: flag(status.hibernated)
       reason: Hibernated
-    - degraded: items(status.conditions).exists(c, text(c.status) == 'False')
-      from: status.conditions.filter(c, text(c.status) == 'False')
-    - progressing: text(status.lastOperation.state) in ['Processing', 'Pending'] || items(status.conditions).exists(c, text(c.status) != 'True')
-    - healthy: text(status.lastOperation.state) == 'Succeeded'
 
 - group: nmstate.io
   clusterKinds: [NodeNetworkConfigurationPolicy]
@@ -100,10 +101,12 @@
 - group: kubevirt.io
   kinds: [VirtualMachineInstance]
   state: status.phase
-  states: {healthy: [Running], progressing: [Pending, Scheduling, Scheduled], degraded: [Failed], suspended: [Succeeded], unknown: [Unknown]}
+  states: {healthy: [Running], progressing: [Pending, Scheduling, Scheduled], degraded: [Failed], suspended: [Succeeded]}
   checks:
     - suspended: isTrue('Paused')
       condition: Paused
+    - degraded: text(status.phase) == 'Unknown'
+      reason: NodeUnreachable
     - degraded: reason('PodScheduled') == 'Unschedulable'
       condition: PodScheduled
     - progressing: text(status.phase) == 'Running' && isFalse('Ready')

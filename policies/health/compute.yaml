@@ -37,6 +37,8 @@
     - suspended: text(spec.job.state) == 'suspended' || text(status.lifecycleState) == 'SUSPENDED'
     - degraded: text(status.jobManagerDeploymentStatus) == 'ERROR' || text(status.lifecycleState) == 'FAILED'
       reason: DeploymentFailed
+    - degraded: text(status.error) + text(status.reconciliationStatus.error) != '' && !(text(status.jobStatus.state) in ['RUNNING', 'FINISHED'])
+      reason: DeploymentFailed
     - degraded: text(status.lifecycleState) in ['ROLLING_BACK', 'ROLLED_BACK']
       reason: RolledBack
     - progressing: text(status.jobManagerDeploymentStatus) in ['DEPLOYING', 'DEPLOYED_NOT_READY']

@@ -12,13 +12,12 @@
       - Creating a new replica
       - Upgrading cluster
       - Upgrading Postgres major version
-      - Switchover in progress
       - Waiting for the instances to become active
       - Online upgrade in progress
       - Applying configuration
       - Primary instance is being restarted in-place
       - Promoting to primary cluster
-    degraded: [Failing over, Not enough disk space]
+    degraded: [Not enough disk space]
     suspended: [Waiting for user action, Cluster upgrade delayed]
   checks:
     - suspended: text(metadata.annotations['cnpg.io/hibernation']) == 'on' || isTrue('cnpg.io/hibernation')
@@ -28,6 +27,11 @@
     - degraded: text(status.phase) == 'Failing over'
       reason: FailingOver
       since: status.targetPrimaryTimestamp
+    # No instance takes writes until it ends.
+    - degraded: text(status.phase) == 'Switchover in progress'
+      reason: SwitchingOver
+      since: status.targetPrimaryTimestamp
+      after: 10m
     - degraded: text(status.phase).matches('(?i)unrecoverable|unable to|cannot|invalid|incomplete|error')
       reason: NeedsIntervention
     # Unarchived WAL fills the volume, and there is no point in time to recover to.

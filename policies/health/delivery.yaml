@@ -73,7 +73,8 @@
   checks:
     - degraded: isTrue('Stalled')
       condition: Stalled
-    - degraded: text(status.lastUpdate.state) == 'failed' && !isTrue('Ready') && reason('Reconciling') != 'BeingProcessed'
+    - degraded: reason('Reconciling') == 'RetryingAfterFailure' || text(status.lastUpdate.state) == 'failed' && !isTrue('Reconciling')
+      condition: Reconciling
       reason: UpdateFailed
 
 - group: tower.ansible.com
@@ -91,6 +92,9 @@
     - degraded: items(status.aggregatedStatus).exists(s, text(s.health) == 'Unhealthy')
       reason: Unhealthy
       message: status.aggregatedStatus.filter(s, text(s.health) == 'Unhealthy').map(s, 'unhealthy in ' + text(s.clusterName))
+    - degraded: items(status.aggregatedStatus).exists(s, has(s.applied) && !flag(s.applied) || text(s.appliedMessage) != '')
+      reason: NotApplied
+      message: status.aggregatedStatus.filter(s, !flag(s.applied)).map(s, text(s.clusterName) + ' ' + text(s.appliedMessage))
     - progressing: isFalse('FullyApplied')
       condition: FullyApplied
     - healthy: isTrue('FullyApplied')

@@ -13,7 +13,10 @@
       message: "'some primary shards are not assigned'"
     - progressing: text(status.phase) in ['ApplyingChanges', 'MigratingData']
       reason: ApplyingChanges
-    - degraded: text(status.health) == 'yellow'
+    - progressing: text(status.health) == 'yellow'
+      reason: HealthYellow
+    # A single node has nowhere to put a replica, and is always yellow.
+    - atRisk: text(status.health) == 'yellow' && text(status.phase) == 'Ready' && number(status.availableNodes) > 1
       reason: HealthYellow
       message: "'some replica shards are not assigned'"
 
@@ -33,6 +36,6 @@
 - group: opensearch.opster.io
   kinds: [OpenSearchCluster]
   state: status.health
-  states: {healthy: [green], degraded: [yellow, red], unknown: [unknown]}
+  states: {healthy: [green], progressing: [yellow], degraded: [red], unknown: [unknown]}
   checks:
     - progressing: text(status.phase) in ['PENDING', 'UPGRADING'] && text(status.health) != 'red'

@@ -28,6 +28,13 @@
   kinds: [KafkaCluster]
   state: status.state
   states: {healthy: [ClusterRunning], progressing: [ClusterReconciling, ClusterRollingUpgrading]}
+  checks:
+    - degraded: >-
+        has(status.brokersState) && text(status.state) != 'ClusterRollingUpgrading' && status.brokersState.exists(id,
+        text(status.brokersState[id].configurationState).matches('OutOfSync|Error') ||
+        text(status.brokersState[id].gracefulActionState.cruiseControlState).matches('Error|Failed'))
+      reason: BrokerNotInSync
+      after: 30m
 
 - group: platform.confluent.io
   kinds: [Kafka, Zookeeper, KRaftController, Connect, ControlCenter, KsqlDB, SchemaRegistry, KafkaRestProxy]

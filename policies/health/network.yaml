@@ -1,15 +1,10 @@
-# Gateways and meshes. The collector judges Ingress, Gateway and HTTPRoute itself.
+# Gateways and meshes. The generic rule knows Gateway API's conventions.
 - group: gateway.networking.k8s.io
   kinds: [Gateway, GRPCRoute, HTTPRoute, TCPRoute, TLSRoute, UDPRoute, BackendTLSPolicy]
   clusterKinds: [GatewayClass]
-  checks: &attachments
-    - degraded: "[items(status.parents), items(status.ancestors), items(status.listeners)].flatten().exists(p, isFalse(p, 'Accepted') || isFalse(p, 'ResolvedRefs'))"
-      from: "[items(status.parents), items(status.ancestors), items(status.listeners)].flatten().map(p, items(p.conditions).filter(c, text(c.status) == 'False' && c.type in ['Accepted', 'ResolvedRefs']))"
-    - healthy: "[items(status.parents), items(status.ancestors)].flatten().exists(p, isTrue(p, 'Accepted'))"
 
 - group: gateway.envoyproxy.io
   kinds: [BackendTrafficPolicy, ClientTrafficPolicy, SecurityPolicy, EnvoyExtensionPolicy]
-  checks: *attachments
 
 # Istio writes a status only where its analysis is turned on.
 - group: networking.istio.io
@@ -56,7 +51,14 @@
   hosts: spec.virtualhost.fqdn
   state: status.currentStatus
   message: "[text(status.description), items(condition('Valid').errors).map(e, text(e.message))]"
-  states: {healthy: [valid], progressing: [NotReconciled], degraded: [invalid, orphaned]}
+  states: {healthy: [valid], progressing: [NotReconciled], degraded: [invalid]}
+  checks:
+    # A parent and the proxies that it includes are applied one by one.
+    - progressing: text(status.currentStatus) == 'orphaned' || has(condition('Valid').errors) && condition('Valid').errors.all(e, text(e.reason) in ['IncludeNotFound', 'Orphaned'])
+      condition: Valid
+      reason: IncludeNotResolved
+      message: condition('Valid').errors.map(e, text(e.message))
+      after: 5m
   references:
     - {type: routes, kind: Service, to: "spec.routes.map(r, items(r.services).map(s, s.name))"}
 
@@ -125,3 +127,17 @@
 
 - group: apps.3scale.net
   kinds: [APIManager]
+  checks:
+    - progressing: isFalse('Available') && size(items(status.deployments.starting)) > 0
+      condition: Available
+
+- group: proclaim.dogmatiq.io
+  kinds: [DNSSDServiceInstance]
+  checks:
+    - degraded: isFalse('Adopted')
+      condition: Adopted
+    - degraded: isFalse('Advertised') && reason('Advertised').endsWith('Error')
+      condition: Advertised
+    - progressing: isFalse('Discoverable')
+      condition: Discoverable
+    - healthy: isTrue('Discoverable')

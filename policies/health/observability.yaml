@@ -27,6 +27,8 @@
   message: status.lastMessage
   state: status.stageStatus
   states: {healthy: [success], progressing: [in progress], degraded: [failed]}
+  checks:
+    - progressing: text(status.stageStatus) == 'success' && text(status.stage) != 'complete'
 
 - group: grafana.integreatly.org
   kinds: [GrafanaDashboard, GrafanaDatasource, GrafanaFolder, GrafanaAlertRuleGroup]
@@ -41,12 +43,22 @@
     - degraded: items(status.conditions).exists(c, c.type.endsWith('Synchronized') && text(c.status) == 'False')
       from: status.conditions.filter(c, c.type.endsWith('Synchronized'))
     - healthy: items(status.conditions).exists(c, c.type.endsWith('Synchronized') && text(c.status) == 'True')
+    # Before it had conditions, the operator left its last error here, and a hash once it had applied the object.
+    - degraded: text(status.lastMessage) != ''
+      reason: ApplyFailed
+      message: status.lastMessage
+    - healthy: text(status.hash) != ''
 
 - group: opentelemetry.io
   kinds: [OpenTelemetryCollector]
   # statusReplicas is written as ready/all.
   wanted: text(status.scale.statusReplicas).split('/')[1]
   ready: text(status.scale.statusReplicas).split('/')[0]
+  checks:
+    - degraded: text(status.scale.statusReplicas).matches('^0/[1-9]')
+      reason: NoReplicasReady
+    # A sidecar has no pods of its own.
+    - healthy: text(spec.mode) == 'sidecar' && text(status.version) != ''
 
 - group: jaegertracing.io
   kinds: [Jaeger]

@@ -72,8 +72,13 @@
   state: status.state
   states: {healthy: [AtLatestKnown], progressing: [UpgradePending, UpgradeAvailable], degraded: [UpgradeFailed]}
   checks:
-    - degraded: items(status.conditions).exists(c, text(c.status) == 'True' && c.type.matches('Failed$|Unhealthy$|Missing$'))
-      from: status.conditions.filter(c, text(c.status) == 'True' && c.type.matches('Failed$|Unhealthy$|Missing$'))
+    - degraded: items(status.conditions).exists(c, text(c.status) == 'True' && c.type.matches('Failed$|Unhealthy$'))
+      from: status.conditions.filter(c, text(c.status) == 'True' && c.type.matches('Failed$|Unhealthy$'))
+    # OLM prunes old plans, so one that is missing matters only while it is being waited for.
+    - degraded: isTrue('InstallPlanMissing') && text(status.state) != 'AtLatestKnown'
+      condition: InstallPlanMissing
+    # With manual approval, the installed version runs on while an upgrade waits.
+    - healthy: reason('InstallPlanPending') == 'RequiresApproval' && text(status.installedCSV) != ''
     - suspended: isTrue('InstallPlanPending') && reason('InstallPlanPending') == 'RequiresApproval'
       condition: InstallPlanPending
 
@@ -82,10 +87,9 @@
   state: status.connectionState.lastObservedState
   states: {healthy: [READY, IDLE], progressing: [CONNECTING], degraded: [TRANSIENT_FAILURE]}
 
-# OLM copies this kind into every namespace, where the copy says nothing new.
+# OLM copies this kind into every namespace, and only the original counts.
 - group: operators.coreos.com
   kinds: [ClusterServiceVersion]
-  statusOptional: true
   state: status.phase
   since: status.lastTransitionTime
   states: {healthy: [Succeeded], progressing: [Pending, InstallReady, Installing, Replacing, Deleting], degraded: [Failed], unknown: [Unknown]}

@@ -3,7 +3,7 @@
   checks:
     - suspended: isTrue('Paused')
       condition: Paused
-    - degraded: isFalse('Ready')
+    - degraded: isFalse('Ready') || reason('Ready') == 'PartialTriggerError'
       condition: Ready
     # It holds a fixed number of replicas, because it cannot read its metrics.
     - degraded: isTrue('Fallback')
@@ -41,11 +41,13 @@
     - progressing: has(metadata.deletionTimestamp)
       reason: Terminating
       after: 0s
-    - degraded: "!isTrue('Launched') && reason('Launched').matches('Failed|Error|Insufficient|NotReady')"
+    - degraded: isFalse('Launched') || !isTrue('Launched') && reason('Launched').matches('Failed|Error|Insufficient|NotReady')
       condition: Launched
     - degraded: isFalse('Ready')
       condition: Ready
       after: 10m
+    - progressing: isTrue('Launched') && !isTrue('Ready')
+      condition: Ready
   references: *nodeClass
 
 - {group: karpenter.k8s.aws, clusterKinds: [EC2NodeClass]}

@@ -40,6 +40,9 @@
 
 - group: openfaas.com
   kinds: [Function]
+  checks:
+    - suspended: isTrue('Ready') && isFalse('Healthy') && !isTrue('Stalled') && number(status.replicas) == 0
+      reason: ScaledToZero
 
 - group: core.spinkube.dev
   kinds: [SpinApp]

@@ -112,6 +112,7 @@
   checks:
     - degraded: text(status.lastOperationStatus) == 'Failed'
       reason: OperationFailed
+    - progressing: has(status.lastOperationStatus) && text(status.lastOperationStatus) != 'Success'
 
 - group: cdi.kubevirt.io
   kinds: [DataVolume]

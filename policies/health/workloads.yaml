@@ -2,7 +2,7 @@
 - group: apps.kruise.io
   kinds: [CloneSet, StatefulSet, UnitedDeployment, DaemonSet]
   wanted: "kind == 'DaemonSet' ? status.desiredNumberScheduled : has(spec.replicas) ? spec.replicas : 1"
-  ready: "kind == 'DaemonSet' ? status.numberReady : status.readyReplicas"
+  ready: "kind == 'DaemonSet' ? status.numberReady : has(status.readyReplicas) ? status.readyReplicas : status.updatedReadyReplicas"
   checks:
     - degraded: items(status.conditions).exists(c, c.type.startsWith('Failed') && text(c.status) == 'True')
       from: status.conditions.filter(c, c.type.startsWith('Failed') && text(c.status) == 'True')
@@ -11,6 +11,8 @@
       condition: Progressing
     - suspended: flag(spec.updateStrategy.paused) || flag(spec.updateStrategy.rollingUpdate.paused)
       reason: Paused
+    - degraded: number(status.numberUnavailable) > 0 && number(status.numberUnavailable) >= number(status.desiredNumberScheduled)
+      reason: NoReplicasReady
     # Without this, a Progressing condition that has run its course would pass for work in hand.
     - healthy: has(status.observedGeneration)
 
@@ -27,7 +29,7 @@
   kinds: [AdvancedCronJob]
   checks:
     - suspended: flag(spec.paused)
-    - healthy: has(status.lastScheduleTime) || has(status.type)
+    - healthy: text(status.lastScheduleTime) + text(status.type) != ''
     - degraded: has(status.lastScheduleTime) && size(items(status.active)) == 0
       due: "nextRun((has(spec.timeZone) ? 'CRON_TZ=' + spec.timeZone + ' ' : '') + text(spec.schedule), status.lastScheduleTime)"
       after: 1h
@@ -37,12 +39,16 @@
 - group: game.kruise.io
   kinds: [GameServerSet]
   wanted: spec.replicas
-  ready: status.readyReplicas
+  ready: "has(status.readyReplicas) ? status.readyReplicas : status.updatedReadyReplicas"
 
 - group: game.kruise.io
   kinds: [GameServer]
   state: status.currentState
   states: {healthy: [Ready], progressing: [Creating, Updating, Deleting, PreDelete, PreUpdate], degraded: [NotReady, Crash], unknown: [Unknown]}
+  checks:
+    - degraded: text(status.currentState) == 'Ready' && items(status.podStatus.conditions).exists(c, c.type.endsWith('Ready') && text(c.status) == 'False')
+      from: status.podStatus.conditions.filter(c, text(c.status) == 'False')
+      reason: PodNotReady
 
 - group: leaderworkerset.x-k8s.io
   kinds: [LeaderWorkerSet]

@@ -21,7 +21,7 @@ var (
 	}
 	// lastingFailureTypes are kept current. Other types of failure may be left over from an earlier try.
 	lastingFailureTypes = []string{"Stalled", "Degraded"}
-	failureType         = regexp.MustCompile(`^(?:Stalled|NotReady|Unhealthy|Unavailable|Invalid|ErrorOccurred|Failing)$|^Failed|(?:Failed|Failure|Error|Errored|Degraded)$`)
+	failureType         = regexp.MustCompile(`^(?:Stalled|NotReady|Unhealthy|Unavailable|Invalid|ErrorOccurred|Failing)$|^(?:Failed|Invalid[A-Z])|(?:Failed|Failure|Error|Errored|Degraded)$`)
 	negatedType         = regexp.MustCompile(`^(?:No|Not)[A-Z].*(?:Fail|Error|Degraded)`)
 )
 
@@ -29,7 +29,9 @@ var (
 var (
 	failureWords = regexp.MustCompile(`(?i)fail|err(?:or|$)|invalid|denied|forbidden|notfound|missing|timeout|timedout|exceeded|backoff|unable|cannot|retry`)
 	workWords    = regexp.MustCompile(`(?i)progress|pending|wait|creating|provisioning|reconciling|initiali[sz]ing|starting|updating|upgrading|installing|deploying|scaling|deleting|terminating|issuing|rolling`)
-	pauseWords   = regexp.MustCompile(`(?i)^(?:\w*(?:suspended|paused|hibernated)|stopped|disabled|scaledtozero)$`)
+	// faultWords leave no doubt, even on a condition of an unknown type.
+	faultWords = regexp.MustCompile(`^(?:[^N]|N[^o]|Node)\w*(?:Error|Failed|Failure)$|^(?:Error|Failed)$`)
+	pauseWords = regexp.MustCompile(`(?i)^(?:\w*(?:suspended|paused|hibernated)|stopped|disabled|scaledtozero)$`)
 )
 
 // commonStates are the values of a phase that mean the same everywhere.
@@ -150,9 +152,15 @@ func byConditions(conditions []condition) finding {
 	well := holding(summaryTypes...)
 	failure := first(conditions, func(c condition) bool {
 		superseded := c.since.Before(well.since) && !oneOf(c.name, lastingFailureTypes...)
-		return c.isTrue() && failureType.MatchString(c.name) && !negatedType.MatchString(c.name) && !superseded
+		if failureType.MatchString(c.name) {
+			return c.isTrue() && !negatedType.MatchString(c.name) && !superseded
+		}
+		return c.isFalse() && (c.reason == "ProgressDeadlineExceeded" || !well.isTrue() && faultWords.MatchString(c.reason) && !oneOf(c.name, summaryTypes...))
 	})
-	if failure.isTrue() {
+	if summary := first(ofType(summaryTypes...), condition.isFalse); failure.isFalse() && faultWords.MatchString(summary.reason) {
+		failure = summary
+	}
+	if failure.name != "" {
 		return found(snapshot.Degraded, failure.name).because(failure)
 	}
 
@@ -164,7 +172,7 @@ func byConditions(conditions []condition) finding {
 		})
 	}
 	positive = append(positive, ofType(stepTypes...)...)
-	working := holding("Progressing", "Reconciling")
+	working := holding("Progressing", "Reconciling", "InProgress", "In-progress", "Waiting")
 	var unmet finding
 	for _, c := range positive {
 		if f := byUnmet(c, working); !c.isTrue() && (unmet.Status == "" || unmet.Status == snapshot.Progressing && f.Status == snapshot.Degraded) {

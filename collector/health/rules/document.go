@@ -144,6 +144,17 @@ func (d document) conditions() []condition {
 			conditions[i] = c
 		}
 	}
+	// Gateway API, and the policies that follow it, report for each thing that they are attached to.
+	for _, list := range []string{"parents", "ancestors", "listeners"} {
+		holders, _ := d.status(list).([]any)
+		for _, holder := range holders {
+			for _, name := range []string{"Accepted", "ResolvedRefs", "Programmed"} {
+				if entry := findCondition(holder, name); entry != nil {
+					conditions = append(conditions, asCondition(entry))
+				}
+			}
+		}
+	}
 	return conditions
 }
 

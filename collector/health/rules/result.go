@@ -115,14 +115,17 @@ func (r *Result) At(now time.Time, clocked bool) (verdict snapshot.Verdict, atRi
 	return verdict, atRisk
 }
 
-// Follow keeps the start of a failure from the object's earlier state. Some operators date a
-// condition anew at each retry, so that it would never seem to have lasted.
-func (r *Result) Follow(earlier *Result) {
+// Follow dates trouble by what was watched, for a live object that has just changed from earlier.
+// A phase has no time of its own, and some operators date a condition anew at each retry.
+func (r *Result) Follow(earlier *Result, now time.Time) {
 	if r == nil || earlier == nil || !r.created.Equal(earlier.created) {
 		return
 	}
-	was, is := earlier.current, &r.current
-	if was.Status == snapshot.Degraded && is.Status == snapshot.Degraded && !was.Since.IsZero() && was.Since.Before(is.Since) {
+	switch was, is := earlier.current, &r.current; {
+	case is.Status != snapshot.Degraded && is.Status != snapshot.Progressing:
+	case was.Status != is.Status:
+		is.Since = cmp.Or(is.Since, now.UTC().Truncate(time.Second))
+	case is.Since.IsZero() || is.Status == snapshot.Degraded && !was.Since.IsZero() && was.Since.Before(is.Since):
 		is.Since = was.Since
 	}
 }
@@ -154,6 +157,7 @@ func (r *Result) weighGeneration(doc document) {
 	}
 	if r.current.Status == snapshot.Healthy && 0 < observed && observed < generation {
 		r.current = found(snapshot.Progressing, "NotReconciled")
+		r.current.wait = 0 // some controllers record the generation only when it matters to them
 		r.current.Message = fmt.Sprintf("its status is about generation %d, and its spec is at %d", observed, generation)
 	}
 }
