@@ -33,7 +33,7 @@ func (s *survey) argoApplications() []snapshot.GitOps {
 		}
 		var listed []snapshot.Ref
 		for _, resource := range status.Resources {
-			listed = append(listed, appliedRef(resource.Group, resource.Kind, cmp.Or(resource.Namespace, spec.Destination.Namespace), resource.Name))
+			listed = append(listed, s.appliedRef(resource.Group, resource.Kind, cmp.Or(resource.Namespace, spec.Destination.Namespace), resource.Name))
 		}
 		s.deployed(&g, &app.Meta, listed, slices.Concat(marked[name{"", app.Name}], marked[nameOf(app)]))
 		s.seedArgoChanges(g, status.History)

@@ -28,11 +28,15 @@ func (s *survey) connectedRecords() []snapshot.Connected {
 			records = append(records, s.presentRecord(kind, obj))
 		}
 	}
-	listed := map[snapshot.Ref]bool{}
+	dangling := map[snapshot.Ref][]*snapshot.Edge{}
 	for _, edge := range s.edges {
-		if !listed[edge.To] && s.dangles(edge) {
-			listed[edge.To], records = true, append(records, s.danglingRecord(edge))
+		if listed := edge.To; s.dangles(edge) {
+			listed.Namespace = cmp.Or(listed.Namespace, edge.From.Namespace) // a class is listed beside what needs it
+			dangling[listed] = append(dangling[listed], edge)
 		}
+	}
+	for listed, edges := range dangling {
+		records = append(records, s.danglingRecord(listed.Namespace, edges))
 	}
 	degraded := func(link snapshot.Link) bool { return link.Status == snapshot.Degraded }
 	for _, w := range s.workloads {
@@ -52,7 +56,7 @@ func (s *survey) presentRecord(kind *kinds.Kind, obj object.Object) snapshot.Con
 	meta, summary := obj.Metadata(), kind.Summarize(obj)
 	judgement := s.Judge(meta.Ref())
 	record := snapshot.Connected{
-		Verdict: judgement.Verdict, Missing: new(false), Type: summary.Type, Summary: summary.Text,
+		Verdict: orHealthy(judgement), Missing: new(false), Type: summary.Type, Summary: summary.Text,
 		Keys: atMost(maxKeys, summary.Keys), Hosts: hostsOf(summary),
 	}
 	if cause := judgement.Cause; cause.Name != "" {
@@ -61,13 +65,25 @@ func (s *survey) presentRecord(kind *kinds.Kind, obj object.Object) snapshot.Con
 	return s.link(record, meta, s.Users(meta.Ref()))
 }
 
+// orHealthy is a verdict for the connected table, where a ConfigMap or an account is in order by being there.
+func orHealthy(judgement kinds.Judgement) snapshot.Verdict {
+	judgement.Status = cmp.Or(judgement.Status, snapshot.Healthy)
+	return judgement.Verdict
+}
+
 func hostsOf(summary kinds.Summary) []string {
 	return atMost(maxHosts, set(slices.Clone(summary.Hosts)))
 }
 
-// dangles reports whether an edge leads to a connected object that is absent, or was not read.
+// dangles reports whether an edge leads to something that a workload or a route needs, and that is absent or was not read.
 func (s *survey) dangles(edge *snapshot.Edge) bool {
-	return (edge.Type == snapshot.Uses || edge.Type == snapshot.Routes) && s.isConnected(edge.To) && s.Get(edge.To) == nil
+	if edge.Type != snapshot.Uses && edge.Type != snapshot.Routes || s.Get(edge.To) != nil {
+		return false
+	}
+	if edge.Absent {
+		return s.isConnected(edge.To) || s.Workload(edge.From) != nil && edge.To.Namespace == ""
+	}
+	return s.isConnected(edge.To) && (s.isConnected(edge.From) || s.Workload(edge.From) != nil)
 }
 
 func (s *survey) isConnected(ref snapshot.Ref) bool {
@@ -75,13 +91,27 @@ func (s *survey) isConnected(ref snapshot.Ref) bool {
 	return kind != nil && kind.Connected
 }
 
-func (s *survey) danglingRecord(edge *snapshot.Edge) snapshot.Connected {
+func (s *survey) danglingRecord(namespace string, edges []*snapshot.Edge) snapshot.Connected {
+	to := edges[0].To
 	record := snapshot.Connected{Verdict: snapshot.Verdict{Status: snapshot.Unknown, Reason: reasons.NotRead}}
-	if edge.Absent {
+	if edges[0].Absent {
 		record.Missing = new(true)
-		record.Verdict = snapshot.Verdict{Status: snapshot.Degraded, Reason: reasons.NotFound, Message: kinds.DoesNotExist(edge.To)}
+		record.Verdict = snapshot.Verdict{Status: snapshot.Progressing, Reason: reasons.NotFound, Message: kinds.DoesNotExist(to)}
+		if slices.ContainsFunc(edges, s.hasWaited) {
+			record.Status = snapshot.Degraded
+		}
 	}
-	return s.link(record, &object.Meta{Kind: edge.To.Kind, Namespace: edge.To.Namespace, Name: edge.To.Name}, s.Users(edge.To))
+	users := s.Users(to)
+	if to.Namespace == "" {
+		users = slices.DeleteFunc(slices.Clone(users), func(w *workload) bool { return w.Ref.Namespace != namespace })
+	}
+	return s.link(record, &object.Meta{Kind: to.Kind, Namespace: namespace, Name: to.Name}, users)
+}
+
+// hasWaited reports whether what needs an absent object is failing, or too old to have been applied with it.
+func (s *survey) hasWaited(edge *snapshot.Edge) bool {
+	from, w := s.Get(edge.From), s.Workload(edge.From)
+	return from == nil || !s.evidence.JustCreated(from.Metadata()) || w != nil && w.Record.Status == snapshot.Degraded
 }
 
 // bindingRecords lists a binding in the namespace of each service account that it binds and a workload uses.
@@ -96,7 +126,7 @@ func (s *survey) bindingRecords(binding *object.Meta) []snapshot.Connected {
 		if binding.Namespace != "" && binding.Namespace != namespace {
 			meta.Name = binding.Namespace + ":" + binding.Name
 		}
-		records = append(records, s.link(snapshot.Connected{Verdict: s.Judge(binding.Ref()).Verdict, Missing: new(false)}, meta, users[namespace]))
+		records = append(records, s.link(snapshot.Connected{Verdict: orHealthy(s.Judge(binding.Ref())), Missing: new(false)}, meta, users[namespace]))
 	}
 	return records
 }

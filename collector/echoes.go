@@ -31,6 +31,7 @@ func (s *survey) publicNames(connected []snapshot.Connected) map[string]bool {
 		if kind == kinds.Event {
 			continue
 		}
+		names[kind.Kind] = true
 		for n := range objects {
 			names[n.namespace], names[n.name] = true, true
 		}

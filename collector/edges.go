@@ -19,16 +19,34 @@ func (s *survey) linkObjects() {
 	s.graph = graph{from: map[snapshot.Ref][]*snapshot.Edge{}, to: map[snapshot.Ref][]*snapshot.Edge{}, users: map[snapshot.Ref][]*workload{}}
 	for _, w := range s.workloads {
 		s.addEdge(w.Edges(s)...)
+		if w.Owner != nil { // one with no namespace is not the workload itself
+			s.addEdge(snapshot.Edge{Type: snapshot.Owns, From: w.Owner.Ref(), To: w.Ref})
+		}
 	}
 	for kind, obj := range s.topLevel() {
-		s.addEdge(kind.Edges(s, obj)...)
+		s.addEdge(kinds.Link(s, kind, obj)...)
+		meta := obj.Metadata()
+		for _, owner := range meta.Owners {
+			s.addEdge(snapshot.Edge{Type: snapshot.Owns, From: s.Resolve(owner, meta.Namespace), To: meta.Ref()})
+		}
 	}
+}
+
+// unfold names the workload that a pod, ReplicaSet or Job is folded into. It reports false for what has no row, and no such workload.
+func (s *survey) unfold(ref snapshot.Ref) (snapshot.Ref, bool) {
+	if w := s.Workload(ref); w != nil {
+		return w.Ref, true
+	}
+	kind := s.kinds[ref.GroupKind()]
+	return ref, ref.Name != "" && ref.Kind != "" && (kind == nil || !kind.Folded)
 }
 
 // addEdge adds edges. One that is there already gains the new one's matches.
 func (s *survey) addEdge(edges ...snapshot.Edge) {
 	for _, edge := range edges {
-		if edge.From.Name == "" || edge.To.Name == "" || edge.From.Kind == "" || edge.To.Kind == "" || edge.From == edge.To {
+		var from, to bool
+		edge.From, from = s.unfold(edge.From)
+		if edge.To, to = s.unfold(edge.To); !from || !to || edge.From == edge.To {
 			continue
 		}
 		near := s.from[edge.From]
@@ -39,7 +57,7 @@ func (s *survey) addEdge(edges ...snapshot.Edge) {
 			return e.From == edge.From && e.To == edge.To && e.Type == edge.Type && e.Port == edge.Port
 		}
 		if i := slices.IndexFunc(near, same); i >= 0 {
-			near[i].Match = append(near[i].Match, edge.Match...)
+			near[i].Match, near[i].Absent = append(near[i].Match, edge.Match...), near[i].Absent || edge.Absent
 			continue
 		}
 		s.edges, s.from[edge.From], s.to[edge.To] = append(s.edges, &edge), append(s.from[edge.From], &edge), append(s.to[edge.To], &edge)

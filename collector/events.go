@@ -25,6 +25,10 @@ const (
 // gatherEvidence indexes what verdicts draw on, and returns the events of the window, newest first.
 func (s *survey) gatherEvidence(now time.Time) []*object.Event {
 	s.evidence = health.Evidence{Now: now, Events: map[snapshot.Ref][]*object.Event{}, DownNodes: map[string]bool{}, LeavingNodes: map[string]bool{}}
+	s.evidence.NewCluster = now.Sub(s.namespace("kube-system").Created) < time.Hour
+	if s.options.Static {
+		s.evidence.SoleWitness = s.sightings.SoleWitness()
+	}
 	for _, node := range all[*object.Node](s, kinds.Node) {
 		reason := s.evidence.Node(node).Reason
 		s.evidence.DownNodes[node.Name], s.evidence.LeavingNodes[node.Name] = reason == reasons.NodeNotReady, reason == reasons.Leaving
@@ -34,7 +38,7 @@ func (s *survey) gatherEvidence(now time.Time) []*object.Event {
 	})
 	slices.SortStableFunc(events, func(a, b *object.Event) int { return b.Last.Compare(a.Last) })
 	for _, event := range events {
-		about := eventSubject(event)
+		about := s.eventSubject(event)
 		s.evidence.Events[about] = append(s.evidence.Events[about], event)
 	}
 	return events
@@ -42,8 +46,8 @@ func (s *survey) gatherEvidence(now time.Time) []*object.Event {
 
 // eventSubject trusts only the event's own namespace: whoever may write events in one namespace
 // must not be able to put words on another's workloads.
-func eventSubject(event *object.Event) snapshot.Ref {
-	about := kinds.Resolve(object.Ref{APIVersion: event.About.APIVersion, Kind: event.About.Kind, Name: event.About.Name}, event.Namespace)
+func (s *survey) eventSubject(event *object.Event) snapshot.Ref {
+	about := s.Resolve(object.Ref{APIVersion: event.About.APIVersion, Kind: event.About.Kind, Name: event.About.Name}, event.Namespace)
 	if event.Namespace != "default" && event.Namespace != "kube-system" {
 		about.Namespace = event.Namespace
 	}
@@ -69,7 +73,7 @@ func (s *survey) foldEvents(events []*object.Event) []snapshot.Event {
 }
 
 func (s *survey) eventRecord(event *object.Event) snapshot.Event {
-	about := eventSubject(event)
+	about := s.eventSubject(event)
 	record := snapshot.Event{
 		Kind: about.Kind, Name: about.Name, Type: string(event.Type), Reason: string(event.Reason),
 		Message: s.gate.Message(string(event.Message)),

@@ -15,7 +15,7 @@ func (s *survey) fluxObjects() []snapshot.GitOps {
 		marked := s.managed(kind.Kind)
 		for _, f := range all[*object.Flux](s, kind) {
 			g := s.fluxRecord(f)
-			s.deployed(&g, &f.Meta, inventoryOf(f), marked[nameOf(f)])
+			s.deployed(&g, &f.Meta, s.inventoryOf(f), marked[nameOf(f)])
 			records = append(records, g)
 		}
 	}
@@ -78,11 +78,11 @@ func fluxSyncStatus(f *object.Flux, source snapshot.GitOpsSource, deployedDigest
 }
 
 // inventoryOf lists the objects that a Flux object says it applied.
-func inventoryOf(f *object.Flux) []snapshot.Ref {
+func (s *survey) inventoryOf(f *object.Flux) []snapshot.Ref {
 	var listed []snapshot.Ref
 	for _, entry := range f.Status.Inventory.Entries {
 		if parts := strings.Split(entry.ID, "_"); len(parts) == 4 {
-			listed = append(listed, appliedRef(parts[2], parts[3], parts[0], parts[1]))
+			listed = append(listed, s.appliedRef(parts[2], parts[3], parts[0], parts[1]))
 		}
 	}
 	return listed

@@ -12,14 +12,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rollcall/rollcall/collector/health"
+	"github.com/rollcall/rollcall/collector/health/rules"
 	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
-
-// MaxEvents is how many events an Inventory holds. Past it the oldest go, warnings last.
-const MaxEvents = 20_000
 
 // Options say what cluster an Inventory is of, and what may leave it.
 type Options struct {
@@ -38,6 +37,8 @@ type Options struct {
 	CVEs bool
 	// Namespaces, if there are any, are the only ones read.
 	Namespaces []string
+	// Rules judge the kinds with no verdict of their own. Nil stands for the built-in ones.
+	Rules *rules.Set
 	// Static is true for a dump, where one object of a kind is taken to mean that the kind was read.
 	Static bool
 }
@@ -60,14 +61,16 @@ type Inventory struct {
 
 	mu sync.Mutex
 	// kinds has kinds.All, and each generic kind that has been mentioned.
-	kinds        map[snapshot.GroupKind]*kinds.Kind
-	objects      map[snapshot.GroupKind]map[name]object.Object
-	read         map[scope]bool
-	gaps         map[scope]string
+	kinds   map[snapshot.GroupKind]*kinds.Kind
+	objects map[snapshot.GroupKind]map[name]object.Object
+	read    map[scope]bool
+	gaps    map[scope]string
+	// capped has the kinds that were cut at MaxPerKind since they were last listed whole.
+	capped       map[snapshot.GroupKind]bool
 	version      string
 	metrics      bool
 	revision     uint64
-	newest       time.Time
+	sightings    health.Sightings
 	podWorkloads map[name]placedWorkload
 	// echoed are the secrets masked in the last snapshot. A message can outlast the value that it quotes.
 	echoed []redact.Fingerprint
@@ -84,6 +87,7 @@ func NewInventory(options Options) *Inventory {
 	inv := &Inventory{
 		options: options, decoder: object.NewDecoder(options.DigestKey),
 		kinds: map[snapshot.GroupKind]*kinds.Kind{}, objects: map[snapshot.GroupKind]map[name]object.Object{}, read: map[scope]bool{}, gaps: map[scope]string{},
+		capped: map[snapshot.GroupKind]bool{},
 	}
 	for _, kind := range kinds.All {
 		inv.register(kind)
@@ -112,6 +116,11 @@ func (inv *Inventory) decode(kind *kinds.Kind, raw []byte) (object.Object, error
 	if report, isReport := obj.(*object.Report); isReport && inv.options.CVEs {
 		report.ReadCVEs(raw)
 	}
+	if kind.UsesRules {
+		if meta.Rule = inv.options.Rules.Evaluate(kind.GroupKind, raw); meta.Rule != nil {
+			meta.Newest = later(meta.Newest, meta.Rule.Newest)
+		}
+	}
 	inv.decoded(kind, obj, raw)
 	return obj, nil
 }
@@ -124,15 +133,30 @@ func (inv *Inventory) Put(kind *kinds.Kind, raw []byte) error {
 	}
 	inv.change(kind, func() {
 		objects := inv.objects[kind.GroupKind]
+		inv.follow(objects[nameOf(obj)], obj)
 		inv.replaced(kind, objects[nameOf(obj)], obj)
 		objects[nameOf(obj)] = obj
-		trimEvents(kind, objects)
+		if trim(kind, objects) {
+			inv.capped[kind.GroupKind] = true
+		}
 		// A dump of Helm's releases alone says nothing of other Secrets.
 		if _, isRelease := obj.(*object.Release); inv.options.Static && !isRelease {
 			inv.read[scope{kind: kind.GroupKind}] = true
 		}
 	})
 	return nil
+}
+
+// follow takes from an object, and from the one that it replaces if there is one, the times that must outlast them.
+func (inv *Inventory) follow(before, after object.Object) {
+	inv.sightings.Add(after.Metadata())
+	if before == nil {
+		return
+	}
+	after.Metadata().Rule.Follow(before.Metadata().Rule)
+	if earlier, ok := before.(*object.Pod); ok {
+		after.(*object.Pod).Follow(earlier)
+	}
 }
 
 // Delete removes an object, if it is there.
@@ -151,6 +175,7 @@ type Listing struct {
 	kind    *kinds.Kind
 	scope   scope
 	objects map[name]object.Object
+	capped  bool
 }
 
 // Replace starts a listing of a kind in one namespace or, with "", in all. Nothing changes
@@ -164,7 +189,7 @@ func (l *Listing) Put(raw []byte) error {
 	obj, err := l.inv.decode(l.kind, raw)
 	if obj != nil {
 		l.objects[nameOf(obj)] = obj
-		trimEvents(l.kind, l.objects)
+		l.capped = trim(l.kind, l.objects) || l.capped
 	}
 	return err
 }
@@ -175,6 +200,7 @@ func (l *Listing) Commit() {
 	inv.change(l.kind, func() {
 		held := inv.objects[l.scope.kind]
 		for n, obj := range l.objects {
+			inv.follow(held[n], obj)
 			inv.replaced(l.kind, held[n], obj)
 		}
 		for n, obj := range held {
@@ -185,6 +211,11 @@ func (l *Listing) Commit() {
 		inv.drop(l.scope)
 		maps.Copy(held, l.objects)
 		inv.read[l.scope] = true
+		if l.capped {
+			inv.capped[l.scope.kind] = true
+		} else if l.scope.namespace == "" {
+			delete(inv.capped, l.scope.kind)
+		}
 		delete(inv.gaps, l.scope)
 	})
 }
@@ -234,7 +265,7 @@ func (inv *Inventory) Revision() uint64 {
 func (inv *Inventory) Newest() time.Time {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
-	return inv.newest
+	return inv.sightings.Latest
 }
 
 // WorkloadOf finds the workload that a pod had in the last snapshot.
@@ -245,20 +276,6 @@ func (inv *Inventory) WorkloadOf(namespace, pod string) (snapshot.WorkloadRef, s
 	// Usage joins a snapshot after the gate.
 	gate := redact.NewGate(nil)
 	return redact.Pass(gate, found.workload), redact.Pass(gate, found.place), ok
-}
-
-// trimEvents drops a quarter at a time, so that a flood of events costs few sorts.
-func trimEvents(kind *kinds.Kind, objects map[name]object.Object) {
-	if kind.GroupKind != kinds.Event || len(objects) <= MaxEvents {
-		return
-	}
-	events := sorted[*object.Event](objects)
-	slices.SortStableFunc(events, func(a, b *object.Event) int {
-		return cmp.Or(trueFirst(a.Warning(), b.Warning()), b.Last.Compare(a.Last))
-	})
-	for _, event := range events[MaxEvents*3/4:] {
-		delete(objects, nameOf(event))
-	}
 }
 
 func nameOf(obj object.Object) name { return name{obj.Metadata().Namespace, obj.Metadata().Name} }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -74,11 +73,11 @@ func (s *survey) managed(kind string) map[name][]*workload {
 }
 
 // appliedRef names an entry of a GitOps tool's inventory, which may leave out the group.
-func appliedRef(group, kind, namespace, objectName string) snapshot.Ref {
+func (s *survey) appliedRef(group, kind, namespace, objectName string) snapshot.Ref {
 	if group != "" {
 		group += "/"
 	}
-	return kinds.Resolve(object.Ref{APIVersion: group, Kind: kind, Name: objectName}, namespace)
+	return s.Resolve(object.Ref{APIVersion: group, Kind: kind, Name: objectName}, namespace)
 }
 
 // deployed completes a GitOps record from the workloads that it lists and those that are marked as its.
@@ -108,7 +107,11 @@ func (s *survey) deployed(g *snapshot.GitOps, meta *object.Meta, applied []snaps
 		}
 	}
 	workloads = distinct(workloads)
+	for _, ref := range applied {
+		s.addEdge(snapshot.Edge{Type: snapshot.Deploys, From: meta.Ref(), To: ref})
+	}
 	for _, w := range workloads {
+		s.addEdge(snapshot.Edge{Type: snapshot.Deploys, From: meta.Ref(), To: w.Ref})
 		if m := w.Record.Manager; m == nil || m.Weak || m.Kind == g.Kind && m.Name == g.Name {
 			w.Record.Manager = &snapshot.Manager{Tool: g.Tool, Kind: g.Kind, Namespace: meta.Namespace, Name: g.Name}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rollcall/rollcall/collector/health"
 	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -52,6 +53,7 @@ func (s *survey) groupWorkloads() {
 			w.Pods, s.workloadOf[pod.Ref()] = append(w.Pods, pod), w
 		}
 	}
+	s.addCustomOwners()
 	s.workloads = slices.DeleteFunc(s.workloads, isLeftover)
 	qualifyClashes(s.workloads)
 	s.workloads = distinct(s.workloads)
@@ -60,6 +62,33 @@ func (s *survey) groupWorkloads() {
 			return cmp.Or(b.Started().Compare(a.Started()), cmp.Compare(b.Name, a.Name))
 		})
 		slices.SortStableFunc(w.Pods, func(a, b *object.Pod) int { return b.Started().Compare(a.Started()) })
+	}
+}
+
+// addCustomOwners gives each workload the custom object that controls it. One that has a pod
+// template and a number of replicas is a workload even with no pod, unless it leaves its pods to another.
+func (s *survey) addCustomOwners() {
+	delegates := map[snapshot.Ref]bool{}
+	for _, obj := range s.topLevel() {
+		for _, owner := range obj.Metadata().Owners {
+			if s.workloadOf[obj.Metadata().Ref()] != nil {
+				delegates[s.Resolve(owner, obj.Metadata().Namespace)] = true
+			}
+		}
+	}
+	for _, obj := range s.topLevel() {
+		custom, ok := obj.(*object.Custom)
+		if ok && custom.Template != nil && custom.Rule != nil && custom.Rule.Wanted != nil && custom.Namespace != "" && !delegates[custom.Ref()] {
+			s.workload(custom.Ref()).Template = custom.Template
+		}
+	}
+	for _, w := range s.workloads {
+		owner := cmp.Or(kinds.Get[*object.Custom](s, w.Ref), kinds.Get[*object.Custom](s, w.Ref.GroupKind().Ref("", w.Ref.Name)))
+		if owner != nil {
+			verdict, _ := owner.Rule.At(s.evidence.Now, s.evidence.Clocked(&owner.Meta))
+			w.Owner = &health.Owner{Meta: &owner.Meta, Verdict: verdict}
+		}
+		w.PodsRead = s.WasRead(kinds.Pod, w.Ref.Namespace)
 	}
 }
 
@@ -82,9 +111,9 @@ func qualifyClashes(workloads []*workload) {
 func isLeftover(w *workload) bool {
 	wantsPods := func(c *object.Controller) bool { return c.Batch() || c.Wanted() > 0 }
 	if c := w.Controller; c != nil {
-		return c.Kind == "ReplicaSet" && len(c.Owners) > 0 && !wantsPods(c) && len(w.Pods) == 0
+		return c.Replicates() && len(c.Owners) > 0 && !wantsPods(c) && len(w.Pods) == 0
 	}
-	return len(w.Pods) == 0 && !slices.ContainsFunc(w.Children, wantsPods)
+	return len(w.Pods) == 0 && w.Template == nil && !slices.ContainsFunc(w.Children, wantsPods)
 }
 
 func (s *survey) workload(at snapshot.Ref) *workload {
@@ -125,7 +154,8 @@ func (s *survey) adoptChild(child *object.Controller) {
 
 func (s *survey) workloadOfPod(pod *object.Pod) *workload {
 	above, owned := ownerOf(&pod.Meta)
-	if !owned || above.GroupKind() == kinds.Node { // a node owns all of its static pods, which have nothing else in common
+	// A node owns all of its static pods, and a vcluster's Service all that it syncs. They have nothing else in common.
+	if !owned || above.GroupKind() == kinds.Node || above.GroupKind() == kinds.Service {
 		return s.workload(pod.Ref())
 	}
 	if w := s.workloadOf[above]; w != nil {
@@ -144,7 +174,7 @@ func (s *survey) workloadOfPod(pod *object.Pod) *workload {
 
 // generatedFrom lists the kinds that name an object by adding a suffix to their own name.
 var generatedFrom = map[snapshot.GroupKind]snapshot.Kinds{
-	kinds.Pod:           {snapshot.ReplicaSet, snapshot.StatefulSet, snapshot.DaemonSet, snapshot.Job},
+	kinds.Pod:           {snapshot.ReplicaSet, snapshot.StatefulSet, snapshot.DaemonSet, snapshot.Job, snapshot.ReplicationController},
 	snapshot.ReplicaSet: {snapshot.Deployment, snapshot.ArgoRollout},
 	snapshot.Job:        {snapshot.CronJob},
 }

@@ -34,8 +34,8 @@ func teamOf(meta *object.Meta) string {
 
 // namespace returns a namespace's metadata, which is empty if it was not read.
 func (s *survey) namespace(namespace string) *object.Meta {
-	if found := kinds.Get[*object.Plain](s, kinds.Namespace.Ref("", namespace)); found != nil {
-		return &found.Meta
+	if found := s.Get(kinds.Namespace.Ref("", namespace)); found != nil {
+		return found.Metadata()
 	}
 	return &object.Meta{}
 }
@@ -47,8 +47,8 @@ func (s *survey) environmentOfCluster() string {
 		return s.options.Environment
 	}
 	var labels []string
-	for _, namespace := range all[*object.Plain](s, kinds.Namespace) {
-		if environment := environmentLabel(namespace.Labels); environment != "" {
+	for _, namespace := range s.List(kinds.Namespace) {
+		if environment := environmentLabel(namespace.Metadata().Labels); environment != "" {
 			labels = append(labels, environment)
 		}
 	}

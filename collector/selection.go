@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 )
 
@@ -64,4 +65,16 @@ func (s *survey) Select(namespace string, selector labels.Selector) []*workload 
 // NamespaceLabels implements kinds.Cluster.
 func (s *survey) NamespaceLabels(namespace string) labels.Set {
 	return overlay(s.namespace(namespace).Labels, map[string]string{object.NameLabel: namespace})
+}
+
+// Namespaces implements kinds.Cluster.
+func (s *survey) Namespaces() []string {
+	var names []string
+	for n := range s.objects[kinds.Namespace] {
+		names = append(names, n.name)
+	}
+	for _, w := range s.workloads {
+		names = append(names, w.Ref.Namespace)
+	}
+	return set(names)
 }

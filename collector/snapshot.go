@@ -28,6 +28,7 @@ type survey struct {
 	workloadOf map[snapshot.Ref]*workload
 	labelled   labelIndex
 
+	lists      map[snapshot.GroupKind][]object.Object
 	judgements map[snapshot.Ref]kinds.Judgement
 	// opaquePolicies are the scopes that hold a network policy that could not be evaluated.
 	opaquePolicies map[scope]bool
@@ -42,9 +43,11 @@ type survey struct {
 func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
+	inv.applyCaps()
 	s := &survey{
 		Inventory: inv, workloadOf: map[snapshot.Ref]*workload{}, labelled: labelIndex{},
 		judgements: map[snapshot.Ref]kinds.Judgement{}, opaquePolicies: map[scope]bool{}, removedInHelm: map[snapshot.Ref]int{},
+		lists: map[snapshot.GroupKind][]object.Object{},
 	}
 	snap := &snapshot.Snapshot{Source: snapshot.Source{Kind: snapshot.ClusterSource, Name: inv.options.Cluster}, ObservedAt: now.UTC()}
 
@@ -60,6 +63,7 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 			inv.podWorkloads[nameOf(pod)] = placedWorkload{refTo(w), w.Record.Place}
 		}
 	}
+	s.noteStandIns()
 	s.linkObjects()
 	s.analyzeEdges()
 	for _, w := range s.workloads {
@@ -73,6 +77,8 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	snap.HelmReleases = byKey(s.helmReleases())
 	snap.GitOps = byKey(append(s.argoApplications(), s.fluxObjects()...))
 	snap.Nodes = s.nodes()
+	snap.Objects = s.objectRecords(snap.GitOps)
+	snap.Edges = s.edgeRecords(snap.Objects)
 	snap.Scans = byKey(s.scans())
 	snap.Manifests = s.manifests(snap.GitOps)
 	snap.Changes = byKey(s.changes)
@@ -99,7 +105,7 @@ func (s *survey) topLevel() iter.Seq2[*kinds.Kind, object.Object] {
 			if kind.Folded {
 				continue
 			}
-			for _, obj := range all[object.Object](s, kind.GroupKind) {
+			for _, obj := range s.List(kind.GroupKind) {
 				if _, isRelease := obj.(*object.Release); !isRelease && !yield(kind, obj) {
 					return
 				}
@@ -116,16 +122,29 @@ func (s *survey) Get(ref snapshot.Ref) object.Object {
 	return s.objects[ref.GroupKind()][name{ref.Namespace, ref.Name}]
 }
 
+// List implements kinds.Cluster.
+func (s *survey) List(kind snapshot.GroupKind) []object.Object {
+	if s.lists[kind] == nil {
+		s.lists[kind] = all[object.Object](s, kind)
+	}
+	return s.lists[kind]
+}
+
 // Resolve implements kinds.Cluster.
 func (s *survey) Resolve(ref object.Ref, namespace string) snapshot.Ref {
-	return kinds.Resolve(ref, namespace)
+	resolved := kinds.Resolve(ref, namespace)
+	if kind := s.kinds[resolved.GroupKind()]; kind != nil && kind.ClusterScoped {
+		resolved.Namespace = ""
+	}
+	return resolved
 }
 
 // Judge implements kinds.Cluster.
 func (s *survey) Judge(ref snapshot.Ref) kinds.Judgement {
 	judgement, judged := s.judgements[ref]
 	if obj := s.Get(ref); !judged && obj != nil {
-		judgement = s.kinds[ref.GroupKind()].Judge(s, obj)
+		s.judgements[ref] = judgement // verdicts may depend on each other in a circle
+		judgement = kinds.Assess(s, s.kinds[ref.GroupKind()], obj)
 		s.judgements[ref] = judgement
 	}
 	return judgement

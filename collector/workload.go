@@ -28,6 +28,7 @@ func (s *survey) describe(w *workload) {
 	r := &w.Record
 	assessment := s.evidence.Assess(w.Workload)
 	r.Verdict, r.Issues, r.Rollout = assessment.Verdict, assessment.Issues, health.Rollout(w.Workload, assessment.Verdict)
+	s.qualifyVerdict(w)
 	r.LastRestartAt, r.LastOOMAt = assessment.LastRestartAt, assessment.LastOOMAt
 	if s.WasRead(kinds.Pod, r.Namespace) && (len(w.Pods) > 0 || w.Controller == nil || w.Controller.Ready() == 0) {
 		r.Restarts, r.OOMKilled = &assessment.Restarts, known(assessment.OOMKilled, !slices.ContainsFunc(w.Pods, unreadable))
@@ -36,6 +37,33 @@ func (s *survey) describe(w *workload) {
 	listOwners(w)
 	s.listPods(w, assessment.PodReasons)
 	s.listConfig(w)
+}
+
+// qualifyVerdict adds what the workload's own object, or the lack of it, says.
+func (s *survey) qualifyVerdict(w *workload) {
+	r, own := &w.Record, s.Get(w.Ref)
+	switch {
+	case own != nil && r.Status != snapshot.Degraded:
+		if stuck, found := s.evidence.StuckTerminating(own.Metadata()); found {
+			r.Verdict = stuck
+		}
+	case own == nil && w.Owner == nil && r.Group != "" && r.Group != object.VirtualGroup && r.Status == snapshot.Healthy && r.Reason == "":
+		r.Reason, r.Message = reasons.OwnerNotRead, "its pods are ready, and the "+w.Ref.Kind+" that controls them was not read"
+	}
+}
+
+// noteStandIns says of a workload that Flagger has scaled to zero how the copy that serves in its place is doing.
+func (s *survey) noteStandIns() {
+	for _, w := range s.workloads {
+		primary := s.Workload(w.Ref.GroupKind().Ref(w.Ref.Namespace, w.Ref.Name+"-primary"))
+		if primary == nil || w.Record.Status != snapshot.Suspended {
+			continue
+		}
+		if owner, _ := ownerOf(primary.Meta); owner.Group == "flagger.app" {
+			state := strings.TrimSpace(string(primary.Record.Status) + " " + primary.Record.Reason)
+			w.Record.Message = primary.Ref.Name + " serves in its place, and is " + state
+		}
+	}
 }
 
 // listConfig lists the keys of the ConfigMaps and Secrets that the pods read.
@@ -75,7 +103,9 @@ func (s *survey) chooseTemplate(w *workload) {
 		if w.Source = kinds.Get[*object.Controller](s, kinds.Resolve(c.Spec.WorkloadRef, c.Namespace)); w.Source != nil {
 			w.Template = w.Source.Template
 		}
-	case len(w.Children) > 0:
+	case w.Template != nil:
+		w.Meta = w.Owner.Meta
+	case w.Batch() || len(w.Children) > 0 && !w.Children[0].Batch():
 		w.Meta, w.Template = &w.Children[0].Meta, w.Children[0].Template
 	default:
 		w.Meta, w.Template = &w.Pods[0].Meta, w.Pods[0].Template
@@ -85,7 +115,8 @@ func (s *survey) chooseTemplate(w *workload) {
 	}
 	w.Record.Template, w.PodLabels = w.Template.PodTemplate, w.Template.Labels
 	if i := slices.IndexFunc(w.Pods, func(pod *object.Pod) bool { return runsTemplate(w, pod) }); i >= 0 {
-		w.Record.Template = w.Template.AsAdmitted(w.Pods[i].Template)
+		rollout := health.Rollout(w.Workload, snapshot.Verdict{})
+		w.Record.Template = w.Template.AsAdmitted(w.Pods[i].Template, rollout != nil && rollout.Complete)
 		w.PodLabels = overlay(w.Pods[i].Labels, w.Template.Labels)
 	}
 	if strings.Contains(w.Meta.Malformed, "resources") {
@@ -106,8 +137,8 @@ func (s *survey) identify(w *workload) {
 	r.Place = s.place(&marks, nil)
 	r.Service = cmp.Or(marks.Labels[serviceMark], marks.Annotations[serviceMark], marks.Labels[s.options.ServiceLabel], r.Name)
 	r.Labels, r.NamespaceLabels, r.Muted = marks.Labels, publish(namespace.Labels), s.muted(w.Meta)
-	if w.Meta.Ref() == w.Ref {
-		r.Created = w.Meta.Created
+	if own := s.Get(w.Ref); own != nil {
+		r.Created, r.Muted = own.Metadata().Created, cmp.Or(s.muted(own.Metadata()), r.Muted)
 	}
 	r.Annotations, r.NamespaceAnnotations = publishAnnotations(w.Meta), publishAnnotations(namespace)
 	r.Manager, r.Helm = manager(w), helmRef(w)
@@ -116,7 +147,7 @@ func (s *survey) identify(w *workload) {
 func countReplicas(w *workload) {
 	r, c := &w.Record, w.Controller
 	switch {
-	case c == nil && (len(w.Children) == 0 || !w.Children[0].Batch()):
+	case c == nil && !w.Batch():
 		var running, ready int
 		for _, pod := range w.Pods {
 			if pod.Active() {
@@ -126,7 +157,11 @@ func countReplicas(w *workload) {
 				}
 			}
 		}
-		if running > 0 {
+		if wanted := w.Owner.Wanted(); wanted != nil && len(w.Pods) == 0 && !w.PodsRead {
+			r.Replicas, r.Ready = wanted, w.Owner.Rule.Ready
+		} else if wanted != nil {
+			r.Replicas, r.Ready = wanted, &ready
+		} else if running > 0 {
 			r.Replicas, r.Ready = &running, &ready
 		}
 	case c == nil || c.Batch() || strings.HasPrefix(c.Malformed, "spec.replicas"):
@@ -192,7 +227,9 @@ func podRecord(pod *object.Pod, reason string) snapshot.Pod {
 		record.Reason = reasons.Terminating
 	}
 	for _, c := range pod.Status.Containers {
-		record.Restarts += c.RestartCount
+		if pod.Counts(c) {
+			record.Restarts += c.RestartCount
+		}
 	}
 	return record
 }

@@ -30,7 +30,7 @@ func (e Evidence) job(c *object.Controller, all []trouble) snapshot.Verdict {
 			return failedJob(c, conditions.Get(failed), troubles)
 		}
 	}
-	refusal, refused := e.refusal(c)
+	refusal, refused := e.refusal(&c.Meta)
 	switch {
 	case c.Spec.Suspend:
 		return since(verdict(snapshot.Suspended, reasons.Suspended, ""), conditions.Get("Suspended").Since)
@@ -88,7 +88,8 @@ func (e Evidence) cronJob(w Workload, troubles []trouble) snapshot.Verdict {
 	if len(w.Children) > 0 {
 		newestRun = w.Children[0].Started()
 	}
-	refusal, refused := e.refusal(c)
+	refusal, refused := e.refusal(&c.Meta)
+	overdue, late := e.overdue(w)
 	// Before Kubernetes 1.21 a CronJob kept no time of its last success.
 	recordsSuccess := !succeeded.IsZero() || !strings.Contains(c.APIVersion, "beta") && last.Status != snapshot.Healthy
 	switch {
@@ -99,6 +100,8 @@ func (e Evidence) cronJob(w Workload, troubles []trouble) snapshot.Verdict {
 		return last
 	case refused && refusal.Since.After(newestRun) && refusal.Since.After(succeeded):
 		return refusal
+	case late:
+		return overdue
 	case recordsSuccess && c.Status.Active == 0 && scheduled.After(succeeded) && scheduled.After(newestRun):
 		return since(verdict(snapshot.Degraded, reasons.LastRunFailed, "the last scheduled run has ended and did not succeed"), scheduled)
 	case c.Reported() || last.Status == snapshot.Healthy || last.Status == snapshot.Progressing:

@@ -13,9 +13,9 @@ import (
 const (
 	flapRestarts = 3
 	flapWindow   = time.Hour
-	// settleTime is how long a container that no probe is killing must stay up to have recovered.
+	// recoveryTime is how long a container that no probe is killing must stay up to have recovered.
 	// It is three times the kubelet's longest back-off.
-	settleTime = 15 * time.Minute
+	recoveryTime = 15 * time.Minute
 	// failuresPerKill is a probe's default failureThreshold.
 	failuresPerKill = 3
 
@@ -40,7 +40,7 @@ func (e Evidence) markFlapping(t *trouble) {
 		e.inWindow(failures) >= flapRestarts*failuresPerKill ||
 		// Kills are Normal events, which many dumps lack, and the kubelet drops repeats of all events.
 		len(kills) == 0 && e.inWindow(failures) >= flapRestarts && ranLessThan(c.LastState.Terminated, flapWindow/flapRestarts)
-	settled := probe == nil && (c.LastRestart().IsZero() || e.Older(c.LastRestart(), settleTime))
+	settled := probe == nil && (c.LastRestart().IsZero() || e.Older(c.LastRestart(), recoveryTime))
 	switch {
 	case settled:
 	case !c.Ready && !e.Older(c.LastRestart(), unreadyGrace) && probe == nil && shortLived(c.LastState.Terminated):

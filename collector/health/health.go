@@ -16,6 +16,10 @@ import (
 // Evidence is what the rest of a cluster says of an object.
 type Evidence struct {
 	Now time.Time
+	// SoleWitness is the object of a dump that Now comes from, if no other comes near it.
+	SoleWitness snapshot.Ref
+	// NewCluster is true in a cluster's first hour. All in it is new then, so that being new explains nothing.
+	NewCluster bool
 	// Events are newest first.
 	Events map[snapshot.Ref][]*object.Event
 	// DownNodes are those that are known not to be ready.

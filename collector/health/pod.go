@@ -18,6 +18,8 @@ const (
 	unreadyGrace = 2 * time.Minute
 	// setupGrace lets a volume or a pod's network fail once or twice, as they often do.
 	setupGrace = time.Minute
+	// retryGrace lets a pod be a little ahead of its claim, its Secret or the room that an old pod is leaving.
+	retryGrace = 30 * time.Second
 	// scaleUpGrace is how long a pod may wait for a node that an autoscaler has promised.
 	scaleUpGrace = 10 * time.Minute
 )
@@ -81,9 +83,12 @@ func unreadySince(pod *object.Pod) time.Time {
 // whyNotReady explains a pod none of whose containers has failed. The reason is empty while the
 // pod may simply be starting.
 func (e Evidence) whyNotReady(pod *object.Pod) (reason, message string) {
+	if pod.Gated {
+		return "", ""
+	}
 	if scheduled := pod.Status.Conditions.Get("PodScheduled"); scheduled.False() {
 		promised := e.Latest(&pod.Meta, "TriggeredScaleUp", "Nominated") != nil && !e.Older(pod.Created, scaleUpGrace)
-		if promised || scheduled.Reason == "SchedulingGated" {
+		if promised || e.Fresh(&pod.Meta, scheduled.Since, retryGrace) && !e.NewCluster {
 			return "", ""
 		}
 		return cmp.Or(string(scheduled.Reason), reasons.Unschedulable), string(scheduled.Message)
@@ -93,6 +98,9 @@ func (e Evidence) whyNotReady(pod *object.Pod) (reason, message string) {
 	}
 	if e.DownNodes[pod.Node] {
 		return reasons.NodeNotReady, "node " + pod.Node + " is not ready"
+	}
+	if pod.Status.Reason != "" { // a virtual kubelet or an admission handler says why in the pod itself
+		return string(pod.Status.Reason), string(pod.Status.Message)
 	}
 	if pod.Status.Phase == "Pending" && e.Older(pod.Started(), setupGrace) && !anyStarted(pod) {
 		if event := e.Latest(&pod.Meta, "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox", "NetworkNotReady"); event != nil {
@@ -151,6 +159,8 @@ func (e Evidence) containerTrouble(pod *object.Pod, c *object.ContainerStatus) (
 	case waiting != nil && waiting.Reason == "CrashLoopBackOff":
 		t.active, t.state, t.reason, t.message = true, reasons.CrashLoopBackOff, reasons.CrashLoopBackOff, string(waiting.Message)
 		t.endedAs(last)
+	case waiting != nil && string(waiting.Reason) == reasons.CreateContainerConfigError && e.Fresh(&pod.Meta, t.since, retryGrace) && !e.NewCluster:
+		return t, false
 	case waiting != nil && cannotStart(waiting.Reason):
 		t.active, t.state, t.reason, t.at = true, string(waiting.Reason), string(waiting.Reason), t.since
 		t.message = cmp.Or(e.pullFailure(pod, c), string(waiting.Message))

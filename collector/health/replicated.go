@@ -35,6 +35,9 @@ func (e Evidence) replicated(w Workload, troubles []trouble) snapshot.Verdict {
 	case c.Wanted() == 0:
 		return verdict(snapshot.Suspended, reasons.NoMatchingNodes, "no node is meant to run it")
 	}
+	if v, held := gated(w); held {
+		return v
+	}
 	if v, failed := e.controllerFailure(w); failed {
 		return v
 	}
@@ -83,9 +86,23 @@ func (e Evidence) controllerFailure(w Workload) (snapshot.Verdict, bool) {
 		return verdict(snapshot.Degraded, reasons.RolloutDegraded, string(c.Status.Message)), true
 	}
 	if c.Existing() < c.Wanted() {
-		return e.refusal(c)
+		return e.refusal(&c.Meta)
 	}
 	return snapshot.Verdict{}, false
+}
+
+// gated finds a workload all of whose unready pods wait behind a scheduling gate. Its deadline says nothing then.
+func gated(w Workload) (snapshot.Verdict, bool) {
+	waiting := 0
+	for _, pod := range w.Pods {
+		if pod.Active() && pod.Gated {
+			waiting++
+		} else if pod.Active() && !pod.Ready() {
+			return snapshot.Verdict{}, false
+		}
+	}
+	refused := w.Controller.Status.Conditions.Get("ReplicaFailure").True()
+	return verdict(snapshot.Progressing, reasons.SchedulingGated, fmt.Sprintf("pods behind a scheduling gate: %d", waiting)), waiting > 0 && !refused
 }
 
 func paused(c *object.Controller) (snapshot.Verdict, bool) {
@@ -109,8 +126,8 @@ func (e Evidence) allPodsFailed(w Workload, troubles []trouble) (snapshot.Verdic
 }
 
 // refusal finds a controller that may not create its pods. Only ReplicaSets say so in a condition.
-func (e Evidence) refusal(c *object.Controller) (snapshot.Verdict, bool) {
-	if event := e.Latest(&c.Meta, "FailedCreate", "SuccessfulCreate"); event != nil && event.Warning() {
+func (e Evidence) refusal(controller *object.Meta) (snapshot.Verdict, bool) {
+	if event := e.Latest(controller, "FailedCreate", "SuccessfulCreate"); event != nil && event.Warning() {
 		return FromEvent(snapshot.Degraded, event), true
 	}
 	return snapshot.Verdict{}, false
@@ -132,6 +149,11 @@ func (e Evidence) shortfall(w Workload) (snapshot.Verdict, bool) {
 		}
 	}
 	available, progress := c.Status.Conditions.Get("Available"), c.Status.Conditions.Get("Progressing")
+	// A StatefulSet or DaemonSet has no condition to say that it cannot make pods, and its events expire.
+	if none := c.Existing() == 0 && !slices.ContainsFunc(w.Pods, (*object.Pod).Active); none && (c.Kind == "StatefulSet" || c.Kind == "DaemonSet") {
+		settled := e.Older(later(c.Created, c.Written), SettleTime) && !e.changing(&c.Meta, w.Pods)
+		return verdict(snapshot.Degraded, reasons.NoPods, fmt.Sprintf("none of its %d pods exists", c.Wanted())), settled
+	}
 	v := since(verdict(snapshot.Degraded, reasons.MinimumReplicasUnavailable, readyText(c)), available.Since)
 	switch {
 	case progress.True() && progress.Reason != "NewReplicaSetAvailable", c.Kind == "Rollout":

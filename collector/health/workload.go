@@ -19,6 +19,22 @@ type Workload struct {
 	Pods     []*object.Pod
 	// Source is the Deployment that a Rollout takes its template from.
 	Source *object.Controller
+	// Owner stands in for Controller where that is a custom object that was read.
+	Owner    *Owner
+	PodsRead bool
+}
+
+// Batch reports whether the workload's pods run to completion.
+func (w Workload) Batch() bool {
+	if w.Controller != nil {
+		return w.Controller.Batch()
+	}
+	// An operator may run a Job beside the pods that serve.
+	serves := func(pod *object.Pod) bool {
+		owner, _ := pod.Owner()
+		return pod.Active() && owner.Kind != snapshot.Job.Kind
+	}
+	return len(w.Children) > 0 && w.Children[0].Batch() && !slices.ContainsFunc(w.Pods, serves)
 }
 
 // Assessment is a verdict and what the pods have been through.
@@ -58,7 +74,7 @@ func (e Evidence) Assess(w Workload) Assessment {
 	if a.Status == snapshot.Degraded && !failing(troubles) {
 		// A run that failed has ended, but its failure is what is wrong now.
 		for i := range troubles {
-			troubles[i].active = troubles[i].pod.Status.Phase == "Failed" && (w.Controller == nil || w.Controller.Batch())
+			troubles[i].active = troubles[i].pod.Status.Phase == "Failed" && (w.Batch() || w.Controller == nil && !slices.ContainsFunc(w.Pods, (*object.Pod).Active))
 		}
 		sortTroubles(troubles)
 	}
@@ -84,8 +100,10 @@ func (e Evidence) withEarlySigns(pods []*object.Pod, troubles []trouble) []troub
 
 func (a *Assessment) count(pod *object.Pod) {
 	for _, c := range pod.Status.Containers {
-		a.Restarts += c.RestartCount
-		a.LastRestartAt = later(a.LastRestartAt, c.LastRestart())
+		if pod.Counts(c) {
+			a.Restarts += c.RestartCount
+			a.LastRestartAt = later(a.LastRestartAt, c.LastRestart())
+		}
 		for _, ended := range []*object.StateDetail{c.State.Terminated, c.LastState.Terminated} {
 			if ended != nil && ended.Reason == "OOMKilled" {
 				a.OOMKilled, a.LastOOMAt = true, later(a.LastOOMAt, ended.FinishedAt)
@@ -100,10 +118,8 @@ func failing(troubles []trouble) bool { return len(troubles) > 0 && troubles[0].
 func (e Evidence) judge(w Workload, troubles []trouble) snapshot.Verdict {
 	c := w.Controller
 	switch {
-	case c == nil && len(w.Children) > 0 && w.Children[0].Batch():
-		return e.runs(w, troubles)
 	case c == nil:
-		return barePods(w.Pods, troubles)
+		return e.custom(w, troubles)
 	case c.Malformed != "":
 		return Unreadable(c.Malformed)
 	case len(c.Template.Containers) == 0 && c.Spec.WorkloadRef.Name == "" && !failing(troubles):

@@ -68,15 +68,11 @@ func (a *Autoscaler) floor() int {
 }
 
 func autoscalerEdges(c Cluster, a *Autoscaler) []snapshot.Edge {
-	target := c.Resolve(a.Spec.ScaleTargetRef, a.Namespace)
-	if w := c.Workload(target); w != nil {
-		return toWorkloads(a.Ref(), snapshot.Scales, []*Workload{w})
-	}
-	return []snapshot.Edge{needs(c, a.Ref(), snapshot.Scales, target)}
+	return []snapshot.Edge{needs(c, a.Ref(), snapshot.Scales, c.Resolve(a.Spec.ScaleTargetRef, a.Namespace))}
 }
 
 func judgeAutoscaler(c Cluster, a *Autoscaler) Judgement {
-	if target := c.Resolve(a.Spec.ScaleTargetRef, a.Namespace); Absent(c, target) && c.Workload(target) == nil {
+	if target := c.Resolve(a.Spec.ScaleTargetRef, a.Namespace); Absent(c, target) {
 		return verdict(snapshot.Degraded, reasons.MissingTarget, DoesNotExist(target))
 	}
 	conditions := a.Status.Conditions

@@ -27,10 +27,14 @@ type Cluster interface {
 	Evidence() health.Evidence
 	// Get returns an object, or nil.
 	Get(snapshot.Ref) object.Object
+	// List returns the objects of a kind, by namespace and name.
+	List(snapshot.GroupKind) []object.Object
 	// WasRead reports whether the absence of an object of this kind, in this namespace, proves anything.
 	WasRead(kind snapshot.GroupKind, namespace string) bool
-	// Resolve is this package's Resolve, which a descriptor cannot call without depending on All.
+	// Resolve completes a reference that an object of the namespace makes.
 	Resolve(ref object.Ref, namespace string) snapshot.Ref
+	// Namespaces are those that were read, and those that hold a workload.
+	Namespaces() []string
 	NamespaceLabels(namespace string) labels.Set
 
 	Workloads() []*Workload
@@ -51,6 +55,10 @@ type Judgement struct {
 	snapshot.Verdict
 	// Cause is the other object, absent or broken too, that breaks this one.
 	Cause snapshot.Ref
+	By    snapshot.Judge
+	// AtRisk is set for an object that works now and soon will not.
+	AtRisk    *snapshot.Verdict
+	ExpiresAt time.Time
 }
 
 // Summary describes an object in a few words.
@@ -80,10 +88,10 @@ func (b typed[T]) Edges(c Cluster, obj object.Object) []snapshot.Edge {
 func (b typed[T]) Judge(c Cluster, obj object.Object) Judgement {
 	own, ok := obj.(T)
 	switch {
-	case !ok || b.judge == nil:
-		return Judgement{}
 	case obj.Metadata().Malformed != "":
 		return Judgement{Verdict: health.Unreadable(obj.Metadata().Malformed)}
+	case !ok || b.judge == nil:
+		return Judgement{}
 	}
 	return b.judge(c, own)
 }
@@ -99,9 +107,6 @@ var (
 	healthy  = Judgement{Verdict: snapshot.Verdict{Status: snapshot.Healthy}}
 	noStatus = Judgement{Verdict: health.NoStatus}
 )
-
-// stateless judges an object that has no state, and so is healthy if it could be read.
-func stateless[T object.Object](Cluster, T) Judgement { return healthy }
 
 func verdict(status snapshot.Status, reason, message string) Judgement {
 	return Judgement{Verdict: snapshot.Verdict{Status: status, Reason: reason, Message: message}}
@@ -132,7 +137,7 @@ func DoesNotExist(ref snapshot.Ref) string { return ref.Kind + " " + ref.Name + 
 
 // Absent reports whether an object is known not to exist.
 func Absent(c Cluster, ref snapshot.Ref) bool {
-	return c.Get(ref) == nil && c.WasRead(ref.GroupKind(), ref.Namespace)
+	return c.Get(ref) == nil && c.Workload(ref) == nil && c.WasRead(ref.GroupKind(), ref.Namespace)
 }
 
 // Get returns an object as its kind's struct, or nil.

@@ -2,8 +2,11 @@ package kinds
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/reasons"
@@ -49,9 +52,13 @@ func judgeBudget(c Cluster, b *Budget) Judgement {
 			replicas += *w.Record.Replicas
 		}
 	}
-	switch {
+	switch other := overlapping(c, b); {
+	case other != "":
+		return verdict(snapshot.Degraded, reasons.BudgetsOverlap, "PodDisruptionBudget "+other+" selects the same pods, and a pod with two budgets cannot be evicted")
 	case status.DisruptionsAllowed > 0:
 		return healthy
+	case b.guardedByOperator(c):
+		return verdict(snapshot.Healthy, reasons.GuardedByOperator, "it allows no eviction by design: its operator moves the pods when a node is drained")
 	case allowed.Reason == "SyncFailed":
 		// The controller cannot count the pods, and so allows nothing.
 		return verdict(snapshot.Degraded, reasons.BlocksDrain, string(allowed.Message)).since(allowed.Since)
@@ -77,6 +84,45 @@ func (b *Budget) Refuses(c Cluster, pod *object.Pod) bool {
 		return c.Judge(b.Ref()).Reason == reasons.BlocksDrain
 	}
 	return status.DisruptionsAllowed == 0
+}
+
+// overlapping names another budget that selects one of this one's pods.
+func overlapping(c Cluster, b *Budget) string {
+	for _, w := range c.Users(b.Ref()) {
+		for _, edge := range c.EdgesTo(w.Ref) {
+			other := Get[*Budget](c, edge.From)
+			if other == nil || other == b || other.Spec.Selector == nil || w.Dormant() {
+				continue
+			}
+			own, others := b.Spec.Selector.Compile(), other.Spec.Selector.Compile()
+			both := func(set labels.Set) bool { return own.Matches(set) && others.Matches(set) }
+			if len(w.Pods) == 0 && !w.Batch() && both(w.PodLabels) || slices.ContainsFunc(w.Pods, func(pod *object.Pod) bool { return pod.Active() && both(pod.Labels) }) {
+				return other.Name
+			}
+		}
+	}
+	return ""
+}
+
+// drainAwareGroups are those of the operators that watch for drains, and hold a budget shut until they have made the pod safe to move.
+var drainAwareGroups = []string{"cnpg.io", "enterprisedb.io", "strimzi.io", "k8s.elastic.co", "rook.io", "longhorn.io", "kubevirt.io", "acid.zalan.do"}
+
+// guardedByOperator also knows a budget on a database's primary, which a switchover empties.
+func (b *Budget) guardedByOperator(c Cluster) bool {
+	ref, _ := b.Owner()
+	group := "." + c.Resolve(ref, b.Namespace).Group
+	if slices.ContainsFunc(drainAwareGroups, func(suffix string) bool { return strings.HasSuffix(group, "."+suffix) }) {
+		return true
+	}
+	// A chart's primary is a StatefulSet's own pod, which has the role for good. An operator labels the pod that has it now.
+	for _, w := range c.Users(b.Ref()) {
+		for key, role := range b.Spec.Selector.MatchLabels {
+			if (role == "primary" || role == "master" || role == "leader") && (w.Controller == nil || w.Template.Labels[key] != role) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (b *Budget) allowsNone(replicas int) bool {

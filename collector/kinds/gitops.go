@@ -2,8 +2,10 @@ package kinds
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/rollcall/rollcall/collector/health"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -20,9 +22,9 @@ var (
 var fluxVersions = []string{"v1", "v1beta2"}
 
 var gitOpsKinds = []*Kind{
-	{GroupKind: Application, Resource: "applications", Versions: []string{"v1alpha1"}, Optional: true, Behavior: typed[*object.Application]{}},
-	{GroupKind: Kustomization, Resource: "kustomizations", Versions: fluxVersions, Optional: true, Behavior: flux},
-	{GroupKind: HelmRelease, Resource: "helmreleases", Versions: []string{"v2", "v2beta2", "v2beta1"}, Optional: true, Behavior: flux},
+	{GroupKind: Application, Resource: "applications", Versions: []string{"v1alpha1"}, Optional: true, Immediate: true, Behavior: typed[*object.Application]{judge: judgeApplication}},
+	{GroupKind: Kustomization, Resource: "kustomizations", Versions: fluxVersions, Optional: true, Immediate: true, Behavior: flux},
+	{GroupKind: HelmRelease, Resource: "helmreleases", Versions: []string{"v2", "v2beta2", "v2beta1"}, Optional: true, Immediate: true, Behavior: flux},
 	fluxSource("GitRepository", "gitrepositories"),
 	fluxSource("OCIRepository", "ocirepositories"),
 	fluxSource("Bucket", "buckets"),
@@ -30,11 +32,11 @@ var gitOpsKinds = []*Kind{
 	fluxSource("HelmChart", "helmcharts"),
 }
 
-var flux = typed[*object.Flux]{}
+var flux = typed[*object.Flux]{edges: fluxEdges, judge: judgeFlux}
 
 func fluxSource(kind, resource string) *Kind {
 	return &Kind{
-		GroupKind: snapshot.GroupKind{Group: fluxSourceGroup, Kind: kind}, Resource: resource, Versions: fluxVersions, Optional: true,
+		GroupKind: snapshot.GroupKind{Group: fluxSourceGroup, Kind: kind}, Resource: resource, Versions: fluxVersions, Optional: true, UsesRules: true,
 		Behavior: typed[*object.FluxSource]{},
 	}
 }
@@ -52,4 +54,29 @@ func FluxSources(f *object.Flux) (origin, artifact snapshot.Ref) {
 		namespace, name = origin.Namespace, f.Namespace+"-"+f.Name
 	}
 	return origin, snapshot.Ref{Group: fluxSourceGroup, Kind: "HelmChart", Namespace: namespace, Name: name}
+}
+
+func fluxEdges(c Cluster, f *object.Flux) []snapshot.Edge {
+	origin, _ := FluxSources(f)
+	return []snapshot.Edge{needs(c, f.Ref(), snapshot.Uses, origin)}
+}
+
+func judgeFlux(c Cluster, f *object.Flux) Judgement {
+	_, artifact := FluxSources(f)
+	return judgeDelivery(c.Evidence().Flux(f, Get[*object.FluxSource](c, artifact)))
+}
+
+func judgeApplication(c Cluster, app *object.Application) Judgement {
+	return judgeDelivery(c.Evidence().Application(app))
+}
+
+// judgeDelivery makes one verdict of a health and a sync. Argo CD's Missing means that nothing has been applied yet.
+func judgeDelivery(d health.Delivery) Judgement {
+	switch {
+	case d.Stuck:
+		d.Status = snapshot.Degraded
+	case !slices.Contains(snapshot.Statuses, d.Status):
+		d.Status, d.Reason = snapshot.Progressing, string(d.Status)
+	}
+	return Judgement{Verdict: d.Verdict}
 }

@@ -30,6 +30,10 @@ type Kind struct {
 	Folded bool
 	// Connected is true for the kinds that the connected root lists.
 	Connected bool
+	// UsesRules is true where the health rules see each object. They judge what Behavior does not.
+	UsesRules bool
+	// Immediate is true where a failure counts at once, or Behavior has a grace of its own.
+	Immediate bool
 	// Alias is the kind's ID, where its name alone would be another kind's.
 	Alias string
 	// Values are the paths of the fields whose values may leave.
@@ -47,8 +51,8 @@ func (k *Kind) ID() string {
 
 // All lists the kinds that have a descriptor.
 var All = slices.Concat(
-	clusterKinds, workloadKinds, configKinds, storageKinds, rbacKinds, serviceKinds, routeKinds,
-	autoscalerKinds, budgetKinds, NetworkPolicies, gitOpsKinds,
+	clusterKinds, workloadKinds, configKinds, storageKinds, rbacKinds, serviceKinds, endpointKinds, ingressKinds, gatewayKinds,
+	autoscalerKinds, budgetKinds, quotaKinds, extensionKinds, NetworkPolicies, gitOpsKinds,
 )
 
 var v1 = []string{"v1"}
@@ -61,14 +65,6 @@ func Of(kind snapshot.GroupKind) *Kind {
 		}
 	}
 	return nil
-}
-
-// Generic returns a kind's descriptor, making one if All has none.
-func Generic(kind snapshot.GroupKind, resource, version string, clusterScoped bool) *Kind {
-	return cmp.Or(Find(kind.Group+"/"+version, kind.Kind), &Kind{
-		GroupKind: kind, Resource: resource, Versions: []string{version}, ClusterScoped: clusterScoped,
-		Optional: true, Generic: true, Behavior: typed[*object.Plain]{},
-	})
 }
 
 // formerGroups maps the other API groups that a kind is, or once was, served from to today's.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -51,29 +52,71 @@ func dormantBehind(c Cluster, service *object.Service) []*Workload {
 // judgeService leaves pods that are there but failing to their workload's verdict.
 func judgeService(c Cluster, service *object.Service) Judgement {
 	selected := c.Users(service.Ref())
+	routed := slices.ContainsFunc(c.EdgesTo(service.Ref()), func(edge *snapshot.Edge) bool { return edge.Type == snapshot.Routes })
 	switch unmatched := service.Selects() && len(selected) == 0; {
+	case unmatched && !routed && emptyByDesign(c, service):
+		return verdict(snapshot.Suspended, reasons.NoPodsByDesign, "it selects no pod, and is not expected to")
 	case unmatched && c.WasRead(Pod, service.Namespace):
 		return verdict(snapshot.Degraded, reasons.NoMatchingPods, "the Service's selector matches no pod and no workload")
 	case unmatched && len(c.Workloads()) > 0: // in a dump with no workloads either, nothing can be held against it
 		return verdict(snapshot.Unknown, reasons.PodsNotRead, "its selector matches no workload, and pods were not read")
 	case len(selected) > 0 && !slices.ContainsFunc(selected, func(w *Workload) bool { return !w.Dormant() }):
 		return verdict(snapshot.Suspended, reasons.ScaledToZero, "")
-	case service.Spec.Type != "LoadBalancer":
-		return healthy
-	case service.Status == nil:
-		return noStatus
+	// Operators keep Services with no selector and no endpoints for other ends, such as a lock.
+	case routed && len(service.Spec.Selector) == 0 && service.Spec.Type != "ExternalName" && lacksEndpoints(c, service):
+		return verdict(snapshot.Degraded, reasons.NoEndpoints, "it has no selector, and nothing has given it a ready endpoint")
 	}
-	return judgeAddress(c, &service.Meta, service.Status.LoadBalancer)
+	ports, address := judgePorts(c, service), healthy
+	switch {
+	case service.Spec.Type != "LoadBalancer":
+	case service.Status == nil:
+		address = noStatus
+	default:
+		address = judgeAddress(c, &service.Meta, service.Status.LoadBalancer, len(service.Spec.ExternalIPs) == 0)
+	}
+	if ports.Status == snapshot.Degraded || address.Status == snapshot.Healthy {
+		return cmp.Or(ports, address)
+	}
+	return address
 }
 
-func judgeAddress(c Cluster, meta *object.Meta, balancer object.LoadBalancer) Judgement {
+var controlPlane = []string{"kube-apiserver", "kube-scheduler", "kube-controller-manager", "kube-proxy", "etcd"}
+
+// emptyByDesign knows two Services that select no pod on purpose: the one by which a control plane is
+// scraped, whose provider may run it elsewhere, and one that a healthy operator keeps for a role that
+// no pod has now, such as a database's replica.
+func emptyByDesign(c Cluster, service *object.Service) bool {
+	for _, key := range []string{"component", "k8s-app", "app.kubernetes.io/name"} {
+		value := service.Spec.Selector[key]
+		if service.Namespace == "kube-system" && (slices.Contains(controlPlane, value) || value == "kube-dns" && service.Headless()) {
+			return true
+		}
+	}
+	ref, _ := service.Owner()
+	owner := Get[*object.Custom](c, c.Resolve(ref, service.Namespace))
+	if owner == nil {
+		return false
+	}
+	own, _ := owner.Rule.At(c.Evidence().Now, false)
+	return own.Status == snapshot.Healthy || own.Status == snapshot.Suspended
+}
+
+// addressGrace is how long a load balancer may take to be made.
+const addressGrace = 15 * time.Minute
+
+// judgeAddress judges what a load balancer leads to. Expected is false where it may work without ever showing an address.
+func judgeAddress(c Cluster, meta *object.Meta, balancer object.LoadBalancer, expected bool) Judgement {
 	if len(balancer.Ingress) > 0 {
 		return healthy
 	}
 	if event := c.Evidence().Latest(meta, "SyncLoadBalancerFailed", "FailedBuildModel", "FailedDeployModel", "AllocationFailed"); event != nil {
 		return fromEvent(snapshot.Degraded, event)
 	}
-	return verdict(snapshot.Progressing, reasons.NoAddress, "no load balancer has given it an address")
+	j := verdict(snapshot.Progressing, reasons.NoAddress, "no load balancer has given it an address")
+	if expected && c.Evidence().Older(meta.Created, addressGrace) && c.Evidence().Older(cmp.Or(meta.Written, meta.Created), addressGrace) {
+		j.Status, j.Since = snapshot.Degraded, meta.Created
+	}
+	return j
 }
 
 func summarizeService(service *object.Service) Summary {

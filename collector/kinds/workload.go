@@ -20,6 +20,7 @@ var workloadKinds = []*Kind{
 	{GroupKind: Pod, Resource: "pods", Versions: v1, Folded: true, Behavior: typed[*object.Pod]{}},
 	{GroupKind: snapshot.Deployment, Resource: "deployments", Versions: v1, Behavior: controller},
 	{GroupKind: snapshot.ReplicaSet, Resource: "replicasets", Versions: v1, Folded: true, Behavior: controller},
+	{GroupKind: snapshot.ReplicationController, Resource: "replicationcontrollers", Versions: v1, Folded: true, Behavior: controller},
 	{GroupKind: snapshot.StatefulSet, Resource: "statefulsets", Versions: v1, Behavior: controller},
 	{GroupKind: snapshot.DaemonSet, Resource: "daemonsets", Versions: v1, Behavior: controller},
 	{GroupKind: snapshot.CronJob, Resource: "cronjobs", Versions: []string{"v1", "v1beta1"}, Behavior: controller},
@@ -34,7 +35,7 @@ type Workload struct {
 	health.Workload
 	Ref    snapshot.Ref
 	Record snapshot.Workload
-	// Meta is the controller's, or else the newest Job's or pod's.
+	// Meta is the controller's, or else the custom owner's, the newest Job's or pod's.
 	Meta     *object.Meta
 	Template *object.Template
 	// PodLabels are what selectors see: the template's, and those that its pods were given.
@@ -70,13 +71,22 @@ func (w *Workload) Needs() []object.Need {
 	return all
 }
 
-// Edges link a workload to what its pods name.
+// Edges link a workload to what its pods name, and to their nodes.
 func (w *Workload) Edges(c Cluster) []snapshot.Edge {
 	var edges []snapshot.Edge
 	for _, need := range w.Needs() {
 		if to := need.In(w.Ref.Namespace); !need.Optional || c.Get(to) != nil {
 			edges = append(edges, needs(c, w.Ref, snapshot.Uses, to))
 		}
+	}
+	for _, class := range []snapshot.Ref{PriorityClass.Ref("", w.Template.PriorityClass), RuntimeClass.Ref("", w.Template.RuntimeClass)} {
+		edge := needs(c, w.Ref, snapshot.Uses, class)
+		// Every cluster has the system's own priority classes, though a dump may not.
+		edge.Absent = edge.Absent && !w.Dormant() && !strings.HasPrefix(class.Name, "system-")
+		edges = append(edges, edge)
+	}
+	for _, node := range w.Record.Nodes {
+		edges = append(edges, snapshot.Edge{Type: snapshot.RunsOn, From: w.Ref, To: Node.Ref("", node)})
 	}
 	return edges
 }

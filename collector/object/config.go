@@ -16,6 +16,8 @@ type Config struct {
 	Type string
 	// Settings has one entry for each key, sorted. A Secret's have nothing but their names.
 	Settings []snapshot.Setting `json:"-"`
+	// Certificate is the validity of the first certificate under a Secret's tls.crt.
+	Certificate *Validity `json:"-"`
 
 	// These are nil once the object is decoded.
 	Data, StringData, BinaryData map[string]literal
@@ -42,6 +44,11 @@ func (c *Config) Reduce(d *Decoder) {
 		}
 	}
 	c.remember(secrets)
+	if written, has := values["tls.crt"]; has && c.Kind == "Secret" {
+		if chain := validities([]byte(c.plain("tls.crt", string(written)))); len(chain) > 0 {
+			c.Certificate = &chain[0]
+		}
+	}
 	c.Data, c.StringData, c.BinaryData = nil, nil, nil
 }
 

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Controller is a Deployment, ReplicaSet, StatefulSet, DaemonSet, CronJob, Job or Argo Rollout.
+// Controller is a Deployment, ReplicaSet, ReplicationController, StatefulSet, DaemonSet, CronJob, Job or Argo Rollout.
 type Controller struct {
 	Meta       `json:"metadata"`
 	APIVersion string
@@ -20,10 +20,10 @@ type Controller struct {
 
 // ControllerSpec is the union of those kinds' specs.
 type ControllerSpec struct {
-	Replicas        *int
-	Paused, Suspend bool
-	Schedule        string
-	Strategy        struct {
+	Replicas                              *int
+	Paused, Suspend                       bool
+	Schedule, TimeZone, ConcurrencyPolicy string
+	Strategy                              struct {
 		Type      Word
 		Canary    *struct{}
 		BlueGreen *struct{}
@@ -104,6 +104,11 @@ func (c *Controller) Reported() bool {
 // Batch reports whether the pods run to completion, so that no number of them is wanted.
 func (c *Controller) Batch() bool { return c.Kind == "Job" || c.Kind == "CronJob" }
 
+// Replicates reports whether the object only keeps up a number of pods, and rolls nothing out.
+func (c *Controller) Replicates() bool {
+	return c.Kind == "ReplicaSet" || c.Kind == "ReplicationController"
+}
+
 // Wanted is how many pods should be running.
 func (c *Controller) Wanted() int {
 	switch {
@@ -144,7 +149,7 @@ func (c *Controller) Updated() int {
 	switch {
 	case status.UpdatedNumberScheduled != nil:
 		return *status.UpdatedNumberScheduled
-	case c.Kind == "ReplicaSet", c.Kind == "StatefulSet" && status.UpdatedReplicas == 0 && status.CurrentRevision == status.UpdateRevision:
+	case c.Replicates(), c.Kind == "StatefulSet" && status.UpdatedReplicas == 0 && status.CurrentRevision == status.UpdateRevision:
 		return status.Replicas
 	}
 	return status.UpdatedReplicas

@@ -100,3 +100,6 @@ func (d *Decoder) Unmarshal(raw []byte, into any, meta *Meta) {
 		meta.Malformed = redact.Text(strings.Join(slices.Collect(mismatch.JSONPointer.Tokens()), "."), maxPath)
 	}
 }
+
+// Fits decodes JSON that may be of any shape, and reports whether it is of this one.
+func (d *Decoder) Fits(raw []byte, into any) bool { return json.Unmarshal(raw, into, d.options) == nil }

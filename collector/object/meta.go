@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rollcall/rollcall/collector/health/rules"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -22,7 +23,8 @@ type Meta struct {
 	Deletion    Deadline  `json:"deletionTimestamp"`
 	Labels      map[string]string
 	Annotations map[string]string `json:"-"`
-	Owners      []Ref             `json:"ownerReferences"`
+	Finalizers  []string
+	Owners      []Ref `json:"ownerReferences"`
 
 	// AllAnnotations is nil once the object is decoded.
 	AllAnnotations map[string]literal `json:"annotations"`
@@ -35,6 +37,10 @@ type Meta struct {
 	Malformed string `json:"-"`
 	// Newest is the latest time that the object mentions.
 	Newest time.Time `json:"-"`
+	// Written is when anything but its status was last written, where that is known.
+	Written time.Time `json:"-"`
+	// Rule is what the health rules made of the object, or nil.
+	Rule *rules.Result `json:"-"`
 	// Secrets stand for the secret values that the object held, which any message may echo.
 	Secrets []redact.Fingerprint `json:"-"`
 }
@@ -74,11 +80,15 @@ const (
 	HelmReleaseName      = "meta.helm.sh/release-name"
 	HelmReleaseNamespace = "meta.helm.sh/release-namespace"
 	DeploymentRevision   = "deployment.kubernetes.io/revision"
+	RevisionHistory      = "deployment.kubernetes.io/revision-history"
+	SelectedNode         = "volume.kubernetes.io/selected-node"
 	RolloutRevision      = "rollout.argoproj.io/revision"
 	WorkloadGeneration   = "rollout.argoproj.io/workload-generation"
 )
 
-var toolAnnotations = []string{ArgoTrackingID, HelmReleaseName, HelmReleaseNamespace, DeploymentRevision, RolloutRevision, WorkloadGeneration}
+var toolAnnotations = []string{
+	ArgoTrackingID, HelmReleaseName, HelmReleaseNamespace, DeploymentRevision, RevisionHistory, RolloutRevision, WorkloadGeneration, SelectedNode,
+}
 
 // Published reports whether an annotation may leave the cluster as it is.
 func Published(annotation string) bool {
@@ -98,7 +108,7 @@ func (m *Meta) dropAnnotations() {
 	m.AllAnnotations = nil
 }
 
-// Plain is an object of which only the metadata matters: a Namespace or a ServiceAccount.
+// Plain is an object of which only the metadata matters, such as a ServiceAccount.
 type Plain struct {
 	Meta `json:"metadata"`
 }

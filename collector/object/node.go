@@ -5,7 +5,7 @@ type Node struct {
 	Meta `json:"metadata"`
 	Spec struct {
 		Unschedulable bool
-		Taints        []struct{ Key, Effect string }
+		Taints        []Taint
 	}
 	Status struct {
 		Conditions  Conditions

@@ -25,6 +25,8 @@ type Pod struct {
 	RestartPolicy string    `json:"-"`
 	// Requests are what the scheduler counts for it, or nil if its spec could not be read.
 	Requests *snapshot.Amounts `json:"-"`
+	// Gated is true while a scheduling gate holds the pod back.
+	Gated bool `json:"-"`
 
 	// Spec is nil once the pod is decoded.
 	Spec *podSpec
@@ -36,6 +38,8 @@ type ContainerStatus struct {
 	Ready            bool
 	RestartCount     int
 	State, LastState ContainerState
+	// AllocatedResources is nil once the pod is decoded.
+	AllocatedResources *ResourceList
 	// Restarts are the times of the latest restarts that were seen to happen, oldest first.
 	Restarts []time.Time `json:"-"`
 }
@@ -54,6 +58,9 @@ type StateDetail struct {
 // Reduce implements Reducer.
 func (p *Pod) Reduce(d *Decoder) {
 	spec := cmp.Or(p.Spec, &podSpec{})
+	p.adopt()
+	p.applyAllocated(spec)
+	p.Gated = spec.SchedulingGates > 0 || p.Status.Conditions.Get("PodScheduled").Reason == "SchedulingGated"
 	p.Template, p.Node, p.RestartPolicy = d.interned.shareTemplate(spec.template(p.Labels, d.key)), spec.NodeName, cmp.Or(spec.RestartPolicy, "Always")
 	p.Status.Containers = slices.Concat(p.Status.InitContainers, p.Status.Containers)
 	p.Spec, p.Status.InitContainers = nil, nil
@@ -69,6 +76,33 @@ func (p *Pod) Reduce(d *Decoder) {
 	p.Status.Conditions = slices.Clone(slices.DeleteFunc(p.Status.Conditions, func(c Condition) bool {
 		return c.Type != "Ready" && (c.Type != "PodScheduled" || c.True())
 	}))
+}
+
+// applyAllocated gives each container the requests that the scheduler counts during a resize: the
+// larger of what is asked and what is held, or what is held if the node can never give more.
+func (p *Pod) applyAllocated(spec *podSpec) {
+	infeasible := p.Status.Conditions.Get("PodResizePending").Reason == "Infeasible"
+	for i, status := range p.Status.Containers {
+		at := slices.IndexFunc(spec.Containers, func(c containerSpec) bool { return c.Name == status.Name })
+		if held := status.AllocatedResources; held != nil && at >= 0 {
+			asked := &spec.Containers[at].Resources.Requests
+			if infeasible {
+				*asked = *held
+			}
+			asked.CPU, asked.Memory = max(asked.CPU, held.CPU), max(asked.Memory, held.Memory)
+		}
+		p.Status.Containers[i].AllocatedResources = nil
+	}
+}
+
+// Counts reports whether a container's restarts are among the pod's. As in kubectl, an init
+// container's are only until the pod has initialized.
+func (p *Pod) Counts(c ContainerStatus) bool {
+	isInit := func(c ContainerStatus) bool { return p.Template.Container(c.Name).Role == snapshot.InitContainer }
+	unfinished := func(c ContainerStatus) bool {
+		return isInit(c) && (c.State.Terminated == nil || c.State.Terminated.ExitCode != 0)
+	}
+	return !isInit(c) || slices.ContainsFunc(p.Status.Containers, unfinished)
 }
 
 // Finished reports whether the pod will never run again.

@@ -20,6 +20,10 @@ type Template struct {
 	Overhead snapshot.Resources
 	// Security is nil where it could not be judged.
 	Security *snapshot.Security
+	Scheduling
+	// NamedPorts has the numbers of the containers' ports that have names.
+	NamedPorts                  map[string]int
+	PriorityClass, RuntimeClass string
 }
 
 // Need is a reference from a pod to a ConfigMap, Secret, claim or service account.
@@ -43,13 +47,16 @@ type podSpec struct {
 	Volumes                            []volumeSpec
 	ImagePullSecrets                   []keyRef
 	ServiceAccountName, ServiceAccount string
-	NodeName, RestartPolicy            string
-	NodeSelector                       map[string]string
-	HostNetwork                        bool
-	SecurityContext                    securityContext
-	Resources                          resourceSpec
-	Overhead                           ResourceList
-	Security                           *snapshot.Security `json:"-"`
+	Scheduling
+	SchedulingGates                     Count
+	PriorityClassName, RuntimeClassName string
+	NodeName, RestartPolicy             string
+	NodeSelector                        map[string]string
+	HostNetwork                         bool
+	SecurityContext                     securityContext
+	Resources                           resourceSpec
+	Overhead                            ResourceList
+	Security                            *snapshot.Security `json:"-"`
 }
 
 type containerSpec struct {
@@ -59,11 +66,16 @@ type containerSpec struct {
 	Command, Args []literal
 	Env           []envSpec
 	EnvFrom       []struct{ ConfigMapRef, SecretRef *keyRef }
-	Ports         []struct{ ContainerPort int }
+	Ports         []containerPort
 	Resources     resourceSpec
 
 	SecurityContext                             securityContext
 	LivenessProbe, ReadinessProbe, StartupProbe *probeSpec
+}
+
+type containerPort struct {
+	Name          string
+	ContainerPort int
 }
 
 type envSpec struct {
@@ -110,6 +122,7 @@ func (s *podSpec) template(labels map[string]string, key redact.Key) *Template {
 	t := &Template{Overhead: resourceSpec{Requests: s.Overhead}.resources(), Security: s.Security}
 	t.PodLevel = s.Resources.resources()
 	t.Labels, t.NodeSelector, t.HostNetwork = labels, s.NodeSelector, s.HostNetwork
+	t.Scheduling, t.PriorityClass, t.RuntimeClass = s.Scheduling, s.PriorityClassName, s.RuntimeClassName
 	t.ServiceAccount = cmp.Or(s.ServiceAccountName, s.ServiceAccount)
 	t.Needs = []Need{{Kind: "ServiceAccount", Name: cmp.Or(t.ServiceAccount, "default"), Optional: cmp.Or(t.ServiceAccount, "default") == "default"}}
 	for _, spec := range s.InitContainers {
@@ -149,6 +162,13 @@ func (t *Template) addContainer(spec containerSpec, role snapshot.ContainerRole,
 	}
 	for _, port := range spec.Ports {
 		c.Ports = append(c.Ports, port.ContainerPort)
+		if port.Name == "" {
+			continue
+		}
+		if t.NamedPorts == nil {
+			t.NamedPorts = map[string]int{}
+		}
+		t.NamedPorts[port.Name] = port.ContainerPort
 	}
 	for _, env := range spec.Env {
 		c.Env = append(c.Env, t.setting(env, key))

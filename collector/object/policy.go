@@ -22,6 +22,8 @@ const (
 type Policy struct {
 	Meta  `json:"metadata"`
 	Rules []Rule `json:"-"`
+	// Ingress and Egress are what a policy of Kubernetes' own allows.
+	Ingress, Egress []Allowance `json:"-"`
 	// Opaque is true when Rollcall cannot tell which pods the policy selects.
 	Opaque bool `json:"-"`
 
@@ -59,10 +61,31 @@ func newRule(terms []Requirement, ingress, egress bool) Rule {
 	return rule
 }
 
+// Allowance is one rule of a NetworkPolicy. No peers means any, and no ports all.
+type Allowance struct {
+	From, To []Peer
+	Ports    []PolicyPort
+}
+
+// Peer is some pods, or a block of addresses.
+type Peer struct {
+	PodSelector, NamespaceSelector *Selector
+	IPBlock                        *struct {
+		CIDR   string
+		Except []string
+	}
+}
+
+// PolicyPort is a port by name or number, a range of them, or with no Port all of a protocol's.
+type PolicyPort struct {
+	Protocol, Port string
+	EndPort        int
+}
+
 type policySpec struct {
 	PodSelector        Selector
 	PolicyTypes, Types []string
-	Ingress, Egress    Count
+	Ingress, Egress    []Allowance
 
 	EndpointSelector        *Selector
 	IngressDeny, EgressDeny Count
@@ -86,7 +109,8 @@ func (p *Policy) Reduce(*Decoder) {
 		case p.Group == CalicoGroup:
 			p.addCalico(spec)
 		case p.Kind == "NetworkPolicy":
-			p.Rules = append(p.Rules, newRule(spec.PodSelector.requirements(), true, spec.Egress > 0).limitedTo(spec.PolicyTypes))
+			p.Ingress, p.Egress = spec.Ingress, spec.Egress
+			p.Rules = append(p.Rules, newRule(spec.PodSelector.requirements(), true, len(spec.Egress) > 0).limitedTo(spec.PolicyTypes))
 		case spec.EndpointSelector != nil: // with none, Cilium's policy is for nodes
 			p.addCilium(spec)
 		}
@@ -117,8 +141,8 @@ func (p *Policy) addCilium(spec policySpec) {
 	}
 	denies := func(setting *bool) bool { return setting == nil || *setting }
 	p.Rules = append(p.Rules, newRule(terms,
-		spec.Ingress+spec.IngressDeny > 0 && denies(spec.EnableDefaultDeny.Ingress),
-		spec.Egress+spec.EgressDeny > 0 && denies(spec.EnableDefaultDeny.Egress),
+		len(spec.Ingress)+int(spec.IngressDeny) > 0 && denies(spec.EnableDefaultDeny.Ingress),
+		len(spec.Egress)+int(spec.EgressDeny) > 0 && denies(spec.EnableDefaultDeny.Egress),
 	))
 }
 
@@ -128,7 +152,7 @@ func (p *Policy) addCalico(spec policySpec) {
 	if p.Opaque = !podsOK || !namespacesOK || spec.ServiceAccountSelector != ""; p.Opaque {
 		return
 	}
-	rule := newRule(slices.Concat(pods, namespaces), spec.Ingress > 0 || spec.Egress == 0, spec.Egress > 0)
+	rule := newRule(slices.Concat(pods, namespaces), len(spec.Ingress) > 0 || len(spec.Egress) == 0, len(spec.Egress) > 0)
 	p.Rules = append(p.Rules, rule.limitedTo(spec.Types))
 }
 

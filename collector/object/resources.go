@@ -84,8 +84,9 @@ func qosClass(containers []snapshot.Container) string {
 }
 
 // AsAdmitted returns the template with the totals that its pods really have: admission adds
-// sidecars, overhead and a LimitRange's defaults, none of which the template shows.
-func (t *Template) AsAdmitted(pod *Template) snapshot.PodTemplate {
+// sidecars, overhead and a LimitRange's defaults, none of which the template shows. A pod that is current
+// may also have been resized, and what it says then wins.
+func (t *Template) AsAdmitted(pod *Template, current bool) snapshot.PodTemplate {
 	containers := slices.Clone(t.Containers)
 	for _, admitted := range pod.Containers {
 		i := slices.IndexFunc(t.Containers, func(c snapshot.Container) bool { return c.Name == admitted.Name })
@@ -94,6 +95,9 @@ func (t *Template) AsAdmitted(pod *Template) snapshot.PodTemplate {
 			continue
 		}
 		own, given := containers[i].Resources, admitted.Resources
+		if current {
+			own, given = given, own
+		}
 		containers[i].Resources = snapshot.Resources{
 			CPURequest: cmp.Or(own.CPURequest, given.CPURequest), CPULimit: cmp.Or(own.CPULimit, given.CPULimit),
 			MemoryRequest: cmp.Or(own.MemoryRequest, given.MemoryRequest), MemoryLimit: cmp.Or(own.MemoryLimit, given.MemoryLimit),

@@ -48,13 +48,16 @@ func (a About) Sends(table Table) bool {
 
 // Gap is a kind or namespace that was not read, so that its absence proves nothing.
 type Gap struct {
-	// Kind is a Kubernetes kind, or HelmStorageKind. It is empty when the gap covers every kind.
+	// Kind is a Kubernetes kind, Kind.group for one with no descriptor, a GroupGap, or HelmStorageKind.
+	// It is empty when the gap covers every kind.
 	Kind string `json:"kind,omitempty"`
 	// Namespace is empty when the gap covers every namespace.
 	Namespace string `json:"namespace,omitempty"`
 	// Except lists the namespaces that were read, for a collector that is limited to them.
 	Except []string `json:"except,omitempty"`
 	Cause  string   `json:"cause"`
+	// Count is how many kinds a GroupGap stands for.
+	Count int `json:"count,omitempty"`
 }
 
 // HelmStorageKind stands in a gap for the Secrets that Helm keeps its releases in.

@@ -7,14 +7,15 @@ import (
 
 // The built-in kinds of workload. Any other kind that owns pods is a workload too.
 var (
-	Deployment  = GroupKind{"apps", "Deployment"}
-	StatefulSet = GroupKind{"apps", "StatefulSet"}
-	DaemonSet   = GroupKind{"apps", "DaemonSet"}
-	CronJob     = GroupKind{"batch", "CronJob"}
-	ArgoRollout = GroupKind{"argoproj.io", "Rollout"}
-	ReplicaSet  = GroupKind{"apps", "ReplicaSet"}
-	Job         = GroupKind{"batch", "Job"}
-	BarePod     = GroupKind{"", "Pod"}
+	Deployment            = GroupKind{"apps", "Deployment"}
+	StatefulSet           = GroupKind{"apps", "StatefulSet"}
+	DaemonSet             = GroupKind{"apps", "DaemonSet"}
+	CronJob               = GroupKind{"batch", "CronJob"}
+	ArgoRollout           = GroupKind{"argoproj.io", "Rollout"}
+	ReplicaSet            = GroupKind{"apps", "ReplicaSet"}
+	ReplicationController = GroupKind{"", "ReplicationController"}
+	Job                   = GroupKind{"batch", "Job"}
+	BarePod               = GroupKind{"", "Pod"}
 )
 
 // Kinds is a list of kinds.
@@ -24,7 +25,7 @@ var (
 	// ControllerKinds are workloads whatever owns them.
 	ControllerKinds = Kinds{Deployment, StatefulSet, DaemonSet, CronJob, ArgoRollout}
 	// ChildKinds stand between a workload and its pods, and are workloads only if nothing owns them.
-	ChildKinds = Kinds{ReplicaSet, Job}
+	ChildKinds = Kinds{ReplicaSet, ReplicationController, Job}
 	// WorkloadKinds are all of the kinds that decide which workload a pod belongs to.
 	WorkloadKinds = slices.Concat(ControllerKinds, ChildKinds, Kinds{BarePod})
 )
