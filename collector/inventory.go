@@ -153,7 +153,9 @@ func (inv *Inventory) follow(before, after object.Object) {
 	if before == nil {
 		return
 	}
-	after.Metadata().Rule.Follow(before.Metadata().Rule)
+	if !inv.options.Static {
+		after.Metadata().Rule.Follow(before.Metadata().Rule, time.Now())
+	}
 	if earlier, ok := before.(*object.Pod); ok {
 		after.(*object.Pod).Follow(earlier)
 	}

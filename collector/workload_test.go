@@ -85,9 +85,14 @@ func TestRequestsAreCountedAsTheSchedulerDoes(t *testing.T) {
 		"a limit alone":            {"containers: [{name: app, resources: {limits: {cpu: 1}}}]", "", 1000},
 		"injected, with overhead":  {app, app + ", overhead: {cpu: 5m}, initContainers: [" + proxy + "]", 155},
 		"a LimitRange's default":   {"containers: [{name: app}]", app, 100},
+		"a pod that was resized":   {"containers: [" + container("app", "300m", "") + "]", app, 100},
 		"a pod that is behind":     {"containers: [" + container("app", "300m", "") + "]", app, 300},
 	} {
-		w := read(t, sample.Deployment(c.template), sample.Pod("p", "ReplicaSet/web-5d9f7", c.pod, ready)).Workloads[0]
+		deployment := sample.Deployment(c.template)
+		if name == "a pod that is behind" {
+			deployment = strings.Replace(deployment, "updatedReplicas: 3", "updatedReplicas: 0", 1)
+		}
+		w := read(t, deployment, sample.Pod("p", "ReplicaSet/web-5d9f7", c.pod, ready)).Workloads[0]
 		if got := w.Template.Resources.CPURequest; got != c.want {
 			t.Errorf("%s: got %dm, want %dm", name, got, c.want)
 		}

@@ -19,7 +19,7 @@ stringData: { {{- if eq .PodFault "key"}}api_token{{else}}api-token{{end}}: stay
 apiVersion: v1
 kind: Service
 metadata: {{template "metadata" .}}
-spec: {selector: {app.kubernetes.io/name: {{.Name}}}, ports: [{name: http, port: 80}]}
+spec: {selector: {app.kubernetes.io/name: {{.Name}}}, ports: [{name: http, port: 80, targetPort: 8080}]}
 {{- end}}
 {{- if .Host}}
 ---

@@ -167,7 +167,7 @@ func (f *finder) addObject(o *Broken) {
 
 // echoes is true for an object whose trouble only repeats that its workloads fail.
 func (o *Broken) echoes(users []*Instance) bool {
-	derivative := o.Type == Application && !o.Stuck || o.Kind == "HorizontalPodAutoscaler" && strings.HasPrefix(o.Reason, "FailedGet")
+	derivative := reasons.Of(o.Reason).Echo || o.Type == Application && !o.Stuck || o.Kind == "HorizontalPodAutoscaler" && strings.HasPrefix(o.Reason, "FailedGet")
 	return derivative && slices.ContainsFunc(users, func(user *Instance) bool { return user.Failing })
 }
 
