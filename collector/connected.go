@@ -140,6 +140,9 @@ func (s *survey) link(r snapshot.Connected, meta *object.Meta, users []*workload
 			continue
 		}
 		link := snapshot.Link{Kind: r.Kind, Name: r.Name, Status: r.Status, Reason: r.Reason, Missing: r.Missing != nil && *r.Missing}
+		if reasons.Of(r.Reason).Echo {
+			link.Status, link.Reason = "", "" // the workload is its cause, and not its victim
+		}
 		if r.Reason == reasons.MissingKey {
 			link.MissingKeys = set(w.MissingKeys(kinds.Get[*object.Config](s, meta.Ref())))
 			r.MissingKeys = append(r.MissingKeys, link.MissingKeys...)
