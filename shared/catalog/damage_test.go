@@ -1,6 +1,7 @@
 package catalog_test
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -162,4 +163,22 @@ func TestASecondClusterUnderOneNameIsRefusedWhileTheFirstIsFresh(t *testing.T) {
 	expect("[db]", false)
 	first.mustSend(t, as("a", "web"))
 	expect("[web]", false)
+}
+
+func TestReadsGoOnAndAreLimitedWhileTheStoreTakesNoWrites(t *testing.T) {
+	f := catalogtest.New(t, cluster("eu", "prod", deployment("shop", "web", snapshot.Healthy)))
+	f.Restart(catalog.Options{Audit: true, RatePerMinute: 2, Logger: slog.New(slog.DiscardHandler)})
+	f.Meter.FailBefore(func(call storetest.Call) error {
+		if call.Writes() {
+			return errors.New("the disk is full")
+		}
+		return nil
+	})
+	plain, numbered := read(t, f.Ask(`{"from":"resource"}`)), read(t, f.Ask(`{"from":"resource","remember":true}`))
+	if plain.Total != 1 || numbered.Total != 1 || len(numbered.Hints) != 1 || numbered.Hints[0].Code != "not_remembered" {
+		t.Errorf("got %+v and %+v", plain, numbered)
+	}
+	if third := read(t, f.Ask(`{"from":"resource"}`)); third.Error.Code != query.RateLimited {
+		t.Errorf("a call past the limit gives %+v", third)
+	}
 }

@@ -45,7 +45,10 @@ func (c *Catalog) Query(ctx context.Context, caller auth.Caller, arguments json.
 			}
 		}
 		if err := c.remember(request, listing); err != nil {
-			return nil, err
+			c.options.Logger.ErrorContext(ctx, "a listing was not stored", "tenant", caller.Tenant, "error", err)
+			listing.Hints = append(listing.Hints, query.Hint{
+				Code: "not_remembered", Message: "these rows could not be stored, so row numbers still mean the listing before",
+			})
 		}
 		return listing.JSON(), nil
 	})

@@ -16,6 +16,8 @@ type Limiter struct {
 	open      store.Opener
 	perMinute int
 	now       func() time.Time
+	// fallback counts while the store takes no writes, as when its disk is full, so that reads go on.
+	fallback *Counter
 }
 
 // New makes a Limiter. With perMinute zero it allows everything; a nil now is the real clock.
@@ -23,7 +25,7 @@ func New(open store.Opener, perMinute int, now func() time.Time) *Limiter {
 	if now == nil {
 		now = time.Now
 	}
-	return &Limiter{open: open, perMinute: perMinute, now: now}
+	return &Limiter{open: open, perMinute: perMinute, now: now, fallback: NewCounter(now)}
 }
 
 // Allow counts a call. It returns zero, or the whole seconds to wait before the next is allowed.
@@ -39,8 +41,12 @@ func (l *Limiter) Allow(ctx context.Context, caller auth.Caller) (time.Duration,
 	key := s.Key(store.Limits, fmt.Sprintf("rate#%s#%d", caller.Credential, end.Unix()))
 	// The counter outlives its minute, for instances whose clocks run behind.
 	count, err := s.Add(ctx, key, 1, end.Add(time.Minute))
-	if err != nil || count <= int64(l.perMinute) {
-		return 0, err
+	if err != nil {
+		here, _ := l.fallback.Add(caller.Tenant + "/" + caller.Credential)
+		count = int64(here)
+	}
+	if count <= int64(l.perMinute) {
+		return 0, nil
 	}
 	return left, nil
 }

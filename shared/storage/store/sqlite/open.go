@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -61,12 +62,26 @@ func createPrivate(path string) error {
 	}
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if errors.Is(err, os.ErrExist) {
+		if staysEmpty(path) {
+			slog.Warn("the database file is empty, so this is a new store: if it held data, stop and restore a backup", "file", path)
+		}
 		return nil
 	}
 	if err != nil {
 		return err
 	}
 	return file.Close()
+}
+
+// staysEmpty waits a little, since another process may have only just created the file.
+func staysEmpty(path string) bool {
+	for range 50 {
+		if info, err := os.Stat(path); err != nil || info.Size() > 0 {
+			return false
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	return true
 }
 
 func (t *Table) connect(ctx context.Context, path string) (err error) {

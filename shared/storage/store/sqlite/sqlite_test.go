@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -95,5 +96,23 @@ func TestExpiredRowsAreDeleted(t *testing.T) {
 	var rows int
 	if err := table.readers.QueryRow("SELECT count(*) FROM items").Scan(&rows); err != nil || rows != 1 {
 		t.Errorf("%d rows are left, %v", rows, err)
+	}
+}
+
+func TestOnlyAFileThatWasTruncatedOpensWithAWarning(t *testing.T) {
+	var log strings.Builder
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
+	dir := t.TempDir()
+	for range 2 {
+		if err := open(t, dir, time.Now).Close(); err != nil || log.Len() > 0 {
+			t.Fatal(err, log.String())
+		}
+	}
+	if err := os.Truncate(filepath.Join(dir, FileName), 0); err != nil {
+		t.Fatal(err)
+	}
+	if open(t, dir, time.Now); !strings.Contains(log.String(), "level=WARN") || !strings.Contains(log.String(), FileName) {
+		t.Errorf("the log has %q", log.String())
 	}
 }
