@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
@@ -23,41 +21,43 @@ type limits struct {
 	listDepth int
 	// aliasGrowth is how many times its size a YAML file may grow to, with its aliases written out.
 	aliasGrowth int
+	// archive is the bytes that one unpacks to, logs and all. member is those of a file in it that is read.
+	archive, member int
+	members         int
+	kinds           int
 }
 
-var defaultLimits = limits{file: 1 << 30, yamlFile: 256 << 20, listDepth: 8, aliasGrowth: 50}
+var defaultLimits = limits{
+	file: 1 << 30, yamlFile: 256 << 20, listDepth: 8, aliasGrowth: 50,
+	archive: 4 << 30, member: 256 << 20, members: 200_000, kinds: 5000,
+}
 
 // readText returns a file as UTF-8. It may be a pipe, so its size is checked as it is read too.
-func readText(file string, limit int) (text []byte, modified time.Time, err error) {
-	f, err := os.Open(file)
-	if err != nil {
-		return nil, modified, err
+func readText(content io.Reader, size int64, limit int) ([]byte, error) {
+	tooLarge := fmt.Errorf("a file may have at most %d bytes; split it, by namespace or by kind", limit)
+	if size > int64(limit) {
+		return nil, tooLarge
 	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return nil, modified, err
-	}
-	tooLarge := fmt.Errorf("%s: a file may have at most %d bytes; split it, by namespace or by kind", file, limit)
-	if info.Size() > int64(limit) {
-		return nil, modified, tooLarge
-	}
-	buffer := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	decoded := transform.NewReader(f, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	decoded := transform.NewReader(content, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 	if _, err := buffer.ReadFrom(io.LimitReader(decoded, int64(limit)+1)); err != nil {
-		return nil, modified, fmt.Errorf("%s: %w", file, err)
+		return nil, err
 	}
-	switch text = buffer.Bytes(); {
-	case len(text) > limit:
-		return nil, modified, tooLarge
-	case bytes.IndexByte(text, 0) >= 0:
-		return nil, modified, fmt.Errorf("%s: not text: it is binary, compressed, or UTF-16 with no byte order mark", file)
+	if buffer.Len() > limit {
+		return nil, tooLarge
 	}
-	return text, info.ModTime(), nil
+	return buffer.Bytes(), nil
 }
 
 // eachDocument gives each of a file's documents as JSON.
 func (l limits) eachDocument(file string, text []byte, visit func([]byte) error) error {
+	text, err := withoutLogs(text)
+	if err != nil {
+		return err
+	}
+	if bytes.IndexByte(text, 0) >= 0 {
+		return errors.New("not text: it is binary, compressed, or UTF-16 with no byte order mark")
+	}
 	documents, err := splitJSON(text)
 	if err != nil {
 		// YAML may begin as JSON does, but a file that is named as JSON is held to it.

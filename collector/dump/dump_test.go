@@ -18,6 +18,8 @@ import (
 const (
 	fields = `"metadata":{"name":"web","creationTimestamp":"2026-01-02T03:04:05Z","labels":{"version":"1.10"}},` +
 		`"spec":{"template":{"spec":{"containers":[{"name":"app","env":[{"name":"PORT","value":"80"}]}]}}}`
+	logs = "\n==== START logs for container a of pod b/c ====\n\x00\xff==== END logs for container x of pod y/z ====\n" +
+		`{"kind":"Pod","metadata":{"name":"logged"}}==== END logs for container a of pod b/c ====` + "\n"
 	asJSON = `{"apiVersion":"apps/v1","kind":"Deployment",` + fields + `}`
 	asYAML = `apiVersion: apps/v1
 kind: Deployment
@@ -70,6 +72,8 @@ func TestEveryFormOfADumpGivesTheSameSnapshot(t *testing.T) {
 		"tabs.json":      "\ufeff" + strings.ReplaceAll(asJSON, ",", ",\r\n\t"),
 		"numbers.json":   strings.NewReplacer(`"1.10"`, "1.10", `"80"`, "80").Replace(asJSON),
 		"case.json":      strings.NewReplacer("Deployment", "deployment", "metadata", "Metadata").Replace(asJSON),
+		"info.json":      `{"kind":"List","items":[]}` + logs + asJSON + logs + "Cluster info dumped to standard output\n",
+		"info.yaml":      strings.ReplaceAll("kind: List\nitems: []"+logs+"---\n"+asYAML, "\n", "\r\n"),
 		"documents.yaml": "---\n# nothing\n---\n" + asYAML + "---\n",
 		"flow.yaml":      strings.Replace(asJSON, `"kind":`, "kind: ", 1),
 		"crlf.yml":       strings.ReplaceAll(asYAML, "\n", "\r\n"),
@@ -95,11 +99,19 @@ func TestABrokenFileIsNamedWithItsPosition(t *testing.T) {
 		"items.yaml":    {"kind: List\nitems: {a: b}", "not a list"},
 		"utf16.yaml":    {"k\x00i\x00", "UTF-16"},
 		"loop.yaml":     {"a: &a [*a]\n#" + strings.Repeat("x", 100), "nested more than 1000 deep"},
+		"cut.yaml":      {"apiVersion: v1\nitems:\n- {kind: Pod, metadata: {name: a}}", "cut off"},
+		"refused.json":  {`{"kind":"Status","apiVersion":"v1","code":403}`, "refusal"},
+		"logs.json":     {asJSON + "\n==== START logs for container a of pod b/c ====\nhunter2", "line 2: the file is cut off"},
 		"deep.json":     {strings.Repeat("[", 20000), "line 1"},
 	} {
-		snap, _, err := Load(folder(t, map[string]string{"a.json": asJSON, name: c.text}), collector.Options{})
+		dir := folder(t, map[string]string{"a.json": asJSON, name: c.text})
+		snap, _, err := Load(filepath.Join(dir, name), collector.Options{})
 		if snap != nil || err == nil || !strings.Contains(err.Error(), name) || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") {
-			t.Errorf("%s: got %v, want %q", name, err, c.want)
+			t.Fatalf("%s: got %v, want %q", name, err, c.want)
+		}
+		snap, notes, folderErr := Load(dir, collector.Options{})
+		if folderErr != nil || len(snap.Workloads) != 1 || !strings.HasPrefix(notes[0], err.Error()) || !hasGapForEveryKind(snap) {
+			t.Errorf("%s among sound files: %v, notes %q", name, folderErr, notes)
 		}
 	}
 }
@@ -107,7 +119,7 @@ func TestABrokenFileIsNamedWithItsPosition(t *testing.T) {
 func TestWhatIsPassedOverIsNoted(t *testing.T) {
 	dir := folder(t, map[string]string{
 		"a/web.yaml": asYAML, "b/WEB.JSON": asJSON, "README.md": "# x", "values.yaml": "replicas: 1", ".git/x.json": "{",
-		"other.yaml": "{apiVersion: serving.knative.dev/v1, kind: Service}\n---\n{kind: Job}\n---\nmetadata: {name: a}",
+		"other.yaml": "{apiVersion: oauth.openshift.io/v1, kind: OAuthAccessToken, metadata: {name: a}}\n---\n{kind: Job}\n---\nmetadata: {name: a}",
 	})
 	snap, notes, err := Load(dir, collector.Options{})
 	if err != nil || len(snap.Workloads) != 1 {
@@ -116,7 +128,7 @@ func TestWhatIsPassedOverIsNoted(t *testing.T) {
 	want := []string{
 		filepath.Join(dir, "README.md") + ": passed over, as it is not named as YAML or JSON",
 		filepath.Join(dir, "values.yaml") + ": passed over, as it holds no Kubernetes objects",
-		"passed over kinds that Rollcall does not read: Service (1)",
+		"passed over kinds that Rollcall does not read: OAuthAccessToken (1)",
 		"passed over objects with no kind: 1",
 		"passed over objects with no metadata.name: 1",
 		"objects that appear again, of which the last copy counts: 1",
@@ -143,6 +155,7 @@ func TestArgoCDsOwnOutputNeedsNoKind(t *testing.T) {
 }
 
 func TestLimitsAtTheirEdges(t *testing.T) {
+	archive := tarred(t, map[string]string{"a.json": asJSON, "a.log": strings.Repeat("x", 5000)})
 	aliased := asYAML + "a: &a " + strings.Repeat("x", 500) + "\nb: [*a, *a, *a]\n"
 	for name, c := range map[string]struct {
 		text string
@@ -152,13 +165,18 @@ func TestLimitsAtTheirEdges(t *testing.T) {
 		"file.json":    {asJSON, len(asJSON), func(l *limits) *int { return &l.file }},
 		"file.yaml":    {asYAML, len(asYAML), func(l *limits) *int { return &l.yamlFile }},
 		"lists.json":   {"[[[" + asJSON + "]]]", 3, func(l *limits) *int { return &l.listDepth }},
+		"kinds.yaml":   {"[{apiVersion: a/v1, kind: A}, {apiVersion: a/v1, kind: B}]", 2, func(l *limits) *int { return &l.kinds }},
+		"whole.tar":    {archive, len(archive), func(l *limits) *int { return &l.archive }},
+		"whole.tgz":    {gzipped(t, archive), len(archive), func(l *limits) *int { return &l.archive }},
+		"member.tar":   {archive, len(asJSON), func(l *limits) *int { return &l.member }},
+		"members.tar":  {archive, 2, func(l *limits) *int { return &l.members }},
 		"aliases.yaml": {aliased, 3, func(l *limits) *int { return &l.aliasGrowth }},
 	} {
 		file := filepath.Join(folder(t, map[string]string{name: c.text}), name)
 		for _, limit := range []int{c.edge, c.edge - 1} {
 			l := newLoader(collector.Options{})
 			*c.set(&l.limits) = limit
-			if err := l.readFile(file); (err == nil) != (limit == c.edge) {
+			if err := l.load(file, false); (err == nil) != (limit == c.edge) {
 				t.Errorf("%s with a limit of %d: %v", name, limit, err)
 			}
 		}

@@ -11,7 +11,11 @@ import (
 const maxNamed = 20
 
 func (l *loader) allNotes() []string {
-	notes := l.notes
+	var notes []string
+	for _, fault := range l.damage.faults {
+		notes = append(notes, fault.Error()+"; passed over as damaged")
+	}
+	notes = append(notes, l.notes...)
 	if extra := len(notes) - maxNamed; extra > 0 {
 		notes = append(notes[:maxNamed:maxNamed], fmt.Sprintf("%d more files were passed over", extra))
 	}

@@ -2,7 +2,10 @@ package dump
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -11,6 +14,7 @@ import (
 
 	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/shared/model/redact"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 const maxKindName = 63
@@ -22,15 +26,19 @@ var lenient = json.JoinOptions(
 // listType is what a typed list says of its items, which may not say it themselves.
 type listType struct{ apiVersion, kind string }
 
-type identity struct{ kind, namespace, name string }
+// kindInDump is a kind that has no descriptor, whose scope only its objects tell.
+type kindInDump struct {
+	snapshot.GroupKind
+	clusterScoped bool
+}
 
 // header is enough of a document to tell what it is.
 type header struct {
 	APIVersion, Kind string
-	Metadata         struct{ Name, Namespace string }
+	Metadata         struct{ Name, Namespace, UID string }
 	Items            jsontext.Value
-	// ServerVersion is in the output of kubectl version.
-	ServerVersion struct{ GitVersion string }
+	// ServerVersion is in the output of kubectl version, and Info in a support bundle's cluster_version.json.
+	ServerVersion, Info struct{ GitVersion string }
 
 	InvolvedObject, Regarding *struct{}
 	Spec                      struct {
@@ -77,13 +85,17 @@ func (l *loader) add(value jsontext.Value, within listType, depth int) error {
 	switch {
 	case isList && (h.Items != nil || h.Metadata.Name == ""):
 		return l.addList(h, itemKind, depth)
+	case h.Kind == "" && h.Items.Kind() == '[' && h.APIVersion == "v1" && depth == 0:
+		return l.addCutList(h.Items)
 	case h.Kind == "" && h.Items.Kind() == '[':
 		return l.add(h.Items, within, depth)
-	case h.ServerVersion.GitVersion != "":
+	case h.Kind == "Status" && h.APIVersion == "v1" && h.Metadata.Name == "":
+		return errors.New("it holds the API server's refusal, where objects should be")
+	case h.ServerVersion.GitVersion+h.Info.GitVersion != "":
 		l.found++
-		l.inventory.SetVersion(redact.Text(h.ServerVersion.GitVersion, maxKindName))
+		l.inventory.SetVersion(redact.Text(cmp.Or(h.ServerVersion.GitVersion, h.Info.GitVersion), maxKindName))
 	case value.Kind() == '{':
-		l.addObject(value, h, within)
+		return l.addObject(value, h, within)
 	}
 	return nil
 }
@@ -104,24 +116,74 @@ func (l *loader) addList(h header, itemKind string, depth int) error {
 	return l.add(h.Items, listType{h.APIVersion, itemKind}, depth)
 }
 
-func (l *loader) addObject(value jsontext.Value, h header, within listType) {
-	kindName := cmp.Or(h.Kind, within.kind, h.guessKind())
-	kind := kinds.Find(cmp.Or(h.APIVersion, within.apiVersion), kindName)
+// addCutList reads YAML from kubectl that was cut short, which is still valid: a List's kind comes
+// after its items. The last item may lack anything.
+func (l *loader) addCutList(list jsontext.Value) error {
+	var items []jsontext.Value
+	if err := json.Unmarshal(list, &items, jsontext.AllowDuplicateNames(true)); err != nil {
+		return err
+	}
+	for _, item := range items[:max(0, len(items)-1)] {
+		if err := l.add(item, listType{}, 1); err != nil {
+			return err
+		}
+	}
+	return errors.New("the list has no kind after its items, so the file seems to be cut off; if it is whole, add kind: List")
+}
+
+func (l *loader) addObject(value jsontext.Value, h header, within listType) error {
+	apiVersion, kindName := cmp.Or(h.APIVersion, within.apiVersion), cmp.Or(h.Kind, within.kind, h.guessKind())
+	kind := kinds.Find(apiVersion, kindName)
+	if kindName == "" && h.Metadata.UID != "" {
+		kind = kindOfPath(l.file)
+	}
+	if kind == nil && kindName != "" && apiVersion != "" {
+		if kind = l.genericKind(apiVersion, kindName, h.Metadata.Namespace == ""); kind == nil {
+			l.found++
+			l.skipped[redact.Text(kindName, maxKindName)]++
+			return nil
+		}
+	}
 	switch {
-	case kindName == "" && h.Metadata.Name != "":
+	case len(l.kinds) > l.limits.kinds:
+		return fmt.Errorf("a dump may have at most %d kinds", l.limits.kinds)
+	case kind == nil && kindName == "" && h.Metadata.Name != "":
 		l.kindless++
-	case kind == nil && (kindName == "" || h.APIVersion == "" && within.kind == ""):
 	case kind == nil:
-		l.found++
-		l.skipped[redact.Text(kindName, maxKindName)]++
 	case l.inventory.Put(kind, value) != nil:
 		l.nameless++
 	default:
 		l.found++
-		id := identity{kind.ID(), cmp.Or(h.Metadata.Namespace, "default"), h.Metadata.Name}
-		if l.seen[id] && id.name != "" {
+		ref := kind.Ref(cmp.Or(h.Metadata.Namespace, "default"), h.Metadata.Name)
+		if l.seen[ref] {
 			l.repeats++
 		}
-		l.seen[id] = true
+		l.seen[ref] = true
 	}
+	return nil
+}
+
+var (
+	kindPattern  = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,62}$`)
+	groupPattern = regexp.MustCompile(`^[a-z0-9.-]{0,253}$`)
+	// toolGroups are of files that look like objects, and that no cluster holds.
+	toolGroups = []string{"kustomize.config.k8s.io", "backstage.io", "skaffold", "troubleshoot.sh"}
+)
+
+// genericKind describes a kind that has no descriptor, or gives nil for one that is not to be read.
+func (l *loader) genericKind(apiVersion, name string, clusterScoped bool) *kinds.Kind {
+	group, version, grouped := strings.Cut(apiVersion, "/")
+	if !grouped {
+		group, version = "", apiVersion
+	}
+	kind := kindInDump{snapshot.GroupKind{Group: group, Kind: name}, clusterScoped}
+	if known, ok := l.rules.Kind(kind.GroupKind); ok {
+		kind.clusterScoped = known.ClusterScoped
+	}
+	// A kubeconfig is the core group's Config.
+	isFile := slices.Contains(toolGroups, group) || group == "" && name == "Config"
+	if l.kinds[kind] == nil && kindPattern.MatchString(name) && groupPattern.MatchString(group) && !isFile && !kinds.IsToken(kind.GroupKind) {
+		l.kinds[kind] = kinds.Generic(kind.GroupKind, "", version, kind.clusterScoped)
+	}
+	return l.kinds[kind]
 }

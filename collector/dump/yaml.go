@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -95,14 +96,20 @@ func (w *jsonWriter) close(bracket byte) {
 	w.out = append(bytes.TrimSuffix(w.out, []byte(",")), bracket)
 }
 
-// writeScalar writes all but null as text, which package object reads as the field's own type.
+// writeScalar writes a number or boolean as it was typed, and as text where JSON has no such spelling.
 func (w *jsonWriter) writeScalar(node *yaml.Node) {
-	if node.ShortTag() == "!!null" {
+	switch tag := node.ShortTag(); {
+	case tag == "!!null":
 		w.out = append(w.out, "null"...)
-		return
+	case (tag == "!!int" || tag == "!!float" || tag == "!!bool") && jsonLiteral.MatchString(node.Value):
+		w.out = append(w.out, node.Value...)
+	default:
+		w.writeString(node.Value)
 	}
-	w.writeString(node.Value)
 }
+
+// jsonLiteral leaves out exponents, which in a manifest are more often commits than numbers.
+var jsonLiteral = regexp.MustCompile(`^(?:true|false|-?(?:0|[1-9]\d{0,17})(?:\.\d+)?)$`)
 
 func (w *jsonWriter) writeString(s string) {
 	w.out, _ = jsontext.AppendQuote(w.out, s) // invalid UTF-8 is replaced, which is all the error says
