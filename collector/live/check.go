@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall/rollcall/collector/kinds"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // Finding is one result of Check.
@@ -42,23 +44,13 @@ func Check(ctx context.Context, options Options) []Finding {
 			Fix: "To see the whole cluster, bind the rules of the collector's Helm chart with a ClusterRoleBinding.",
 		})
 	}
-	return append(append(findings, s.checkKinds(ctx)...), s.checkMetrics(ctx))
+	return append(append(findings, s.checkKinds(ctx)...), s.checkDiscovered(ctx), s.checkMetrics(ctx))
 }
 
 // checkKinds gives a finding for what can be read, and one for each cause of what cannot.
 func (s *session) checkKinds(ctx context.Context) []Finding {
 	feeds := s.plan()
-	results := make([]error, len(feeds))
-	var group errgroup.Group
-	group.SetLimit(concurrentLists)
-	for i, f := range feeds {
-		group.Go(func() error {
-			results[i] = f.try(ctx, s)
-			return nil
-		})
-	}
-	_ = group.Wait() // The errors are in results.
-
+	results := s.tryAll(ctx, feeds)
 	var (
 		causes   []diagnosis
 		failed   = map[diagnosis][]string{}
@@ -83,7 +75,56 @@ func (s *session) checkKinds(ctx context.Context) []Finding {
 	return findings
 }
 
-// try starts a list and a watch of the feed's kind, and drops both.
+// checkDiscovered fails only if discovery does, since few logins are meant to read every kind.
+func (s *session) checkDiscovered(ctx context.Context) Finding {
+	const maxNamed = 10
+	chosen := s.selectKinds(ctx, maxDiscoveredFeeds)
+	if cause := chosen.unread[snapshot.GroupKind{Kind: "*"}]; cause != "" {
+		return Finding{Subject: "discovery", Detail: cause, Fix: "Bind the system:discovery role, as Kubernetes does by default."}
+	}
+	feeds := make([]*feed, len(chosen.read))
+	for i, kind := range chosen.read {
+		feeds[i] = s.feedsOf(kind)[0]
+	}
+	readable := 0
+	for i, err := range s.tryAll(ctx, feeds) {
+		if err == nil {
+			readable++
+		} else {
+			chosen.unread[feeds[i].kind.GroupKind] = diagnose(err).cause
+		}
+	}
+	finding := Finding{Subject: "discovery", OK: true, Detail: fmt.Sprintf("%d other kinds can be read", readable)}
+	var groups []string
+	for kind, cause := range chosen.unread {
+		groups = append(groups, fmt.Sprintf("%s (%s)", cmp.Or(kind.Group, "core"), cause))
+	}
+	slices.Sort(groups)
+	if groups = slices.Compact(groups); len(groups) > maxNamed {
+		groups = append(groups[:maxNamed], fmt.Sprintf("%d more groups", len(groups)-maxNamed))
+	}
+	if len(groups) > 0 {
+		finding.Detail += fmt.Sprintf(", and %d are gaps: %s", len(chosen.unread), strings.Join(groups, ", "))
+		finding.Fix = "To read a forbidden group, grant list and watch on it, as the chart's extraGroups does."
+	}
+	return finding
+}
+
+func (s *session) tryAll(ctx context.Context, feeds []*feed) []error {
+	results := make([]error, len(feeds))
+	var group errgroup.Group
+	group.SetLimit(concurrentLists)
+	for i, f := range feeds {
+		group.Go(func() error {
+			results[i] = f.try(ctx, s)
+			return nil
+		})
+	}
+	_ = group.Wait() // The errors are in results.
+	return results
+}
+
+// try starts a list and a watch of the feed's kind, and drops both. A discovered kind need not have a watch.
 func (f *feed) try(ctx context.Context, s *session) error {
 	if f.byName(s) {
 		return s.getNamespaces(ctx, func(json.RawMessage) {})
@@ -95,7 +136,7 @@ func (f *feed) try(ctx context.Context, s *session) error {
 	var page struct {
 		Metadata listMetadata `json:"metadata"`
 	}
-	if err := s.get(ctx, path, url.Values{"limit": {"1"}}, &page); err != nil {
+	if err := s.get(ctx, path, url.Values{"limit": {"1"}}, &page); err != nil || f.kind.Generic {
 		return err
 	}
 	return s.get(ctx, path, url.Values{"watch": {"true"}, "resourceVersion": {page.Metadata.ResourceVersion}}, nil)

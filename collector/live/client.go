@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // Older kubeconfigs name it as their auth-provider.
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -76,20 +77,28 @@ func (c *client) address() string {
 
 // open starts a GET. Any answer but 200 is a *statusError.
 func (c *client) open(ctx context.Context, path string, query url.Values) (io.ReadCloser, error) {
+	response, err := c.send(ctx, path, query, http.Header{"Accept": {"application/json, */*"}})
+	if err != nil {
+		return nil, err
+	}
+	return response.Body, nil
+}
+
+func (c *client) send(ctx context.Context, path string, query url.Values, header http.Header) (*http.Response, error) {
 	target := c.base.JoinPath(path)
 	target.RawQuery = query.Encode()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Accept", "application/json, */*")
+	request.Header = header
 	for try := 1; ; try++ {
 		response, err := c.http.Do(request)
 		if err != nil {
 			return nil, err
 		}
 		if response.StatusCode == http.StatusOK {
-			return response.Body, nil
+			return response, nil
 		}
 		refusal := readRefusal(response)
 		seconds, err := strconv.Atoi(response.Header.Get("Retry-After"))
@@ -141,6 +150,11 @@ func (c *client) version(ctx context.Context) (string, error) {
 // mayList tries a list of one object, which tells more surely than an access review and is no write.
 func (c *client) mayList(ctx context.Context, path string) error {
 	return c.get(ctx, path, url.Values{"limit": {"1"}}, nil)
+}
+
+// newBackoff doubles its pause from shortest to longest, with a spread that keeps retries apart.
+func newBackoff(shortest, longest time.Duration) *backoff.ExponentialBackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: shortest, Multiplier: 2, MaxInterval: longest, RandomizationFactor: 0.2}
 }
 
 // sleep reports whether the whole time passed before ctx ended.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"sync"
@@ -35,15 +36,19 @@ type feed struct {
 	// that the cluster has no such kind. Both outlast a session.
 	held, absent bool
 
+	// stop ends the feed's run, and waits for it.
+	stop func()
+
 	mu  sync.Mutex
 	gap string
+	// pending is true until the feed has first listed, or given up, in a session.
+	pending bool
 }
 
 // run calls settled once the inventory has the kind's objects or its gap, or the session has ended.
-func (f *feed) run(ctx context.Context, s *session, follow bool, settled func()) {
+func (f *feed) run(ctx context.Context, s *session, settled func()) {
 	defer settled()
-	shortest := s.options.Pace / 4
-	backoff, failures := shortest, 0
+	retries, failures := newBackoff(s.options.Pace/4, maxFeedPause*s.options.Pace), 0
 	for {
 		path, version, err := f.read(ctx, s)
 		if err != nil && !isVerdict(err) {
@@ -56,27 +61,32 @@ func (f *feed) run(ctx context.Context, s *session, follow bool, settled func())
 			failures = 0
 		}
 		if err == nil || f.giveUp(s, err, failures) {
-			if settled(); !follow {
+			if settled(); !s.follow {
 				return
 			}
 		}
-		pause := backoff
+		// Hundreds of kinds may be forbidden, and each refusal is a line in the audit log.
+		retries.MaxInterval = s.spread(&s.feeds)
+		var pause time.Duration
 		switch {
 		case err == nil && version == "":
 			pause = maxFeedPause * s.options.Pace
-		case err == nil:
-			if f.follow(ctx, s, path, version) {
-				pause, backoff = shortest, shortest
-			}
+		case err == nil && f.follow(ctx, s, path, version):
+			retries.Reset()
+			pause = retries.NextBackOff()
 		case f.absent:
-			pause, backoff = missingKindPause*s.options.Pace, shortest
+			retries.Reset()
+			pause = missingKindPause * s.options.Pace
 		case f.held && isVerdict(err):
 			pause = confirmPause * s.options.Pace
+		case f.kind.Generic && isVerdict(err):
+			pause = retries.MaxInterval/2 + rand.N(retries.MaxInterval/2)
+		default:
+			pause = retries.NextBackOff()
 		}
 		if !sleep(ctx, pause) {
 			return
 		}
-		backoff = min(2*backoff, maxFeedPause*s.options.Pace)
 	}
 }
 
@@ -99,18 +109,39 @@ func (f *feed) giveUp(s *session, err error, failures int) bool {
 	if failures < tries {
 		return false
 	}
+	f.setPending(false)
 	wasAbsent := f.absent
 	f.held, f.absent = false, errors.Is(err, errNotServed)
 	if f.absent {
-		if !wasAbsent {
+		if !wasAbsent || f.gapCause() != "" {
 			s.inventory.Replace(f.kind, f.namespace).Commit()
 			f.setGap("")
 		}
 	} else if cause := diagnose(err).cause; f.setGap(cause) {
 		s.inventory.SetGap(f.kind, f.namespace, cause)
-		s.options.Logger.Warn("cannot read a kind", "kind", f.kind.ID(), "namespace", f.namespace, "cause", cause)
+		level := slog.LevelWarn
+		if f.kind.Generic && isVerdict(err) {
+			level = slog.LevelDebug // few accounts are meant to read every custom resource
+		}
+		s.options.Logger.Log(context.Background(), level, "cannot read a kind", "kind", f.kind.ID(), "namespace", f.namespace, "cause", cause)
 	}
 	return true
+}
+
+func (f *feed) setPending(pending bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.pending = pending
+}
+
+// gapIfPending keeps a kind that is slow to list from passing for one that has no objects.
+func (f *feed) gapIfPending(s *session) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.pending && f.gap == "" {
+		f.gap = notReadYet
+		s.inventory.SetGap(f.kind, f.namespace, f.gap)
+	}
 }
 
 func (f *feed) setGap(cause string) (changed bool) {
@@ -131,8 +162,12 @@ func (f *feed) read(ctx context.Context, s *session) (path, version string, err 
 	if path, err = s.discovery.collection(ctx, f.kind, f.namespace); err != nil {
 		return "", "", err
 	}
-	s.listing <- struct{}{}
-	defer func() { <-s.listing }()
+	slots := s.listing
+	if f.kind.Generic {
+		slots = s.listingDiscovered
+	}
+	slots <- struct{}{}
+	defer func() { <-slots }()
 
 	listing := s.inventory.Replace(f.kind, f.namespace)
 	put := func(object json.RawMessage) { f.noteSkipped(s, listing.Put(object)) }
@@ -144,6 +179,7 @@ func (f *feed) read(ctx context.Context, s *session) (path, version string, err 
 	if err != nil {
 		return "", "", err
 	}
+	f.setPending(false)
 	listing.Commit()
 	f.held, f.absent = true, false
 	if f.setGap("") {
@@ -179,11 +215,13 @@ func (f *feed) follow(ctx context.Context, s *session, path, version string) (wo
 			f.noteSkipped(s, s.inventory.Put(f.kind, change.object))
 		}
 	}
+	s.watches.Add(1)
+	defer s.watches.Add(-1)
 	for began := time.Now(); ; {
-		started := time.Now()
+		started, span := time.Now(), s.spread(&s.watches)
 		var err error
 		// The spread keeps the feeds from renewing their watches all at once.
-		version, err = s.watch(ctx, path, version, s.watchSpan/2+rand.N(s.watchSpan), apply)
+		version, err = s.watch(ctx, path, version, span/2+rand.N(span), apply)
 		if err != nil || !sleep(ctx, s.options.Pace-time.Since(started)) {
 			return started.Sub(began) >= s.options.Pace || time.Since(started) >= s.options.Pace && statusOf(err) == http.StatusGone
 		}

@@ -24,7 +24,7 @@ type Options struct {
 	Kubeconfig string
 	// Context is the kubeconfig's current one when empty.
 	Context string
-	// NoSecrets leaves Secrets, and so Helm releases, unread, as a gap.
+	// NoSecrets leaves Secrets, Helm releases and the discovered kinds that hold credentials unread, as gaps.
 	NoSecrets bool
 	// Pace is the unit of every pause between tries, watches and samples. It is a second when zero.
 	Pace   time.Duration
@@ -47,9 +47,10 @@ type Watcher struct {
 	// seenReady is true once the server has answered /readyz. Only the running session uses it.
 	seenReady bool
 
-	mu        sync.Mutex
-	inventory *collector.Inventory
-	feeds     []*feed
+	mu         sync.Mutex
+	inventory  *collector.Inventory
+	feeds      []*feed
+	discovered *discovered
 	// namespaces are the ones that the inventory is limited to.
 	namespaces []string
 	// failure is why the inventory is not current. It is empty when it is.
@@ -98,22 +99,24 @@ func newWatcher(options Options) *Watcher {
 
 func (w *Watcher) run(ctx context.Context) {
 	defer close(w.done)
-	for pause := w.options.Pace; ; pause *= 2 {
+	pace := w.options.Pace
+	reconnects, logins := newBackoff(pace, maxReconnectPause*pace), newBackoff(2*pace, maxLoginPause*pace)
+	for {
 		started := time.Now()
 		err := w.session(ctx, true)
 		if ctx.Err() != nil {
 			return
 		}
 		w.setFailure(diagnose(err).cause)
-		if time.Since(started) > maxLoginPause*w.options.Pace {
-			pause = w.options.Pace
+		if time.Since(started) > maxLoginPause*pace {
+			reconnects.Reset()
+			logins.Reset()
 		}
+		retries := reconnects
 		if _, login := errors.AsType[*loginError](err); login {
-			pause = min(2*pause, maxLoginPause*w.options.Pace)
-		} else {
-			pause = min(pause, maxReconnectPause*w.options.Pace)
+			retries = logins
 		}
-		if !sleep(ctx, pause) {
+		if !sleep(ctx, retries.NextBackOff()) {
 			return
 		}
 	}

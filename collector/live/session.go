@@ -6,12 +6,14 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/singleflight"
 
 	"github.com/rollcall/rollcall/collector"
 	"github.com/rollcall/rollcall/collector/kinds"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 const (
@@ -35,9 +37,14 @@ type session struct {
 	inventory *collector.Inventory
 	// namespaces are the only ones to read, if there are any.
 	namespaces []string
-	listing    chan struct{}
-	watchSpan  time.Duration
-	probes     singleflight.Group
+	// follow is false for a session that ends when everything has been read once.
+	follow bool
+	// listing has a slot for each list in flight. Discovered kinds have their own, so that those that hang hold up no others.
+	listing, listingDiscovered chan struct{}
+	// feeds counts those that were started, and watches those that are watching.
+	feeds, watches atomic.Int64
+	running        sync.WaitGroup
+	probes         singleflight.Group
 	// serverVersion belongs to the probe in flight.
 	serverVersion string
 	end           context.CancelCauseFunc
@@ -46,28 +53,25 @@ type session struct {
 // session reads every kind and, if it is to follow them, keeps them current until something ends it.
 func (w *Watcher) session(ctx context.Context, follow bool) error {
 	ctx, end := context.WithCancelCause(ctx)
-	var running sync.WaitGroup
-	defer running.Wait()
 	defer end(nil)
-
 	s, err := w.openSession(ctx)
 	if err != nil {
 		return err
 	}
-	s.end = end
-	feeds := w.attach(s)
+	defer s.running.Wait()
+	defer end(nil)
+	s.end, s.follow = end, follow
+	feeds, discovered := w.attach(s)
 	if err := s.probe(ctx); err != nil {
 		return err
 	}
-	// Renewing the watches then takes about one request a second, however many there are.
-	s.watchSpan = time.Duration(min(max(len(feeds), minWatchSpan), maxWatchSpan)) * w.options.Pace
-
-	var settling sync.WaitGroup
-	for _, f := range feeds {
-		settling.Add(1)
-		running.Go(func() { f.run(ctx, s, follow, sync.OnceFunc(settling.Done)) })
+	settled := s.start(ctx, feeds)
+	for range feeds {
+		<-settled
 	}
-	settling.Wait()
+	if ctx.Err() == nil && nothingReadable(feeds) == nil {
+		discovered.read(ctx, s)
+	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -80,7 +84,8 @@ func (w *Watcher) session(ctx context.Context, follow bool) error {
 	if !follow {
 		return nil
 	}
-	running.Go(func() {
+	s.running.Go(func() { discovered.follow(ctx, s) })
+	s.running.Go(func() {
 		for sleep(ctx, samplePause*w.options.Pace) {
 			meter.sample(ctx)
 		}
@@ -95,6 +100,11 @@ func (w *Watcher) session(ctx context.Context, follow bool) error {
 		}
 	}
 	return context.Cause(ctx)
+}
+
+// spread is the pause at which count feeds, each asking once, make about two requests a second.
+func (s *session) spread(count *atomic.Int64) time.Duration {
+	return time.Duration(min(max(count.Load()/2, minWatchSpan), maxWatchSpan)) * s.options.Pace
 }
 
 // nothingReadable fails a cluster none of whose workloads can be read, which is no empty cluster.
@@ -121,7 +131,8 @@ func (w *Watcher) openSession(ctx context.Context) (*session, error) {
 	}
 	s := &session{
 		client: c, options: options, namespaces: options.Namespaces,
-		discovery: newDiscovery(c, missingKindPause*options.Pace), listing: make(chan struct{}, concurrentLists),
+		discovery: newDiscovery(c, missingKindPause*options.Pace),
+		listing:   make(chan struct{}, concurrentLists), listingDiscovered: make(chan struct{}, concurrentLists),
 	}
 	if len(s.namespaces) == 0 && c.confinedToNamespace(ctx) {
 		s.namespaces = []string{c.namespace}
@@ -158,7 +169,7 @@ func (c *client) confinedToNamespace(ctx context.Context) bool {
 func (s *session) confined() bool { return len(s.namespaces) > len(s.options.Namespaces) }
 
 // attach gives a session the inventory and feeds of the one before, unless it reads other namespaces.
-func (w *Watcher) attach(s *session) []*feed {
+func (w *Watcher) attach(s *session) ([]*feed, *discovered) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.inventory == nil || !slices.Equal(w.namespaces, s.namespaces) {
@@ -166,13 +177,13 @@ func (w *Watcher) attach(s *session) []*feed {
 		options.Namespaces = s.namespaces
 		options.Aliases = append(slices.Clone(options.Aliases), s.aliases()...)
 		w.inventory, w.namespaces, w.feeds = collector.NewInventory(options), s.namespaces, s.plan()
+		w.discovered = &discovered{feeds: map[snapshot.GroupKind][]*feed{}}
 		if w.options.NoSecrets {
-			secrets := kinds.Find("v1", "Secret")
-			w.inventory.SetGap(secrets, "", "reading Secrets is turned off")
+			w.inventory.SetGap(kinds.Of(kinds.Secret), "", secretsOff)
 		}
 	}
 	s.inventory = w.inventory
-	return w.feeds
+	return w.feeds, w.discovered
 }
 
 // aliases are what an Argo CD hub may know the cluster by. A pod's own address for its API server
@@ -187,19 +198,22 @@ func (s *session) aliases() []string {
 	return []string{s.address(), s.options.Context}
 }
 
-// plan lists the feeds that cover what the session is to read.
+// plan lists the feeds of the kinds that have a descriptor.
 func (s *session) plan() (feeds []*feed) {
 	for _, kind := range kinds.All {
-		switch {
-		case kind.Unwatched:
-		case kind.Kind == "Secret" && s.options.NoSecrets:
-		case kind.ClusterScoped || len(s.namespaces) == 0:
-			feeds = append(feeds, &feed{kind: kind})
-		default:
-			for _, namespace := range s.namespaces {
-				feeds = append(feeds, &feed{kind: kind, namespace: namespace})
-			}
+		if !kind.Unwatched && (kind.GroupKind != kinds.Secret || !s.options.NoSecrets) {
+			feeds = append(feeds, s.feedsOf(kind)...)
 		}
+	}
+	return feeds
+}
+
+func (s *session) feedsOf(kind *kinds.Kind) (feeds []*feed) {
+	if kind.ClusterScoped {
+		return []*feed{{kind: kind}}
+	}
+	for _, namespace := range s.scopes() {
+		feeds = append(feeds, &feed{kind: kind, namespace: namespace})
 	}
 	return feeds
 }
