@@ -15,6 +15,7 @@ import (
 	"github.com/rollcall/rollcall/cli/exit"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/collector"
+	"github.com/rollcall/rollcall/collector/health/rules"
 	"github.com/rollcall/rollcall/collector/live"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
@@ -31,7 +32,7 @@ type ContextFlags struct {
 // Flags are the SOURCE of the command line.
 type Flags struct {
 	Demo bool     `group:"Sources" help:"A small made-up fleet. It is never stored."`
-	Dump []string `group:"Sources" placeholder:"CLUSTER=PATH" help:"A file or folder of Kubernetes YAML or JSON. Repeatable; a cluster's dumps are read in order."`
+	Dump []string `group:"Sources" placeholder:"CLUSTER=PATH" help:"A file, folder or .tar.gz of Kubernetes YAML or JSON. Repeatable; a cluster's dumps are read in order."`
 	ContextFlags
 	Repo          []string      `group:"Sources" placeholder:"[NAME=]PATH" help:"A checkout or folder with catalog-info.yaml files and Markdown. Repeatable."`
 	Entities      []string      `group:"Sources" placeholder:"[NAME=]FILE" help:"An export of Backstage's catalog API. Repeatable."`
@@ -40,6 +41,7 @@ type Flags struct {
 	ServiceLabel  string        `group:"Sources" placeholder:"KEY" help:"The label whose value is a workload's service key."`
 	LogLink       []string      `group:"Sources" placeholder:"NAME=TEMPLATE" sep:"none" help:"A URL template for a workload's logs. Repeatable."`
 	DigestKeyFile string        `group:"Sources" placeholder:"FILE" type:"path" help:"The key that the tenant's collectors share, for drift of values."`
+	HealthRules   string        `group:"Sources" placeholder:"DIR" type:"path" help:"A folder of your own health rules, which add to the built-in ones."`
 	Manifests     bool          `group:"Sources" help:"Turn on the manifest root."`
 	CVEs          bool          `group:"Sources" name:"cves" help:"Read the ids of critical and high vulnerabilities, for the facet cves."`
 	Wait          time.Duration `group:"Sources" default:"30s" help:"How long to wait for a live cluster before answering without it."`
@@ -52,8 +54,9 @@ type Set struct {
 	repos, entities []namedPath
 	Contexts        []live.Context
 	// Clusters holds how each cluster is read, by its name.
-	Clusters map[string]*live.Options
-	wait     time.Duration
+	Clusters   map[string]*live.Options
+	wait       time.Duration
+	ruleFaults []error
 }
 
 type namedPath struct{ name, path string }
@@ -83,6 +86,10 @@ func (f Flags) Resolve(orCurrent bool) (*Set, error) {
 			return nil, err
 		}
 	}
+	if common.Rules, err = rules.Load(f.HealthRules); err != nil {
+		return nil, err
+	}
+	s.ruleFaults = common.Rules.Faults()
 	add := func(cluster, context string) error {
 		if known := s.Clusters[cluster]; known != nil && known.Context+context != "" {
 			return exit.Usagef("two sources are both named %q; give one another name, as in --context OTHER=%s", cluster, known.Context+context)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rollcall/rollcall/collector"
 	"github.com/rollcall/rollcall/collector/agent"
+	"github.com/rollcall/rollcall/collector/health/rules"
 	"github.com/rollcall/rollcall/collector/live"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -38,6 +39,7 @@ type flags struct {
 	Context       string   `group:"What to read" placeholder:"NAME" help:"By default, the kubeconfig's current context."`
 	Namespace     []string `group:"What to read" placeholder:"NAME" help:"Read only this namespace. Repeatable."`
 	NoSecrets     bool     `group:"What to read" help:"Leave Secrets, and so Helm releases, unread. Answers report the gap."`
+	HealthRules   string   `group:"What to read" placeholder:"DIR" help:"A folder of your own health rules, which add to the built-in ones."`
 	Manifests     bool     `group:"What to read" help:"Also send cleaned Argo CD Applications, for the manifest root."`
 	CVEs          bool     `group:"What to read" name:"cves" help:"Also send the ids of critical and high vulnerabilities."`
 	ServiceLabel  string   `group:"What to read" placeholder:"KEY" help:"The label whose value is a workload's service key."`
@@ -90,10 +92,17 @@ func (f *flags) liveOptions(logger *slog.Logger) (live.Options, error) {
 	if err != nil {
 		return live.Options{}, err
 	}
+	healthRules, err := rules.Load(f.HealthRules)
+	if err != nil {
+		return live.Options{}, err
+	}
+	for _, fault := range healthRules.Faults() {
+		logger.Warn("a health rule is broken", "cause", fault)
+	}
 	return live.Options{
 		Options: collector.Options{
 			Cluster: f.Cluster, Environment: f.Environment, ServiceLabel: f.ServiceLabel, Aliases: f.Alias,
-			DigestKey: digestKey, Manifests: f.Manifests, CVEs: f.CVEs, LogLinks: links,
+			DigestKey: digestKey, Manifests: f.Manifests, CVEs: f.CVEs, LogLinks: links, Rules: healthRules,
 			Namespaces: slices.Compact(slices.Sorted(slices.Values(f.Namespace))),
 		},
 		Kubeconfig: f.Kubeconfig, Context: f.Context, NoSecrets: f.NoSecrets, Logger: logger,

@@ -105,7 +105,7 @@ func (s *session) checkDiscovered(ctx context.Context) Finding {
 	}
 	if len(groups) > 0 {
 		finding.Detail += fmt.Sprintf(", and %d are gaps: %s", len(chosen.unread), strings.Join(groups, ", "))
-		finding.Fix = "To read a forbidden group, grant list and watch on it, as the chart's extraGroups does."
+		finding.Fix = "To read a forbidden group, grant list and watch on it, or add it to the chart's customResources."
 	}
 	return finding
 }

@@ -30,6 +30,14 @@ namespaces: []
 # Secrets hold Helm's releases. Only their names, types and key names ever leave the cluster,
 # but Kubernetes cannot grant that without the values. When false, answers report a gap.
 readSecrets: true
+# Which custom resources may be read. The others are gaps in answers.
+#   known  the kinds that Rollcall has rules for, by name, but for those that hold credentials
+#   all    list and watch on everything, which includes Secrets
+#   none   only what Kubernetes itself has
+# A list adds whole API groups, as in [known, example.com, s3.aws.upbound.io].
+customResources: known
+# Your own health rules: a list of rules, or a map from file names to their text.
+healthRules: []
 # Send cleaned Argo CD Applications for the manifest root.
 manifests: false
 # Also send the ids of critical and high findings in Trivy Operator's reports, and not only their counts.
@@ -42,7 +50,8 @@ aliases: []
 logLinks: {}
 
 image:
-  # Where you pushed the collector's image.
+  # Where you pushed the collector's image. No public registry has it, so the default works only
+  # where you have loaded the image onto the nodes.
   repository: rollcall-collector
   # The chart's appVersion when empty.
   tag: ""
@@ -72,15 +81,15 @@ resources:
 # Denies all traffic but what is listed here. Each "to" or "from" is a list of NetworkPolicy peers.
 networkPolicy:
   enabled: true
+  # A chart cannot know these three addresses, so an empty "to" allows the ports to any. Narrow them.
+  # The resolver is not always a pod: with EKS Auto Mode or NodeLocal DNSCache it is on the node.
   dns:
-    to:
-      - namespaceSelector:
-          matchLabels:
-            kubernetes.io/metadata.name: kube-system
+    to: []
     ports: [53]
-  # A chart cannot know the next two addresses, so an empty "to" allows the ports to any. Narrow them.
   apiServer:
     to: []
+    # Cilium does not match the API server by ipBlock. This names it in a CiliumNetworkPolicy, in place of "to".
+    cilium: false
     ports: [443, 6443]
   # The port is the one in the server's URL.
   server:

@@ -18,7 +18,12 @@ spec:
         {{- with .Values.podLabels }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
-      {{- with .Values.podAnnotations }}
+      {{- $annotations := .Values.podAnnotations | default dict | deepCopy }}
+      {{- if .Values.healthRules }}
+      {{- /* Rules are read at the start. */}}
+      {{- $_ := include "collector.healthRules" . | sha256sum | set $annotations "checksum/health-rules" }}
+      {{- end }}
+      {{- with $annotations }}
       annotations: {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
@@ -29,7 +34,7 @@ spec:
       containers:
         - name: collector
           {{- with .Values.image }}
-          image: "{{ .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $.Chart.AppVersion }}{{ end }}"
+          image: "{{ required "set image.repository to where you pushed the collector's image" .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $.Chart.AppVersion }}{{ end }}"
           imagePullPolicy: {{ .pullPolicy }}
           {{- end }}
           args:
@@ -58,6 +63,9 @@ spec:
             {{- end }}
             {{- if .Values.cves }}
             - --cves
+            {{- end }}
+            {{- if .Values.healthRules }}
+            - --health-rules=/etc/rollcall/health-rules
             {{- end }}
             {{- if .Values.manifests }}
             - --manifests
@@ -107,7 +115,15 @@ spec:
             {{- if .Values.serverCA.existingConfigMap }}
             - {name: server-ca, mountPath: /etc/rollcall/server-ca, readOnly: true}
             {{- end }}
+            {{- if .Values.healthRules }}
+            - {name: health-rules, mountPath: /etc/rollcall/health-rules, readOnly: true}
+            {{- end }}
       volumes:
+        {{- if .Values.healthRules }}
+        - name: health-rules
+          configMap:
+            name: {{ include "collector.name" . }}-health-rules
+        {{- end }}
         - name: token
           secret:
             secretName: {{ required "set token.existingSecret to a Secret that holds an ingest:write token" .Values.token.existingSecret | quote }}

@@ -23,16 +23,37 @@ spec:
         - {protocol: UDP, port: {{ . }}}
         - {protocol: TCP, port: {{ . }}}
         {{- end }}
+    {{- if not .apiServer.cilium }}
     - to: {{ toJson .apiServer.to }}
       ports:
         {{- range .apiServer.ports }}
         - {protocol: TCP, port: {{ . }}}
         {{- end }}
+    {{- end }}
     - to: {{ toJson .server.to }}
       ports:
         - {protocol: TCP, port: {{ include "collector.serverPort" $ }}}
     {{- with .extraEgress }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
+{{- if .apiServer.cilium }}
+---
+apiVersion: cilium.io/v2
+kind: CiliumNetworkPolicy
+metadata:
+  name: {{ include "collector.name" $ }}
+  namespace: {{ $.Release.Namespace | quote }}
+  labels: {{- include "collector.labels" $ | nindent 4 }}
+spec:
+  endpointSelector:
+    matchLabels: {{- include "collector.selector" $ | nindent 6 }}
+  egress:
+    - toEntities: [kube-apiserver]
+      toPorts:
+        - ports:
+            {{- range .apiServer.ports }}
+            - {protocol: TCP, port: {{ quote . }}}
+            {{- end }}
+{{- end }}
 {{- end }}
 {{- end }}

@@ -1,3 +1,4 @@
+{{- $known := include "collector.customResources" . | fromJson | dig "mode" "" | ne "none" }}
 {{- if .Values.rbac.create }}
 {{- if not (or .Values.rbac.clusterScoped .Values.namespaces) }}
 {{- fail "rbac.clusterScoped=false needs namespaces: list the ones to read" }}
@@ -10,8 +11,16 @@ metadata:
   labels: {{- include "collector.labels" . | nindent 4 }}
 rules:
   {{- include "collector.clusterRules" . | nindent 2 }}
+  {{- if $known }}
+  {{- include "collector.knownClusterRules" . | nindent 2 }}
+  {{- end }}
+  {{- /* A wildcard here would reach into every namespace. */}}
   {{- if not .Values.namespaces }}
   {{- include "collector.namespacedRules" . | nindent 2 }}
+  {{- if $known }}
+  {{- include "collector.knownNamespacedRules" . | nindent 2 }}
+  {{- end }}
+  {{- include "collector.wildcardRules" . | indent 2 }}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -38,6 +47,10 @@ metadata:
   labels: {{- include "collector.labels" $ | nindent 4 }}
 rules:
   {{- include "collector.namespacedRules" $ | nindent 2 }}
+  {{- if $known }}
+  {{- include "collector.knownNamespacedRules" $ | nindent 2 }}
+  {{- end }}
+  {{- include "collector.wildcardRules" $ | indent 2 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
