@@ -27,6 +27,9 @@ import (
 // ReadFiles reads every source but the live clusters, in the order given. Nothing is stored until
 // all have been read, so that one broken file changes nothing.
 func (s *Set) ReadFiles(ctx context.Context, term *render.Terminal) ([]*snapshot.Snapshot, error) {
+	for _, fault := range s.ruleFaults {
+		term.Notef("broken health rule: %s", render.Printable(fault.Error()))
+	}
 	var loaders []func() (*snapshot.Snapshot, []string, error)
 	for _, file := range s.dumps {
 		loaders = append(loaders, func() (*snapshot.Snapshot, []string, error) {

@@ -18,6 +18,7 @@
 
 - group: argoproj.io
   kinds: [Workflow]
+  series: "[text(metadata.labels['workflows.argoproj.io/cron-workflow']), text(spec.workflowTemplateRef.name), text(metadata.generateName)]"
   stuckAfter: 0s
   state: status.phase
   since: "text(status.finishedAt) != '' ? status.finishedAt : status.startedAt"
@@ -45,7 +46,7 @@
       condition: SpecError
     - degraded: isTrue('SubmissionError')
       condition: SubmissionError
-    - healthy: text(status.lastScheduledTime) != '' || text(status.phase) == 'Active' || size(items(status.conditions)) > 0
+    - healthy: text(status.lastScheduledTime) != '' || text(status.phase) == 'Active' || isFalse('SpecError') || isFalse('SubmissionError') || isTrue('Completed')
     - degraded: has(spec.schedule) && text(status.lastScheduledTime) != '' && size(items(status.active)) == 0 && !has(spec.when)
       due: "nextRun((has(spec.timezone) ? 'CRON_TZ=' + spec.timezone + ' ' : '') + text(spec.schedule), status.lastScheduledTime)"
       after: 1h
@@ -54,6 +55,7 @@
 
 - group: argoproj.io
   kinds: [AnalysisRun, Experiment]
+  series: metadata.ownerReferences[0].name
   stuckAfter: 0s
   state: status.phase
   message: "text(status.message) != '' ? [status.message] : status.metricResults.filter(m, text(m.phase) != 'Successful').map(m, text(m.name) + ' is ' + text(m.phase))"

@@ -1,5 +1,6 @@
 - group: velero.io
   kinds: [Backup, Restore]
+  series: metadata.labels['velero.io/schedule-name']
   stuckAfter: 6h
   state: status.phase
   since: "has(status.completionTimestamp) ? status.completionTimestamp : status.startTimestamp"

@@ -1,6 +1,7 @@
 # Batch and stream processing.
 - group: sparkoperator.k8s.io
   kinds: [SparkApplication]
+  series: metadata.labels['sparkoperator.k8s.io/scheduled-app-name']
   stuckAfter: 0s
   state: status.applicationState.state
   message: status.applicationState.errorMessage

@@ -45,6 +45,7 @@
 
 - group: postgresql.cnpg.io
   kinds: [Backup]
+  series: spec.cluster.name
   stuckAfter: 0s
   state: status.phase
   since: status.stoppedAt

@@ -33,6 +33,7 @@
 
 - group: tekton.dev
   kinds: [PipelineRun, TaskRun]
+  series: "['pipeline', 'pipelineTask', 'task'].map(label, text(metadata.labels['tekton.dev/' + label]))"
   stuckAfter: 0s
   checks:
     - suspended: reason('Succeeded').contains('Cancelled') || reason('Succeeded').contains('Stopped') || reason('Succeeded') == 'PipelineRunPending'

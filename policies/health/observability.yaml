@@ -40,9 +40,9 @@
     - degraded: isTrue('NoMatchingInstance') || flag(status.NoMatchingInstances)
       condition: NoMatchingInstance
       reason: NoMatchingInstance
-    - degraded: items(status.conditions).exists(c, c.type.endsWith('Synchronized') && text(c.status) == 'False')
-      from: status.conditions.filter(c, c.type.endsWith('Synchronized'))
-    - healthy: items(status.conditions).exists(c, c.type.endsWith('Synchronized') && text(c.status) == 'True')
+    - degraded: items(status.conditions).exists(c, text(c.type).endsWith('Synchronized') && text(c.status) == 'False')
+      from: status.conditions.filter(c, text(c.type).endsWith('Synchronized'))
+    - healthy: items(status.conditions).exists(c, text(c.type).endsWith('Synchronized') && text(c.status) == 'True')
     # Before it had conditions, the operator left its last error here, and a hash once it had applied the object.
     - degraded: text(status.lastMessage) != ''
       reason: ApplyFailed

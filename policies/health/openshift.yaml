@@ -28,6 +28,7 @@
 
 - group: build.openshift.io
   kinds: [Build]
+  series: metadata.labels['openshift.io/build-config.name']
   stuckAfter: 0s
   state: status.phase
   since: status.completionTimestamp
@@ -72,8 +73,8 @@
   state: status.state
   states: {healthy: [AtLatestKnown], progressing: [UpgradePending, UpgradeAvailable], degraded: [UpgradeFailed]}
   checks:
-    - degraded: items(status.conditions).exists(c, text(c.status) == 'True' && c.type.matches('Failed$|Unhealthy$'))
-      from: status.conditions.filter(c, text(c.status) == 'True' && c.type.matches('Failed$|Unhealthy$'))
+    - degraded: items(status.conditions).exists(c, text(c.status) == 'True' && text(c.type).matches('Failed$|Unhealthy$'))
+      from: status.conditions.filter(c, text(c.status) == 'True' && text(c.type).matches('Failed$|Unhealthy$'))
     # OLM prunes old plans, so one that is missing matters only while it is being waited for.
     - degraded: isTrue('InstallPlanMissing') && text(status.state) != 'AtLatestKnown'
       condition: InstallPlanMissing

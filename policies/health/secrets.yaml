@@ -29,7 +29,7 @@
       reason: NamespacesFailed
       message: status.failedNamespaces.map(n, text(n['namespace']) + ' ' + text(n.reason))
     # Early versions append a condition for each change, and the last one counts.
-    - degraded: items(status.conditions).size() > 0 && status.conditions[status.conditions.size() - 1].type in ['PartiallyReady', 'NotReady'] && text(status.conditions[status.conditions.size() - 1].status) == 'True'
+    - degraded: items(status.conditions).size() > 0 && status.conditions[status.conditions.size() - 1].?type.orValue('') in ['PartiallyReady', 'NotReady'] && text(status.conditions[status.conditions.size() - 1].status) == 'True'
       from: status.conditions[status.conditions.size() - 1]
       reason: NamespacesFailed
     - degraded: isFalse('Ready')

@@ -1,6 +1,7 @@
 - group: snapshot.storage.k8s.io
   kinds: [VolumeSnapshot]
   clusterKinds: [VolumeSnapshotContent]
+  series: spec.source.persistentVolumeClaimName
   stuckAfter: 0s
   checks:
     - healthy: flag(status.readyToUse)
@@ -22,11 +23,11 @@
   checks:
     - degraded: text(status.ceph.health) == 'HEALTH_ERR'
       reason: CephHealthError
-      message: status.ceph.details.map(name, text(status.ceph.details[name].message)).sort()
+      message: items(status.ceph.details.map(name, text(status.ceph.details[name].message))).sort()
       since: status.ceph.lastChanged
     - degraded: text(status.ceph.health) == 'HEALTH_WARN'
       reason: CephHealthWarning
-      message: status.ceph.details.map(name, text(status.ceph.details[name].message)).sort()
+      message: items(status.ceph.details.map(name, text(status.ceph.details[name].message))).sort()
       since: status.ceph.lastChanged
       after: 15m
 
@@ -76,6 +77,7 @@
 
 - group: longhorn.io
   kinds: [Backup]
+  series: metadata.labels['backup-volume']
   stuckAfter: 0s
   state: status.state
   states: {healthy: [Completed], progressing: [Pending, InProgress], degraded: [Error], unknown: [Unknown]}

@@ -4,8 +4,8 @@
   wanted: "kind == 'DaemonSet' ? status.desiredNumberScheduled : has(spec.replicas) ? spec.replicas : 1"
   ready: "kind == 'DaemonSet' ? status.numberReady : has(status.readyReplicas) ? status.readyReplicas : status.updatedReadyReplicas"
   checks:
-    - degraded: items(status.conditions).exists(c, c.type.startsWith('Failed') && text(c.status) == 'True')
-      from: status.conditions.filter(c, c.type.startsWith('Failed') && text(c.status) == 'True')
+    - degraded: items(status.conditions).exists(c, text(c.type).startsWith('Failed') && text(c.status) == 'True')
+      from: status.conditions.filter(c, text(c.type).startsWith('Failed') && text(c.status) == 'True')
       reason: FailedCreate
     - degraded: reason('Progressing') == 'ProgressDeadlineExceeded'
       condition: Progressing
@@ -46,7 +46,7 @@
   state: status.currentState
   states: {healthy: [Ready], progressing: [Creating, Updating, Deleting, PreDelete, PreUpdate], degraded: [NotReady, Crash], unknown: [Unknown]}
   checks:
-    - degraded: text(status.currentState) == 'Ready' && items(status.podStatus.conditions).exists(c, c.type.endsWith('Ready') && text(c.status) == 'False')
+    - degraded: text(status.currentState) == 'Ready' && items(status.podStatus.conditions).exists(c, text(c.type).endsWith('Ready') && text(c.status) == 'False')
       from: status.podStatus.conditions.filter(c, text(c.status) == 'False')
       reason: PodNotReady
 

@@ -32,6 +32,7 @@ func (r *rule) evaluate(doc document, set *Set) *Result {
 	}
 	e := &evaluation{rule: r, doc: doc, conventional: conventional(doc)}
 	result := &Result{ExpiresAt: asTime(e.value(r.ExpiresAt)), Wanted: asCount(e.value(r.Wanted)), References: e.references(set)}
+	result.Series = redact.Text(e.text(r.Series), maxName)
 	if doc.hasStatus() && r.Ready != nil {
 		result.Ready = cmp.Or(asCount(e.value(r.Ready)), new(0)) // APIs leave out a zero
 	}

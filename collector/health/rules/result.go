@@ -39,6 +39,8 @@ type Result struct {
 	Wanted, Ready *int
 	Hosts         []string
 	References    []Reference
+	// Series is shared by the runs of one schedule or pipeline, of which only the latest outcome matters.
+	Series string
 
 	created time.Time
 	current finding

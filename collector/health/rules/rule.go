@@ -46,6 +46,8 @@ type rule struct {
 	Wanted, Ready, Hosts *expression
 	ExpiresAt            *expression `yaml:"expiresAt"`
 	References           []reference
+	// Series names what a run repeats, such as its schedule.
+	Series *expression
 
 	Unrecognized map[string]yaml.Node `yaml:",inline"`
 
@@ -122,7 +124,7 @@ func (r *rule) prepare() error {
 	if len(r.Groups) == 0 {
 		faults = append(faults, errors.New("the rule names no API group"))
 	}
-	expressions := []*expression{r.State, r.Message, r.Since, r.Wanted, r.Ready, r.Hosts, r.ExpiresAt}
+	expressions := []*expression{r.State, r.Message, r.Since, r.Wanted, r.Ready, r.Hosts, r.ExpiresAt, r.Series}
 	for _, c := range r.Checks {
 		if c == nil {
 			return errors.New("a check is empty")

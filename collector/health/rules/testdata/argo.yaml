@@ -1,0 +1,11 @@
+- {kind: ApplicationSet.argoproj.io, is: Degraded RenderError, conditions: ErrorOccurred=True/RenderError}
+- {kind: ApplicationSet.argoproj.io, is: Healthy, conditions: ErrorOccurred=False ResourcesUpToDate=True}
+- {kind: Workflow.argoproj.io, is: Progressing Running, status: {phase: Running, startedAt: "2026-03-01T00:00:00Z"}}
+- {kind: Workflow.argoproj.io, is: Degraded WorkflowFailed, status: {phase: Running, nodes: {a: {phase: Failed}}}}
+- {kind: Workflow.argoproj.io, is: Suspended Stopped, spec: {shutdown: Stop}, status: {phase: Failed}}
+- {kind: Workflow.argoproj.io, is: Healthy; of nightly, metadata: {labels: {workflows.argoproj.io/cron-workflow: nightly}}, status: {phase: Succeeded}}
+- {kind: CronWorkflow.argoproj.io, is: Healthy, spec: {schedule: 0 3 * * *}, status: {lastScheduledTime: "2026-03-10T03:00:00Z"}}
+- {kind: CronWorkflow.argoproj.io, is: Degraded ScheduleOverdue, spec: {schedule: 0 3 * * *, timezone: UTC}, status: {lastScheduledTime: "2026-03-09T03:00:00Z"}}
+- {kind: AnalysisRun.argoproj.io, is: Unknown Inconclusive, status: {phase: Inconclusive}}
+- {kind: Pipeline.numaflow.numaproj.io, is: Degraded Unavailable, conditions: VerticesHealthy=False/Unavailable, status: {phase: Running}}
+- {kind: CommitStatus.promoter.argoproj.io, is: Healthy, conditions: Ready=True, status: {phase: failure}}

@@ -1,0 +1,6 @@
+- {kind: Bucket.s3.aws.upbound.io, is: Degraded ReconcileError, conditions: Ready=True Synced=False/ReconcileError}
+- {kind: Instance.rds.aws.upbound.io, is: Progressing Creating; produces db/Secret/login, conditions: Ready=False/Creating Synced=True, age: 45m, spec: {writeConnectionSecretToRef: {name: login, namespace: db}}}
+- {kind: ProviderConfig.aws.upbound.io, is: none, status: {users: 3}}
+- {kind: Provider.pkg.crossplane.io, is: Degraded UnhealthyPackageRevision, conditions: Installed=True Healthy=False/UnhealthyPackageRevision}
+- {kind: SQLInstance.sql.cnrm.cloud.google.com, is: Degraded UpdateFailed, conditions: Ready=False/UpdateFailed}
+- {kind: Table.dynamodb.services.k8s.aws, is: Healthy, conditions: ACK.ResourceSynced=True}

@@ -1,0 +1,5 @@
+- {kind: Cluster.cluster.x-k8s.io, is: Degraded VpcFailed, status: {phase: Provisioned, conditions: [{type: Ready, status: "False", severity: Error, reason: VpcFailed}]}}
+- {kind: Cluster.cluster.x-k8s.io, is: Progressing WaitingForControlPlane, conditions: Ready=False/WaitingForControlPlane, age: 40m, status: {phase: Provisioned}}
+- {kind: Machine.cluster.x-k8s.io, is: Suspended Paused, metadata: {annotations: {cluster.x-k8s.io/paused: ""}}, status: {phase: Failed}}
+- {kind: MachineHealthCheck.cluster.x-k8s.io, is: Degraded MachinesUnhealthy, status: {expectedMachines: 3, currentHealthy: 2}}
+- {kind: VirtualMachine.kubevirt.io, is: Suspended Stopped, conditions: Ready=False/VMINotExists, spec: {runStrategy: Halted}}

@@ -1,0 +1,4 @@
+- {kind: SparkApplication.sparkoperator.k8s.io, is: Degraded SubmissionFailed, status: {applicationState: {state: SUBMISSION_FAILED}}}
+- {kind: FlinkDeployment.flink.apache.org, is: Degraded Restarting, status: {jobManagerDeploymentStatus: READY, jobStatus: {state: RESTARTING}}}
+- {kind: FlinkDeployment.flink.apache.org, is: Healthy, status: {jobManagerDeploymentStatus: READY}}
+- {kind: PyTorchJob.kubeflow.org, is: Progressing Running, conditions: Created=True Running=True}

@@ -1,0 +1,12 @@
+- {kind: Cluster.postgresql.cnpg.io, is: Healthy; 3/3, spec: {instances: 3}, status: {phase: Cluster in healthy state, readyInstances: 3}}
+- {kind: Cluster.postgresql.cnpg.io, is: Degraded FailingOver; 2/3, spec: {instances: 3}, status: {phase: Failing over, readyInstances: 2}}
+- {kind: Cluster.postgresql.cnpg.io, is: Progressing SwitchingOver, status: {phase: Switchover in progress, targetPrimaryTimestamp: "2026-03-10T11:59:00.5Z"}}
+- {kind: Cluster.postgresql.cnpg.io, is: Degraded WaitingForTheInstancesToBecomeActive, conditions: Ready=False, status: {phase: Waiting for the instances to become active}}
+- {kind: Cluster.postgresql.cnpg.io, is: Degraded ContinuousArchivingFailing, conditions: Ready=True ContinuousArchiving=False/ContinuousArchivingFailing, status: {phase: Cluster in healthy state}}
+- {kind: Cluster.postgresql.cnpg.io, is: Healthy; at risk LastBackupFailed, conditions: Ready=True LastBackupSucceeded=False/LastBackupFailed, status: {phase: Cluster in healthy state}}
+- {kind: Cluster.postgresql.cnpg.io, is: Suspended Hibernated, conditions: Ready=False, metadata: {annotations: {cnpg.io/hibernation: "on"}}}
+- {kind: ScheduledBackup.postgresql.cnpg.io, is: Degraded ScheduleOverdue, status: {nextScheduleTime: "2026-03-09T00:00:00Z"}}
+- {kind: postgresql.acid.zalan.do, is: Degraded SyncFailed, status: {PostgresClusterStatus: SyncFailed}}
+- {kind: PerconaXtraDBCluster.pxc.percona.com, is: Degraded Error, status: {state: error, message: [no quorum]}}
+- {kind: Backup.k8s.mariadb.com, is: Degraded JobFailed, conditions: Complete=True/JobFailed}
+- {kind: InnoDBCluster.mysql.oracle.com, is: Degraded NoQuorum; 1/3, spec: {instances: 3}, status: {cluster: {status: NO_QUORUM, onlineInstances: 1}}}

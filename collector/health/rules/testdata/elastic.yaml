@@ -1,0 +1,5 @@
+- {kind: Elasticsearch.elasticsearch.k8s.elastic.co, is: Degraded HealthRed, status: {phase: Ready, health: red}}
+- {kind: Elasticsearch.elasticsearch.k8s.elastic.co, is: Progressing HealthYellow; at risk HealthYellow, status: {phase: Ready, health: yellow, availableNodes: 3}}
+- {kind: Elasticsearch.elasticsearch.k8s.elastic.co, is: Progressing HealthYellow, status: {phase: Ready, health: yellow, availableNodes: 1}}
+- {kind: Kibana.kibana.k8s.elastic.co, is: Degraded AssociationFailed, status: {health: green, associationStatus: Failed}}
+- {kind: Beat.beat.k8s.elastic.co, is: Healthy, status: {health: green}}

@@ -1,0 +1,6 @@
+- {kind: Kafka.kafka.strimzi.io, is: Healthy, conditions: Warning=True Ready=True}
+- {kind: KafkaTopic.kafka.strimzi.io, is: Degraded KafkaError; uses shop/Kafka.kafka.strimzi.io/events, conditions: Ready=False/KafkaError, metadata: {labels: {strimzi.io/cluster: events}}}
+- {kind: KafkaConnector.kafka.strimzi.io, is: Degraded ConnectorFailed, conditions: Ready=True, status: {connectorStatus: {tasks: [{state: FAILED}]}}}
+- {kind: RabbitmqCluster.rabbitmq.com, is: Progressing NoEndpointsAvailable, conditions: ClusterAvailable=False/NoEndpointsAvailable, age: 5m}
+- {kind: RabbitmqCluster.rabbitmq.com, is: Degraded NoEndpointsAvailable, conditions: ClusterAvailable=False/NoEndpointsAvailable}
+- {kind: RabbitmqCluster.rabbitmq.com, is: Healthy, conditions: ClusterAvailable=True AllReplicasReady=True NoWarnings=False}

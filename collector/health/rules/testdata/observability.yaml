@@ -1,0 +1,4 @@
+- {kind: Prometheus.monitoring.coreos.com, is: Degraded NoPodReady, conditions: Available=False/NoPodReady Reconciled=True}
+- {kind: Alertmanager.monitoring.coreos.com, is: Progressing SomePodsNotReady, conditions: Available=Degraded/SomePodsNotReady, age: 5m}
+- {kind: OpenTelemetryCollector.opentelemetry.io, is: Progressing ReplicasNotReady; 1/3, status: {scale: {statusReplicas: 1/3}}}
+- {kind: VMAuth.operator.victoriametrics.com, is: Degraded Failed, status: {updateStatus: failed}}

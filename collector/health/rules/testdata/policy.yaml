@@ -1,0 +1,3 @@
+- {kind: ClusterPolicy.kyverno.io, is: Degraded Failed, conditions: Ready=False/Failed}
+- {kind: Policy.kyverno.io, is: Healthy, status: {ready: true}}
+- {kind: ConstraintTemplate.templates.gatekeeper.sh, is: Degraded Invalid, status: {created: true, byPod: [{errors: [{message: rego_parse_error}]}]}}

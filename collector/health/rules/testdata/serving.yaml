@@ -1,0 +1,4 @@
+- {kind: Service.serving.knative.dev, is: Degraded RevisionMissing; a.example.com, conditions: Ready=False/RevisionMissing, status: {url: "https://a.example.com"}}
+- {kind: Revision.serving.knative.dev, is: Healthy, conditions: Ready=True Active=False/NoTraffic}
+- {kind: Revision.serving.knative.dev, is: Suspended NoTraffic, conditions: Ready=False/ExitCode1, metadata: {labels: {serving.knative.dev/routingState: reserve}}}
+- {kind: InferenceService.serving.kserve.io, is: Degraded ModelNotLoaded, conditions: Ready=True, status: {modelStatus: {transitionStatus: BlockedByFailedLoad}}}

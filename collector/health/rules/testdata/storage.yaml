@@ -1,0 +1,6 @@
+- {kind: CephCluster.ceph.rook.io, is: Degraded CephHealthError, status: {phase: Ready, ceph: {health: HEALTH_ERR, details: {OSD_FULL: {message: 1 full osd}}}}}
+- {kind: CephCluster.ceph.rook.io, is: Progressing CephHealthWarning, status: {phase: Ready, ceph: {health: HEALTH_WARN, lastChanged: "2026-03-10T11:55:00Z"}}}
+- {kind: Volume.longhorn.io, is: Degraded VolumeFaulted, status: {state: detached, robustness: faulted}}
+- {kind: Volume.longhorn.io, is: Suspended Detached, status: {state: detached, robustness: unknown}}
+- {kind: VolumeSnapshot.snapshot.storage.k8s.io, is: Degraded SnapshotFailed, status: {readyToUse: false, error: {message: quota}}}
+- {kind: Tenant.minio.min.io, is: Healthy; at risk HealthYellow, status: {currentState: Initialized, healthStatus: yellow}}
