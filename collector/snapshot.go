@@ -43,6 +43,7 @@ type survey struct {
 func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
+	inv.supersedeRuns()
 	inv.applyCaps()
 	s := &survey{
 		Inventory: inv, workloadOf: map[snapshot.Ref]*workload{}, labelled: labelIndex{},

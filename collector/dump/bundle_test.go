@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -139,5 +140,25 @@ func TestKindsWithNoDescriptorAreRead(t *testing.T) {
 	want := []string{"/Zone.example.com/b ", "default/Issuer.cert-manager.io/c Unknown", "shop/Widget.example.com/a Degraded"}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAFailedRunIsSupersededByALaterSuccessOfItsSeries(t *testing.T) {
+	var text string
+	for _, run := range []string{"1 daily Failed", "2 daily Completed", "3 daily Failed", "1 weekly Failed"} {
+		words := strings.Fields(run)
+		text += fmt.Sprintf(`- {apiVersion: velero.io/v1, kind: Backup, status: {phase: %[3]s},
+  metadata: {name: %[2]s-%[1]s, creationTimestamp: "2026-01-0%[1]sT00:00:00Z", labels: {velero.io/schedule-name: %[2]s}}}`+"\n", words[0], words[1], words[2])
+	}
+	snap, err := load(t, "a.yaml", text+`- {apiVersion: v1, kind: ServiceAccount, metadata: {name: clock, namespace: z, creationTimestamp: "2026-02-01T00:00:00Z"}}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []snapshot.Status
+	for _, o := range snap.Objects[:4] {
+		got = append(got, o.Status)
+	}
+	if fmt.Sprint(got) != "[Suspended Healthy Degraded Degraded]" {
+		t.Error(got)
 	}
 }

@@ -4,20 +4,22 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/rollcall/rollcall/collector/health/rules"
 	"github.com/rollcall/rollcall/collector/kinds"
-	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/e2e/internal/kube"
 	"github.com/rollcall/rollcall/e2e/internal/rig"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 var requiredValues = []string{"cluster=test", "environment=prod", "server=https://rollcall.example.com:8443", "token.existingSecret=token"}
@@ -25,6 +27,7 @@ var requiredValues = []string{"cluster=test", "environment=prod", "server=https:
 // rendered has the fields that the tests read, of whichever kind.
 type rendered struct {
 	Kind  string
+	Data  map[string]string
 	Rules []struct{ APIGroups, Resources, Verbs []string }
 	Spec  struct {
 		PolicyTypes []string
@@ -62,10 +65,14 @@ func render(t *testing.T, values ...string) map[string]rendered {
 
 func TestChartNamesWhatIsWrongWithItsValues(t *testing.T) {
 	cases := map[string][]string{
-		"allowHTTP":        append(slices.Clone(requiredValues), "server=http://rollcall"),
-		"interval":         append(slices.Clone(requiredValues), "interval=121s"),
-		"readSecret":       append(slices.Clone(requiredValues), "readSecret=false"),
-		"needs namespaces": append(slices.Clone(requiredValues), "rbac.clusterScoped=false"),
+		"allowHTTP":            append(slices.Clone(requiredValues), "server=http://rollcall"),
+		"interval":             append(slices.Clone(requiredValues), "interval=121s"),
+		"readSecret":           append(slices.Clone(requiredValues), "readSecret=false"),
+		"shows Secrets":        append(slices.Clone(requiredValues), "customResources=all", "readSecrets=false"),
+		`not "*"`:              append(slices.Clone(requiredValues), "customResources={known,*}"),
+		"only one of":          append(slices.Clone(requiredValues), "customResources={known,all}"),
+		"set image.repository": append(slices.Clone(requiredValues), "image.repository="),
+		"needs namespaces":     append(slices.Clone(requiredValues), "rbac.clusterScoped=false"),
 	}
 	for i, value := range requiredValues {
 		name, _, _ := strings.Cut(value, "=")
@@ -78,23 +85,87 @@ func TestChartNamesWhatIsWrongWithItsValues(t *testing.T) {
 	}
 }
 
-func TestChartGrantsExactlyWhatIsRead(t *testing.T) {
-	want := []string{"metrics.k8s.io/pods [list]", "metrics.k8s.io/nodes [list]"}
-	for _, kind := range kinds.All {
-		if !kind.Unwatched {
-			want = append(want, kind.Group+"/"+kind.Resource+" [get list watch]")
-		}
-	}
-	var got []string
-	for _, rule := range render(t)["ClusterRole"].Rules {
+// grants lists a role's rules as group/resource [verbs].
+func (r rendered) grants() (grants []string) {
+	for _, rule := range r.Rules {
 		for _, resource := range rule.Resources {
-			got = append(got, fmt.Sprint(strings.Join(rule.APIGroups, ","), "/", resource, " ", rule.Verbs))
+			grants = append(grants, fmt.Sprint(strings.Join(rule.APIGroups, ","), "/", resource, " ", rule.Verbs))
 		}
 	}
-	slices.Sort(got)
-	slices.Sort(want)
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
+	return grants
+}
+
+func TestChartGrantsWhatCustomResourcesSays(t *testing.T) {
+	known := render(t)["ClusterRole"].grants()
+	for _, kind := range kinds.All {
+		if slices.Contains(known, kind.Group+"/"+kind.Resource+" [get list watch]") == kind.Unwatched {
+			t.Errorf("the grant of %s is wrong", kind)
+		}
+	}
+	for _, grant := range known {
+		name, verbs, _ := strings.Cut(grant, " ")
+		described := slices.ContainsFunc(kinds.All, func(kind *kinds.Kind) bool { return kind.Group+"/"+kind.Resource == name })
+		if !described && verbs != "[list watch]" && verbs != "[list]" {
+			t.Errorf("%s is more than is needed", grant)
+		}
+	}
+	for _, kind := range rules.Builtin().Kinds() {
+		if kinds.Of(kind.GroupKind) == nil && slices.Contains(known, kind.Group+"/"+kind.Resource+" [list watch]") == kind.HoldsCredentials {
+			t.Errorf("the grant of %s is wrong", kind)
+		}
+	}
+	for values, want := range map[string]string{
+		"customResources=known":                         "ClusterRole: cert-manager argo",
+		"customResources=null":                          "ClusterRole: cert-manager argo",
+		"customResources=none":                          "ClusterRole:",
+		"customResources=all":                           "ClusterRole: cert-manager argo */* [list watch]",
+		"customResources={none,a.example,b.example}":    "ClusterRole: a.example,b.example/* [list watch]",
+		"customResources={a.example},readSecrets=false": "ClusterRole: cert-manager argo a.example/* [list watch]",
+		"customResources=all,namespaces={shop}":         "ClusterRole: Role: cert-manager argo */* [list watch]",
+	} {
+		var got []string
+		objects := render(t, values)
+		for _, role := range []string{"ClusterRole", "Role"} {
+			grants := objects[role].grants()
+			if len(grants) > 0 {
+				got = append(got, role+":")
+			}
+			if slices.Contains(grants, "cert-manager.io/certificates [list watch]") {
+				got = append(got, "cert-manager")
+			}
+			if slices.Contains(grants, "argoproj.io/applications [get list watch]") {
+				got = append(got, "argo")
+			}
+			got = append(got, slices.DeleteFunc(grants, func(grant string) bool { return !strings.Contains(grant, "*") })...)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %q", values, got, want)
+		}
+	}
+}
+
+func TestChartsHealthRulesAreRead(t *testing.T) {
+	for _, values := range []string{
+		"healthRules[0].group=example.com,healthRules[0].kind=Widget,healthRules[0].current=has(status.ok)",
+		`healthRules.widgets=group: example.com` + "\nkind: Widget\ncurrent: has(status.ok)",
+	} {
+		folder := t.TempDir()
+		for name, text := range render(t, values)["ConfigMap"].Data {
+			if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		set, err := rules.Load(folder)
+		if _, ok := set.Kind(snapshot.GroupKind{Group: "example.com", Kind: "Widget"}); err != nil || !ok || set.Faults() != nil {
+			t.Errorf("%s: %v, %v", values, err, set.Faults())
+		}
+	}
+}
+
+func TestChartNamesTheAPIServerAsCiliumNeeds(t *testing.T) {
+	objects := render(t, "networkPolicy.apiServer.cilium=true")
+	if got := fmt.Sprint(objects["NetworkPolicy"].Spec.Egress, len(objects["CiliumNetworkPolicy"].Spec.Egress)); got != "[{[{53} {53}]} {[{8443}]}] 1" {
+		t.Errorf("the policies are %s", got)
 	}
 }
 
@@ -113,7 +184,7 @@ func TestChartLocksThePodDown(t *testing.T) {
 func TestCollectorAcceptsTheChartsArguments(t *testing.T) {
 	t.Parallel()
 	args := render(t, "namespaces={a,b}", "readSecrets=false", "manifests=true", "serviceLabel=app", "aliases={hub-name}", "allowHTTP=true",
-		"interval=120s", "resources=null", "podSecurityContext=null",
+		"interval=120s", "healthRules[0].group=example.com", "resources=null", "podSecurityContext=null",
 		"logLinks.grafana=https://grafana.example.com/?pod=1", "digestKey.existingSecret=key", "serverCA.existingConfigMap=ca",
 	)["Deployment"].Spec.Template.Spec.Containers[0].Args
 	// Past the flags, the first thing that it does is to open a file that only a pod has.
@@ -170,7 +241,7 @@ func writesTo(root string, resource metav1.APIResource) []write {
 }
 
 func testChartPodIsRestricted(t *testing.T, c *kube.Cluster) {
-	c.InstallChart(t, "digestKey.existingSecret=key", "serverCA.existingConfigMap=ca", "networkPolicy.metrics.from[0].ipBlock.cidr=10.0.0.0/8")
+	c.InstallChart(t, "healthRules[0].group=example.com", "digestKey.existingSecret=key", "serverCA.existingConfigMap=ca", "networkPolicy.metrics.from[0].ipBlock.cidr=10.0.0.0/8")
 	c.Patch(t, kube.Path("v1", "Namespace", "", kube.ChartNamespace), `{"metadata":{"labels":{"pod-security.kubernetes.io/enforce":"restricted"}}}`)
 	var deployment struct {
 		Spec struct {

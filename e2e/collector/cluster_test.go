@@ -30,6 +30,8 @@ func TestOnAnAPIServer(t *testing.T) {
 		{"the chart's pod passes the restricted standard", testChartPodIsRestricted},
 		{"changes are followed", testChanges},
 		{"a custom resource comes and goes", testCustomResource},
+		{"an unknown kind is found, judged and forbidden", testUnknownKind},
+		{"a wildcard opens no logs, and no Secrets where they are turned off", testWildcard},
 		{"a permission is taken away", testPermissionTakenAway},
 		{"limited to namespaces", testNamespaces},
 		{"a developer's login", testConfinedLogin},

@@ -42,8 +42,9 @@ type Result struct {
 	// Series is shared by the runs of one schedule or pipeline, of which only the latest outcome matters.
 	Series string
 
-	created time.Time
-	current finding
+	created    time.Time
+	superseded bool
+	current    finding
 	// others are risks, and failures that begin when a time has passed.
 	others []finding
 }
@@ -93,6 +94,8 @@ func (r *Result) At(now time.Time, clocked bool) (verdict snapshot.Verdict, atRi
 	}
 	verdict = r.current.Verdict
 	switch wait := r.current.wait; {
+	case r.superseded:
+		verdict.Status, verdict.Reason = snapshot.Suspended, "Superseded"
 	case !clocked || wait == 0:
 	case verdict.Status == snapshot.Degraded && now.Sub(cmp.Or(verdict.Since, r.created)) < wait:
 		verdict.Status = snapshot.Progressing
@@ -129,6 +132,19 @@ func (r *Result) Follow(earlier *Result, now time.Time) {
 		is.Since = cmp.Or(is.Since, now.UTC().Truncate(time.Second))
 	case is.Since.IsZero() || is.Status == snapshot.Degraded && !was.Since.IsZero() && was.Since.Before(is.Since):
 		is.Since = was.Since
+	}
+}
+
+// Supersede marks, among the runs of one series, the failures that a later success has made good.
+func Supersede(runs []*Result) {
+	var success time.Time
+	for _, run := range runs {
+		if run.current.Status == snapshot.Healthy && run.created.After(success) {
+			success = run.created
+		}
+	}
+	for _, run := range runs {
+		run.superseded = run.current.Status == snapshot.Degraded && run.created.Before(success)
 	}
 }
 

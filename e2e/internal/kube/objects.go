@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"path"
+	"reflect"
 	"regexp"
 	"strings"
 	"sync"
@@ -112,7 +113,8 @@ func (c *Cluster) create(ctx context.Context, original *unstructured.Unstructure
 		c.uids.Store(string(original.GetUID()), string(created.GetUID()))
 	}
 	status, hasStatus := object.Object["status"]
-	if !hasStatus || keepsStatusOnCreate[object.GetKind()] {
+	// A custom resource with no status subresource keeps the status that it is created with.
+	if !hasStatus || keepsStatusOnCreate[object.GetKind()] || reflect.DeepEqual(status, created.Object["status"]) {
 		return nil
 	}
 	created.Object["status"] = status
