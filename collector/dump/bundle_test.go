@@ -126,6 +126,8 @@ func TestADumpWithNothingSoundIsRefused(t *testing.T) {
 func TestKindsWithNoDescriptorAreRead(t *testing.T) {
 	snap, err := load(t, "a.yaml", `
 - {apiVersion: example.com/v1, kind: Widget, metadata: {name: a, namespace: shop}, status: {phase: Failed}}
+- {apiVersion: example.com/v1, kind: Widget, metadata: {namespace: shop, generation: 2}, status: {phase: Ready, observedGeneration: 1}}
+- {apiVersion: kind.x-k8s.io/v1alpha4, kind: Cluster}
 - {apiVersion: example.com/v1, kind: Zone, metadata: {name: b}}
 - {apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: c}}
 - {apiVersion: kustomize.config.k8s.io/v1beta1, kind: Kustomization, metadata: {name: d}}
@@ -137,7 +139,7 @@ func TestKindsWithNoDescriptorAreRead(t *testing.T) {
 	for _, o := range snap.Objects {
 		got = append(got, o.Key()+" "+string(o.Status))
 	}
-	want := []string{"/Zone.example.com/b ", "default/Issuer.cert-manager.io/c Unknown", "shop/Widget.example.com/a Degraded"}
+	want := []string{"/Zone.example.com/b ", "default/Issuer.cert-manager.io/c Unknown", "shop/Widget.example.com/a Degraded", "shop/Widget.example.com/unnamed-1 Progressing"}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

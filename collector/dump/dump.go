@@ -58,8 +58,8 @@ type loader struct {
 
 	notes []string
 	// skipped counts the objects of each kind that is not read.
-	skipped                     map[string]int
-	repeats, nameless, kindless int
+	skipped                              map[string]int
+	repeats, nameless, unnamed, kindless int
 }
 
 func newLoader(options collector.Options) *loader {

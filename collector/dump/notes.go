@@ -35,6 +35,9 @@ func (l *loader) allNotes() []string {
 	if l.nameless > 0 {
 		notes = append(notes, fmt.Sprintf("passed over objects with no metadata.name: %d", l.nameless))
 	}
+	if l.unnamed > 0 {
+		notes = append(notes, fmt.Sprintf("custom resources with no metadata.name, which are called unnamed-1 and so on: %d", l.unnamed))
+	}
 	if l.repeats > 0 {
 		notes = append(notes, fmt.Sprintf("objects that appear again, of which the last copy counts: %d", l.repeats))
 	}

@@ -40,8 +40,8 @@ type header struct {
 	// ServerVersion is in the output of kubectl version, and Info in a support bundle's cluster_version.json.
 	ServerVersion, Info struct{ GitVersion string }
 
-	InvolvedObject, Regarding *struct{}
-	Spec                      struct {
+	InvolvedObject, Regarding, Status *struct{}
+	Spec                              struct {
 		Destination *struct{}
 		Containers  []struct{}
 	}
@@ -144,6 +144,13 @@ func (l *loader) addObject(value jsontext.Value, h header, within listType) erro
 			return nil
 		}
 	}
+	if kind != nil && h.Metadata.Name == "" && kind.UsesRules {
+		if _, hasRule := l.rules.Kind(kind.GroupKind); hasRule || h.Status != nil {
+			l.unnamed++
+			h.Metadata.Name = fmt.Sprint("unnamed-", l.unnamed)
+			value = withName(value, h.Metadata.Name)
+		}
+	}
 	switch {
 	case len(l.kinds) > l.limits.kinds:
 		return fmt.Errorf("a dump may have at most %d kinds", l.limits.kinds)
@@ -161,6 +168,23 @@ func (l *loader) addObject(value jsontext.Value, h header, within listType) erro
 		l.seen[ref] = true
 	}
 	return nil
+}
+
+// withName names a custom resource that was pasted without one, so that it can still be judged.
+func withName(object jsontext.Value, name string) jsontext.Value {
+	var fields struct {
+		Metadata struct {
+			Name  string         `json:"name"`
+			Other jsontext.Value `json:",embed"`
+		} `json:"metadata"`
+		Other jsontext.Value `json:",embed"`
+	}
+	_ = json.Unmarshal(object, &fields, lenient) // metadata of another shape is as good as none
+	fields.Metadata.Name = name
+	if named, err := json.Marshal(fields, jsontext.AllowDuplicateNames(true)); err == nil {
+		return named
+	}
+	return object
 }
 
 var (
