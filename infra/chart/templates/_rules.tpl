@@ -89,6 +89,9 @@
 - apiGroups: ["apiextensions.k8s.io"]
   resources: [customresourcedefinitions]
   verbs: [list, watch]
+- apiGroups: ["metrics.k8s.io"]
+  resources: [nodes]
+  verbs: [list]
 {{- if not .Values.namespaces }}
 - apiGroups: [""]
   resources: [namespaces]
