@@ -102,7 +102,7 @@ func Memo[T any](v *View, key string, build func() T) T {
 	return memoIn(v, &v.cached.memos, v.prefix+key, build)
 }
 
-// FrameMemo is memo for a value that belongs to one frame, which may be a narrowed one.
+// FrameMemo is Memo for a value that belongs to one frame, which may be a partial one.
 func FrameMemo[T any](f Frame, key string, build func() T) T {
 	return memoIn(f.View, &f.memos, frameMemoKey(key), build)
 }

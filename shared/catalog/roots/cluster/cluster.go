@@ -124,6 +124,7 @@ func clusterRows(v *view.View) []clusterRow {
 	return rows
 }
 
+// CountByCluster counts a root's rows on which a condition holds. The name tells its conditions apart in the cache.
 func CountByCluster(v *view.View, root, name string, where query.Where) map[string]int {
 	f := v.Frame(root)
 	return view.FrameMemo(f, "count by cluster "+name, func() map[string]int {

@@ -132,7 +132,7 @@ func withStates(v *view.View, all []proposal.Proposal) []proposalRow {
 	for i, p := range all {
 		rows[i].Proposal = p
 		for _, instance := range p.Instances {
-			row, exists := rowOf[workload.InCluster{instance.Cluster, snapshot.WorkloadKey(instance.Namespace, p.Kind, instance.Name)}]
+			row, exists := rowOf[workload.InCluster{Cluster: instance.Cluster, Name: snapshot.WorkloadKey(instance.Namespace, p.Kind, instance.Name)}]
 			if exists {
 				wanted, rows[i].rows = append(wanted, row), append(rows[i].rows, uint32(row))
 			} else {

@@ -10,6 +10,7 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/column"
 )
 
+// SyncStatuses are in their order, the worst first.
 var SyncStatuses = []string{"OutOfSync", "Unknown", "Synced"}
 
 func deliveryFields() []view.Field[snapshot.Workload] {
@@ -27,6 +28,7 @@ func deliveryFields() []view.Field[snapshot.Workload] {
 	}
 }
 
+// ManagerOf reads a cell of facet.Manager.
 func ManagerOf(cell column.Cell) snapshot.Manager {
 	var parts [5]string
 	_ = slices.AppendSeq(parts[:0], cell.Items())

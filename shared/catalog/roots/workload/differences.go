@@ -30,8 +30,8 @@ var Drift = view.Detail{
 	},
 }
 
-// comparison is the plan of what to compare, made from columns so that like instances are read once.
-type comparison struct {
+// Comparison is the plan of what to compare, made from columns so that like instances are read once.
+type Comparison struct {
 	target view.Target
 	// groups are the peers of the fetched instances that differ, each as sets of like instances.
 	groups [][][]uint32
@@ -43,8 +43,9 @@ type comparison struct {
 // maxStandards bounds the records that are read for a fleet with no environments.
 const maxStandards = 8
 
-func CompareInstances(t view.Target) comparison {
-	c := comparison{target: t, standards: map[string]uint32{}, keyIDs: digestKeyIDs(t.Frame)}
+// CompareInstances plans a comparison of the fetched instances with their peers.
+func CompareInstances(t view.Target) Comparison {
+	c := Comparison{target: t, standards: map[string]uint32{}, keyIDs: digestKeyIDs(t.Frame)}
 	asked := map[uint32]bool{}
 	for _, row := range t.Rows {
 		asked[row] = true
@@ -70,7 +71,7 @@ func CompareInstances(t view.Target) comparison {
 }
 
 // alike sorts instances into sets that have the same prints, the largest and then the healthiest first.
-func (c comparison) alike(rows []uint32) [][]uint32 {
+func (c Comparison) alike(rows []uint32) [][]uint32 {
 	t := c.target
 	read := [...]*column.Column{t.Column(facet.Images), t.Column(facet.BuildPrint), t.Column(facet.ConfigPrint), c.keyIDs}
 	var sets [][]uint32
@@ -101,7 +102,8 @@ func countHealthy(f view.Frame, rows []uint32) (healthy int) {
 	return healthy
 }
 
-func (c comparison) Needed() []uint32 {
+// Needed lists the rows whose records Explain will read.
+func (c Comparison) Needed() []uint32 {
 	var rows []uint32
 	if len(c.standards) > 1 {
 		rows = slices.Collect(maps.Values(c.standards))
@@ -125,7 +127,8 @@ type driftItem struct {
 	environment string
 }
 
-func (c comparison) Explain(read func(...uint32) []*snapshot.Workload) Differences {
+// Explain names what differs.
+func (c Comparison) Explain(read func(...uint32) []*snapshot.Workload) Differences {
 	t := c.target
 	read(c.Needed()...)
 	expected := drift.Expect(t.View.Settings().ExpectedDifferences)

@@ -161,6 +161,7 @@ func byKindAndName(f view.Frame, a, b uint32) int {
 	return cmp.Or(cmp.Compare(broken(b), broken(a)), cmp.Compare(f.At(facet.ID, a), f.At(facet.ID, b)), cmp.Compare(f.At(facet.Namespace, a), f.At(facet.Namespace, b)))
 }
 
+// WarningsFirst orders rows of event, and then by the newest.
 func WarningsFirst(f view.Frame, a, b uint32) int {
 	return cmp.Or(cmp.Compare(f.At(facet.Type, b), f.At(facet.Type, a)), cmp.Compare(f.At(facet.Time, b), f.At(facet.Time, a)), cmp.Compare(f.At(facet.ID, a), f.At(facet.ID, b)))
 }

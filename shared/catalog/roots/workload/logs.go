@@ -29,6 +29,7 @@ type logLink struct {
 	URL  string `json:"url"`
 }
 
+// PointToLogs makes the command and links that lead to an instance's logs.
 func PointToLogs(t view.Target, row uint32, w *snapshot.Workload) LogPointers {
 	pod, container := logSubject(t, w)
 	cluster := t.Reporter(row)

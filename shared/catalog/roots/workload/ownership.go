@@ -47,6 +47,7 @@ type Directory struct {
 	rows  [][]uint32
 }
 
+// Member is how a row of the resource frame joins its entity.
 func (d *Directory) Member(row uint32) *ownership.Membership { return &d.Members[d.alike[row]] }
 
 // Instances are the rows of the resource frame that are joined to an entity.
@@ -66,7 +67,7 @@ func (m marks) Lookup(key string) (string, bool) {
 	return value.Text(), value != column.Null
 }
 
-// DirectoryOf joins a resource frame, which may be a narrowed one: a row's membership does not depend on other rows.
+// DirectoryOf joins a resource frame, which may be a partial one: a row's membership does not depend on other rows.
 func DirectoryOf(f view.Frame) *Directory {
 	return view.FrameMemo(f, "directory", func() *Directory {
 		read := [...]*column.Column{
@@ -120,4 +121,5 @@ func ownershipFields() []view.Field[snapshot.Workload] {
 	}
 }
 
+// OwnerName is an owner as facets spell it.
 func OwnerName(owner snapshot.Fact) string { return ownership.Shorten(owner.Value, backstage.Group) }

@@ -42,6 +42,7 @@ func symptomFields() []view.Field[snapshot.Workload] {
 	}
 }
 
+// ParseLink reads an item of facet.BrokenLinks.
 func ParseLink(item string) snapshot.Link {
 	words := append(strings.Split(item, " "), "", "")
 	return snapshot.Link{Kind: words[0], Name: words[1], Reason: words[2], MissingKeys: slices.DeleteFunc(words[3:], func(key string) bool { return key == "" })}

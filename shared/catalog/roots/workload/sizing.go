@@ -142,6 +142,7 @@ func facetsOf(request query.Request) []string {
 	return names
 }
 
+// SizingView is right-sizing as a reply shows it.
 type SizingView struct {
 	Name              string         `json:"name,omitempty"`
 	Verdict           sizing.Verdict `json:"verdict"`

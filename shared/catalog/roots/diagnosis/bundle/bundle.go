@@ -140,7 +140,7 @@ func inTrouble(t view.Target, ordered []uint32) []uint32 {
 	return slices.Concat(ordered[:1], novel, alike, recovered)
 }
 
-// ShortHealth is the most telling of a failing instance's bundle, for other roots to embed.
+// ShortHealth is the core of a failing instance's bundle, for other roots to embed.
 type ShortHealth struct {
 	Untrusted bool        `json:"untrusted_content"`
 	Cluster   string      `json:"cluster"`

@@ -263,7 +263,7 @@ func (b *bundle) findHelm() delivery {
 	releaseOf := map[workload.InCluster]uint32{}
 	for _, release := range releases.All() {
 		for key := range releases.At(facet.WorkloadKeys, release).Items() {
-			releaseOf[workload.InCluster{releases.Text(facet.Cluster, release), key}] = release
+			releaseOf[workload.InCluster{Cluster: releases.Text(facet.Cluster, release), Name: key}] = release
 		}
 	}
 	for i, row := range b.ordered {

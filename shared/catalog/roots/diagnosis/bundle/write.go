@@ -24,7 +24,7 @@ type limits struct {
 	runbook                                                  bool
 }
 
-// limitSteps run from the most generous to the barest. Each gives up the least telling of what is left.
+// limitSteps run from the most generous to the barest. Each gives up the least useful of what is left.
 func limitSteps() []limits {
 	all := []limits{{
 		names: 10, deviating: 10, issues: 5, events: 5, changes: 5, risks: 5, others: 3,
@@ -51,7 +51,7 @@ func limitSteps() []limits {
 	return all
 }
 
-// draft is a bundle being written into one room.
+// draft is a bundle being written within one set of limits.
 type draft struct {
 	*bundle
 	limits
