@@ -24,7 +24,7 @@ import (
 var update = flag.Bool("update", false, "write the answers in testdata/diagnosis")
 
 // TestDiagnosis runs each file of testdata/diagnosis through the collector, ingest and the catalog.
-// The sections of a file run in order:
+// A cluster whose objects hold no time is dated by the real clock. The sections of a file run in order:
 //
 //	-- cluster NAME [ENVIRONMENT] --        its objects; the same name again is a later snapshot
 //	-- settings --                          the tenant's settings

@@ -120,6 +120,9 @@ func (v *View) coverageOf(root *Root, only snapshot.Kinds, gaps ...query.Shortfa
 	kinds := root.GapKinds
 	if only != nil {
 		kinds = only.Names()
+		for _, kind := range only {
+			kinds = append(kinds, kind.String(), snapshot.GroupGap(kind.Group))
+		}
 	}
 	if root.Sources == FromNeither {
 		return nil
@@ -188,8 +191,9 @@ func FitCoverage(c *query.Coverage, bytes int) {
 // GapsOf folds a cluster's gaps in these kinds by their cause.
 func (v *View) GapsOf(source Source, root string, kinds []string) []query.Shortfall {
 	var gaps []query.Shortfall
+	var members [][]snapshot.Gap
 	for _, gap := range v.VisibleGaps(source, root) {
-		if kinds != nil && gap.Kind != "" && !slices.Contains(kinds, kindOf(gap)) {
+		if kinds != nil && gap.Kind != "" && !slices.Contains(kinds, gap.Kind) {
 			continue
 		}
 		cause := redact.Text(gap.Cause, MaxCauseBytes)
@@ -198,13 +202,14 @@ func (v *View) GapsOf(source Source, root string, kinds []string) []query.Shortf
 		})
 		if i < 0 {
 			i, gaps = len(gaps), append(gaps, query.Shortfall{Cluster: source.Name, Namespace: gap.Namespace, Cause: cause})
+			members = append(members, nil)
 		}
 		if gap.Kind != "" {
-			gaps[i].Kinds = append(gaps[i].Kinds, gap.Kind)
+			gaps[i].Kinds, members[i] = append(gaps[i].Kinds, gap.Kind), append(members[i], gap)
 		}
 	}
 	for i := range gaps {
-		gaps[i].Kinds = foldKinds(gaps[i].Kinds)
+		gaps[i].Kinds = foldKinds(members[i])
 	}
 	return gaps
 }
@@ -216,32 +221,28 @@ func (v *View) VisibleGaps(source Source, root string) []snapshot.Gap {
 	})
 }
 
-func kindOf(gap snapshot.Gap) string {
-	kind, _, _ := strings.Cut(gap.Kind, ".")
-	return kind
-}
-
-// foldKinds puts groups and counts in the place of many custom kinds, which gaps spell as Kind.group.
-func foldKinds(kinds []string) []string {
-	var folded []string
-	counts, custom := map[string]int{}, 0
-	for _, kind := range kinds {
-		if _, group, isCustom := strings.Cut(kind, "."); isCustom {
-			counts[group], custom = counts[group]+1, custom+1
+// foldKinds names the kinds of some gaps, with groups and counts in the place of many custom kinds.
+func foldKinds(gaps []snapshot.Gap) (names []string) {
+	var custom []string
+	counts, total := map[string]int{}, 0
+	for _, gap := range gaps {
+		if _, group, isCustom := strings.Cut(gap.Kind, "."); isCustom {
+			custom, counts[group], total = append(custom, gap.Kind), counts[group]+max(gap.Count, 1), total+max(gap.Count, 1)
 		} else {
-			folded = append(folded, kind)
+			names = append(names, gap.Kind)
 		}
 	}
-	if custom <= present.MaxNamed {
-		return kinds
+	if total == len(custom) && total <= present.MaxNamed {
+		return append(names, custom...)
 	}
-	for _, group := range present.First(slices.Sorted(maps.Keys(counts)), present.MaxNamed, new(int)) {
-		folded, custom = append(folded, present.Plural(counts[group], "kind")+" of "+group), custom-counts[group]
+	otherGroups := 0
+	for _, group := range present.First(slices.Sorted(maps.Keys(counts)), present.MaxNamed, &otherGroups) {
+		names, total = append(names, present.Plural(counts[group], "kind")+" of "+group), total-counts[group]
 	}
-	if others := len(counts) - present.MaxNamed; others > 0 {
-		folded = append(folded, present.Plural(custom, "kind")+" of "+present.Plural(others, "other group"))
+	if otherGroups > 0 {
+		names = append(names, present.Plural(total, "kind")+" of "+present.Plural(otherGroups, "other group"))
 	}
-	return folded
+	return names
 }
 
 // unsent is the gap of a source that is too old for a table that a root is made from.

@@ -104,3 +104,11 @@ func WorkloadKind(word string) (kind string, known bool) {
 	}
 	return word, false
 }
+
+// hasUnreadGroups reports whether the fleet has kinds whose names are not known.
+func (v *View) hasUnreadGroups() bool {
+	return slices.ContainsFunc(v.Clusters(ObjectRoot), func(cluster Source) bool {
+		return !cluster.About.Sends(snapshot.ObjectTable) ||
+			slices.ContainsFunc(v.VisibleGaps(cluster, ObjectRoot), func(gap snapshot.Gap) bool { return gap.Count > 0 })
+	})
+}

@@ -118,7 +118,11 @@ func (v *View) findRoot(field, name string) (*Root, KindAlias, error) {
 	if _, isKind := WorkloadKind(name); (isKind || strings.HasPrefix(name, "workload")) && slices.Contains(names, ResourceRoot) {
 		near = []string{ResourceRoot}
 	}
-	return nil, KindAlias{}, query.Errorf(query.UnknownRoot, field, "there is no root %s; these are: %s", query.Quote(name), query.Join(names)).Suggesting(near)
+	err := query.Errorf(query.UnknownRoot, field, "there is no root %s; these are: %s", query.Quote(name), query.Join(names)).Suggesting(near)
+	if v.May(ObjectRoot) && v.hasUnreadGroups() {
+		err.Message, err.Coverage = err.Message+". If it is a kind, it may be of a group that was not read", v.Coverage(v.Root(ObjectRoot))
+	}
+	return nil, KindAlias{}, err
 }
 
 // Summarizing is the view that a root's rows are made from, when they sum up other roots' rows.

@@ -164,7 +164,11 @@ func showSpec(t view.Target) (any, error) {
 		if labels := metadata["labels"]; labels != nil {
 			reply.Set("labels", prune(labels, most, &omitted))
 		}
-		if reply.Set("spec", prune(fields, most, &omitted)); omitted > 0 {
+		var spec any
+		if len(fields) > 0 {
+			spec = prune(fields, most, &omitted)
+		}
+		if reply.Set("spec", spec); omitted > 0 {
 			reply.Set("spec_omitted", omitted)
 		}
 		reply.Set("note", "only the fields that may leave the cluster are shown")

@@ -1,0 +1,52 @@
+package roots_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+)
+
+func TestGapsOfManyKindsFoldIntoGroups(t *testing.T) {
+	s := clusterRunning("eu", "prod")
+	s.About.Gaps = []snapshot.Gap{{Kind: "Secret", Cause: "forbidden"}, {Kind: "Widget.a.example.com", Cause: "forbidden"}}
+	replyHas(t, catalogtest.New(t, s).Ask(`{"from":"object"}`), `"kinds":["Secret","Widget.a.example.com"]`)
+	for i := range 40 {
+		s.About.Gaps = append(s.About.Gaps, snapshot.Gap{Kind: snapshot.GroupGap(fmt.Sprintf("g%02d.example.com", i)), Count: 5, Cause: "forbidden"})
+	}
+	f := catalogtest.New(t, s)
+	replyHas(t, f.Ask(`{"from":"object"}`), `"Secret","1 kind of a.example.com","5 kinds of g00.example.com"`, `"180 kinds of 36 other groups"]`)
+	replyHas(t, f.Ask(`{"from":"widgets"}`), `"total":0`, `"kinds":["Widget.a.example.com"]`)
+	replyHas(t, f.Ask(`{"from":"gadgets"}`), "unknown_root", "a group that was not read", "g00.example.com")
+}
+
+func TestAnObjectShowsNoPlaceThatEveryOlderRootHides(t *testing.T) {
+	f := catalogtest.New(t, collected(t, "eu", "prod", app{name: "a"}), collected(t, "vault", "prod", app{name: "b"}))
+	replyHas(t, f.Ask(`{"from":"object"}`), "vault", `"clusters":2`)
+	f.Configure(tenant.Settings{Policies: strings.Replace(forbidRoots("resource", "node", "gitops", "helm_release", "connected"), "] }", `] && resource.cluster == "vault" }`, 1)})
+	replyHas(t, f.Ask(`{"from":"object"}`), "!vault", `"clusters":1`, `"name":"a"`)
+
+	for roots, kinds := range map[string]string{"object": "", "object resource": "Deployment", "object node": "Node", "object connected": "ConfigMap Secret Service"} {
+		f.Caller.Narrow.Roots = strings.Fields(roots)
+		var got []string
+		for _, row := range decoded[struct{ Rows []struct{ Kind string } }](t, f.Ask(`{"from":"object","aggregate":{"group_by":"kind"},"order_by":"kind"}`)).Rows {
+			got = append(got, row.Kind)
+		}
+		if strings.Join(got, " ") != kinds {
+			t.Errorf("a token for %s sees %q", roots, got)
+		}
+	}
+	f.Caller.Narrow.Roots = []string{"resource", "connected"}
+	replyHas(t, f.Ask(`{"from":"object"}`)+f.Ask(`{"from":"svc"}`), "unknown_root", "!rows")
+}
+
+func TestALargeSpecIsCutToFit(t *testing.T) {
+	s := clusterRunning("eu", "prod")
+	rules := strings.Repeat(`{"host":"a-long-name.example.com"},`, 2000)
+	s.Objects = []snapshot.Object{{Kind: "Widget", Group: "example.com", Name: "w", Spec: json.RawMessage(`{"size":9007199254740993,"spec":{"rules":[` + rules + `{}]}}`)}}
+	replyHas(t, catalogtest.New(t, s).Get("object", "w", "spec"), `"spec":{"rules":[{"host"`, `"size":9007199254740993`, `"spec_omitted":`)
+}
