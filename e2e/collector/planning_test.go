@@ -39,15 +39,15 @@ func testNodeTotalsAgreeWithKubectl(t *testing.T, c *kube.Cluster) {
 {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: sandbox}, handler: sandbox, overhead: {podFixed: {cpu: 250m, memory: 120Mi}}}`)
 	asks := func(name, resources string) string { return "{name: " + name + ", image: a, " + resources + "}" }
 	small := asks("app", "resources: {requests: {cpu: 110m, memory: 100M}}")
+	// No pod here has pod-level requests, which the scheduler counts and kubectl 1.34 passes over.
 	for name, rest := range map[string]string{
 		"plain":       "containers: [" + small + ", " + asks("idle", "") + "]}",
 		"limits-only": "containers: [" + asks("app", "resources: {limits: {cpu: 300m, memory: 1Gi}}") + "]}",
 		"zero":        "containers: [" + asks("app", "resources: {requests: {cpu: '0'}, limits: {cpu: '2'}}") + "]}",
 		"sidecar": "containers: [" + small + "], initContainers: [" + asks("proxy", "restartPolicy: Always, resources: {requests: {cpu: 50m, memory: 64Mi}}") +
 			", " + asks("migrate", "resources: {requests: {cpu: 700m, memory: 16Mi}}") + "]}",
-		"overhead":  "runtimeClassName: sandbox, containers: [" + small + "]}",
-		"pod-level": "resources: {requests: {cpu: 900m, memory: 512Mi}}, containers: [" + small + "]}",
-		"finished":  "containers: [" + small + "]}, status: {phase: Succeeded}",
+		"overhead": "runtimeClassName: sandbox, containers: [" + small + "]}",
+		"finished": "containers: [" + small + "]}, status: {phase: Succeeded}",
 	} {
 		c.Create(t, "---\n{apiVersion: v1, kind: Pod, metadata: {name: "+name+", namespace: totals}, spec: {nodeName: full, "+rest+"}")
 	}
