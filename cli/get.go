@@ -10,6 +10,8 @@ import (
 
 	"github.com/rollcall/rollcall/cli/exit"
 	"github.com/rollcall/rollcall/cli/render"
+	"github.com/rollcall/rollcall/collector/kinds"
+	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/query"
 )
 
@@ -36,7 +38,11 @@ func (c *getCommand) Run(ctx context.Context, term *render.Terminal) error {
 	if kind, name, joined := strings.Cut(c.Kind, "/"); joined {
 		c.Kind, c.Names = kind, append(c.Names, name)
 	}
-	if c.AllNamespaces {
+	if view.Spells(c.Kind, kinds.Node) {
+		c.Kind = view.NodeRoot
+	}
+	clusterScoped := func(kind *kinds.Kind) bool { return kind.ClusterScoped && view.Spells(c.Kind, kind.GroupKind) }
+	if c.AllNamespaces || slices.ContainsFunc(kinds.All, clusterScoped) {
 		c.Namespace = ""
 	}
 	selector, err := labels.Parse(c.Selector)
@@ -44,11 +50,13 @@ func (c *getCommand) Run(ctx context.Context, term *render.Terminal) error {
 		return exit.Usagef("--selector: %w", err)
 	}
 	get, layout := c.objects, render.Layout{Flat: true}
-	if slices.Contains([]string{"po", "pod", "pods"}, strings.ToLower(c.Kind)) {
+	if view.Spells(c.Kind, kinds.Pod) {
 		get, layout.WideOnly = c.pods, []string{"node", "workload"}
 	}
 	return c.list(ctx, term, layout, func(a asker) (query.Reply, error) {
 		reply, err := get(ctx, a, selector)
+		// That a kind was read as its root is news only to one who asked with query.
+		reply.Hints = slices.DeleteFunc(reply.Hints, func(hint query.Hint) bool { return hint.Code == "read_as" })
 		if err == nil && len(reply.Rows) == 0 && len(c.Names) > 0 && !c.ExitCode {
 			return reply, c.notFound(reply)
 		}
@@ -62,7 +70,7 @@ func (c *getCommand) objects(ctx context.Context, a asker, selector labels.Selec
 		return query.Reply{}, err
 	}
 	where := labelConditions("label.", selector)
-	if len(c.Names) > 0 && root.Root == "resource" {
+	if len(c.Names) > 0 && root.Root == view.ResourceRoot {
 		// There, name is the service key that instances are merged on.
 		where.Set("workload", c.Names)
 	} else if len(c.Names) > 0 {

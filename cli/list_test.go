@@ -93,3 +93,22 @@ func TestGetPods(t *testing.T) {
 	u.run("get pods p9"+pods, exit.Failure).says("not_found")
 	u.run("get pods -l a==="+pods, exit.Usage)
 }
+
+func TestGetTakesKubectlsSpellings(t *testing.T) {
+	u := newUser(t)
+	u.write("objects.yaml", `---
+{apiVersion: v1, kind: Service, metadata: {name: cart, namespace: shop, labels: {tier: web}}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: till, namespace: shop}}
+---
+{apiVersion: v1, kind: Node, metadata: {name: node-1}}
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: cart-v2, namespace: shop, labels: {rollcall/service: cart}}}`)
+	const objects = " -o table --dump eu=~/objects.yaml"
+	u.run("get svc -l tier=web"+objects, 0).says("CLUSTER NAMESPACE NAME STATUS eu shop cart Healthy").omits("till", "Hint")
+	u.run("get deployments.apps/cart-v2"+objects, 0).says("eu shop cart-v2")
+	u.run("get nodes -n shop"+objects, 0).says("eu node-1")
+	u.run("get services til"+objects, exit.Failure).says("Did you mean till?")
+	u.run("get services -n other"+objects, 0).says("No rows.")
+	u.run("get servces"+objects, exit.Failure).says("unknown_root")
+}

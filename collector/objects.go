@@ -53,6 +53,10 @@ func (s *survey) objectRecord(ref snapshot.Ref, obj object.Object) snapshot.Obje
 	}
 	meta := obj.Metadata()
 	record.Created, record.Labels = meta.Created, publish(meta.Labels)
+	record.RemovedIn = s.removedIn(meta)
+	if quota, isQuota := obj.(*kinds.Quota); isQuota {
+		record.QuotaUsed = quota.HighestUse()
+	}
 	if meta.Rule != nil {
 		record.Hosts = atMost(maxHosts, meta.Rule.Hosts)
 	}

@@ -35,10 +35,14 @@ func newTable(rows []value, layout Layout) table {
 	if layout.Flat {
 		split = flatLinesOf
 	}
+	hidden := layout.WideOnly
+	if layout.Wide {
+		hidden = nil
+	} else if layout.Flat && !slices.ContainsFunc(rows, func(row value) bool { return kindOf(row) != kindOf(rows[0]) }) {
+		hidden = append(hidden, "kind", "group")
+	}
 	for i, row := range rows {
-		if !layout.Wide {
-			row = row.without(layout.WideOnly...)
-		}
+		row = row.without(hidden...)
 		for n, cells := range split(withOmittedInline(row.without(untrustedKey))) {
 			line := tableLine{cells: cells}
 			if layout.Numbered && n == 0 {
@@ -55,6 +59,8 @@ func newTable(rows []value, layout Layout) table {
 	})
 	return t
 }
+
+func kindOf(row value) string { return row.get("kind").text + "." + row.get("group").text }
 
 // add puts a column that earlier lines lack where this line has it.
 func (t *table) add(line tableLine) {

@@ -1,7 +1,12 @@
 package kinds
 
 import (
+	"fmt"
+	"maps"
+	"math"
 	"regexp"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -32,8 +37,7 @@ func governsNamespace[T object.Object](_ Cluster, obj T) []snapshot.Edge {
 	return []snapshot.Edge{{Type: snapshot.Governs, From: meta.Ref(), To: Namespace.Ref("", meta.Namespace)}}
 }
 
-// judgeQuota holds a quota to be at fault only once it has refused a workload's pod. One that is full
-// of what every pod needs is a risk, and one that is full of anything else is doing its job.
+// judgeQuota holds a quota to be at fault only once it has refused a workload's pod. One that is nearly full is a risk.
 func judgeQuota(c Cluster, q *Quota) Judgement {
 	refusal := regexp.MustCompile(`exceeded quota: ` + regexp.QuoteMeta(q.Name) + `($|[, ])`)
 	for _, w := range c.Select(q.Namespace, labels.Everything()) {
@@ -45,11 +49,41 @@ func judgeQuota(c Cluster, q *Quota) Judgement {
 		return noStatus
 	}
 	j := healthy
-	for _, resource := range []string{"pods", "count/pods", "cpu", "memory", "requests.cpu", "requests.memory", "limits.cpu", "limits.memory"} {
-		if hard := q.Status.Hard[resource]; hard > 0 && q.Status.Used[resource] >= hard {
-			j.AtRisk = &snapshot.Verdict{Status: snapshot.Degraded, Reason: reasons.QuotaFull, Message: "its " + resource + " is used up, so that the next pod will be refused"}
-			break
-		}
+	switch resource, percent := q.fullest(q.limitsGrowth); {
+	case percent >= 100:
+		j.AtRisk = &snapshot.Verdict{Status: snapshot.Degraded, Reason: reasons.QuotaFull, Message: "its " + resource + " is used up, so that the next to need it will be refused"}
+	case percent >= nearlyFullPercent:
+		j.AtRisk = &snapshot.Verdict{Status: snapshot.Degraded, Reason: reasons.QuotaNearlyFull, Message: fmt.Sprintf("%.0f%% of its %s is used", math.Floor(percent), resource)}
 	}
 	return j
+}
+
+// nearlyFullPercent leaves less than a rolling update's surge usually needs.
+const nearlyFullPercent = 90
+
+// limitsGrowth is false for a small count of objects, such as one load balancer, which is meant to be used up.
+func (q *Quota) limitsGrowth(resource string) bool {
+	const smallCount = 10 * 1000
+	return q.Status.Hard[resource] >= smallCount || strings.HasPrefix(resource, "requests.") || strings.HasPrefix(resource, "limits.") ||
+		slices.Contains([]string{"pods", "count/pods", "cpu", "memory"}, resource)
+}
+
+// fullest passes over an amount of zero, which forbids a thing and cannot run out.
+func (q *Quota) fullest(counts func(resource string) bool) (resource string, percent float64) {
+	for _, name := range slices.Sorted(maps.Keys(q.Status.Hard)) {
+		used, known := q.Status.Used[name]
+		if hard := q.Status.Hard[name]; known && hard > 0 && counts(name) && (resource == "" || 100*float64(used)/float64(hard) > percent) {
+			resource, percent = name, 100*float64(used)/float64(hard)
+		}
+	}
+	return resource, percent
+}
+
+// HighestUse is the highest percentage that is used of any amount, or nil if the quota reports none.
+func (q *Quota) HighestUse() *float64 {
+	resource, percent := q.fullest(func(string) bool { return true })
+	if resource == "" || q.Malformed != "" {
+		return nil
+	}
+	return new(math.Round(percent*10) / 10)
 }

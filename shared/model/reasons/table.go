@@ -106,6 +106,7 @@ var (
 	WebhookUnavailable   = declare("WebhookUnavailable", Reason{Meaning: "A webhook that fails closed cannot answer.", Outage: true})
 	WebhookSkipped       = declare("WebhookSkipped", Reason{Meaning: "A webhook that fails open cannot answer."})
 	QuotaFull            = declare("QuotaFull", Reason{Meaning: "A quota will refuse the next pod."})
+	QuotaNearlyFull      = declare("QuotaNearlyFull", Reason{Meaning: "Nine tenths of a quota are used."})
 	WaitForFirstConsumer = declare("WaitForFirstConsumer", Reason{Meaning: "A claim gets its volume once a pod of it has a node."})
 	VolumeFailed         = declare("VolumeFailed", Reason{Meaning: "A volume could not be reclaimed."})
 	Released             = declare("Released", Reason{Meaning: "A volume is kept after its claim was deleted."})
