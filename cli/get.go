@@ -12,6 +12,7 @@ import (
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/shared/catalog/view"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
 )
 
@@ -65,11 +66,16 @@ func (c *getCommand) Run(ctx context.Context, term *render.Terminal) error {
 }
 
 func (c *getCommand) objects(ctx context.Context, a asker, selector labels.Selector) (query.Reply, error) {
-	root, err := describe(ctx, a, c.Kind)
+	from, where := c.Kind, labelConditions("label.", selector)
+	// resource knows more of a workload than object does, such as how many pods are ready.
+	if i := slices.IndexFunc(snapshot.ControllerKinds, func(kind snapshot.GroupKind) bool { return view.Spells(c.Kind, kind) }); i >= 0 {
+		from = view.ResourceRoot
+		where.Set("kind", snapshot.ControllerKinds[i].Kind)
+	}
+	root, err := describe(ctx, a, from)
 	if err != nil {
 		return query.Reply{}, err
 	}
-	where := labelConditions("label.", selector)
 	if len(c.Names) > 0 && root.Root == view.ResourceRoot {
 		// There, name is the service key that instances are merged on.
 		where.Set("workload", c.Names)
@@ -80,9 +86,11 @@ func (c *getCommand) objects(ctx context.Context, a asker, selector labels.Selec
 	if !hasFacet(root, "namespace") {
 		place.Namespace = ""
 	}
-	arguments := place.within(c.Kind, where)
+	arguments := place.within(from, where)
 	if c.Output == "wide" {
-		arguments.widen(root, nil)
+		arguments.widen(root, nil, wideFacets)
+	} else {
+		arguments.widen(root, nil, []string{"host", "expires_at", "quota_used"})
 	}
 	return arguments.sendAll(ctx, a)
 }

@@ -73,12 +73,13 @@ func omitsInstances(row json.RawMessage) bool {
 
 // wideFacets are what -o wide adds, of those that a root has.
 var wideFacets = []string{
-	"environment", "owner", "replicas", "restart_count", "images", "node", "host", "expires_at", "changed_at", "changed_by",
+	"environment", "owner", "replicas", "restart_count", "images", "node", "host", "expires_at", "quota_used", "changed_at", "changed_by",
 	"instance_type", "pods", "cpu_requested_percent", "memory_requested_percent", "status_since", "created",
 }
 
-func (q queryArguments) widen(root engine.Description, selected []string) {
-	extra := slices.DeleteFunc(slices.Clone(wideFacets), func(name string) bool { return !hasFacet(root, name) })
+// widen selects, beside what is selected already, the wanted facets that the root has.
+func (q queryArguments) widen(root engine.Description, selected, wanted []string) {
+	extra := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return !hasFacet(root, name) })
 	q["select"] = query.Marshal(slices.Concat(selected, extra))
 }
 
@@ -96,7 +97,9 @@ func hasFacet(root engine.Description, name string) bool {
 
 // list asks, prints the rows, and ends as --exit-code wants.
 func (f listFlags) list(ctx context.Context, term *render.Terminal, layout render.Layout, question func(asker) (query.Reply, error)) error {
-	layout.Wide = f.Output == "wide"
+	if layout.Wide = f.Output == "wide"; layout.Wide || layout.Flat {
+		layout.IfSet = wideFacets
+	}
 	return f.withCatalog(ctx, term, func(a asker) error {
 		reply, err := question(f.asOf(a))
 		if err == nil && f.Output == "csv" {

@@ -107,6 +107,7 @@ func TestGetTakesKubectlsSpellings(t *testing.T) {
 	const objects = " -o table --dump eu=~/objects.yaml"
 	u.run("get svc -l tier=web"+objects, 0).says("CLUSTER NAMESPACE NAME STATUS eu shop cart Healthy").omits("till", "Hint")
 	u.run("get deployments.apps/cart-v2"+objects, 0).says("eu shop cart-v2")
+	u.run("get deploy -o table"+shop, 0).says("NAME STATUS READY eu shop cart Healthy 2/2")
 	u.run("get nodes -n shop"+objects, 0).says("eu node-1")
 	u.run("get services til"+objects, exit.Failure).says("Did you mean till?")
 	u.run("get services -n other"+objects, 0).says("No rows.")

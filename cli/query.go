@@ -58,7 +58,7 @@ func (c *queryCommand) Run(ctx context.Context, term *render.Terminal) error {
 			if err != nil {
 				return query.Reply{}, err
 			}
-			arguments.widen(root, request.Select)
+			arguments.widen(root, request.Select, wideFacets)
 		}
 		return arguments.send(ctx, a)
 	})

@@ -16,6 +16,8 @@ type Layout struct {
 	Wide bool
 	// WideOnly are the columns that only a wide table has.
 	WideOnly []string
+	// IfSet are columns that nobody asked for by name, and that are blank where they are null or empty.
+	IfSet []string
 	// Flat gives each instance a whole line, as kubectl would.
 	Flat bool
 	// Aggregate is the query's, if it has one.

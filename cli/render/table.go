@@ -44,6 +44,9 @@ func newTable(rows []value, layout Layout) table {
 	for i, row := range rows {
 		row = row.without(hidden...)
 		for n, cells := range split(withOmittedInline(row.without(untrustedKey))) {
+			cells.parts = slices.DeleteFunc(slices.Clone(cells.parts), func(cell value) bool {
+				return cell.shape != scalarShape && len(cell.parts) == 0 && slices.Contains(layout.IfSet, cell.key)
+			})
 			line := tableLine{cells: cells}
 			if layout.Numbered && n == 0 {
 				line.number = strconv.Itoa(i + 1)
