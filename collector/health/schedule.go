@@ -1,13 +1,9 @@
 package health
 
 import (
-	"cmp"
-	"strings"
 	"time"
-	_ "time/tzdata" // the collector's image has no zone files
 
-	"github.com/robfig/cron/v3"
-
+	"github.com/rollcall/rollcall/collector/health/rules"
 	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -22,7 +18,7 @@ const (
 // overdue finds a CronJob whose controller has let a run's time go by.
 func (e Evidence) overdue(w Workload) (snapshot.Verdict, bool) {
 	c := w.Controller
-	schedule := parseSchedule(c.Spec.Schedule, c.Spec.TimeZone)
+	schedule := rules.ParseSchedule(c.Spec.Schedule, c.Spec.TimeZone)
 	if schedule == nil || !c.HasStatus || c.Created.IsZero() && c.Status.LastScheduleTime.IsZero() {
 		return snapshot.Verdict{}, false
 	}
@@ -39,19 +35,4 @@ func (e Evidence) overdue(w Workload) (snapshot.Verdict, bool) {
 		grace, message = forbidGrace, message+", since an earlier one has not ended"
 	}
 	return since(verdict(snapshot.Degraded, reasons.ScheduleOverdue, message), due.UTC()), e.Older(due, grace)
-}
-
-// parseSchedule gives nil for a schedule that cannot be read.
-func parseSchedule(text, zone string) cron.Schedule {
-	if !strings.Contains(text, "TZ=") {
-		text = "CRON_TZ=" + cmp.Or(zone, "UTC") + " " + text
-	}
-	if !strings.Contains(text, " ") { // the parser would panic
-		return nil
-	}
-	schedule, err := cron.ParseStandard(text)
-	if err != nil {
-		return nil
-	}
-	return schedule
 }

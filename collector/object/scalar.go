@@ -12,11 +12,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/rollcall/rollcall/collector/health/rules"
 	"github.com/rollcall/rollcall/shared/model/redact"
 )
 
 // MaxMessage is how many bytes of a message leave a cluster.
-const MaxMessage = 600
+const MaxMessage = rules.MaxMessage
 
 const (
 	maxString   = 512
@@ -74,24 +75,13 @@ func decodeBool(dec *jsontext.Decoder, b *bool) error {
 	return err
 }
 
-// timeLayouts are RFC 3339 and the spellings that YAML libraries rewrite it to.
-var timeLayouts = []string{
-	time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 Z07:00",
-	"2006-01-02 15:04:05 -0700 MST", "2006-01-02T15:04:05", time.DateTime, time.DateOnly,
-}
-
 func parseTime(dec *jsontext.Decoder) (time.Time, error) {
 	text, err := scalar(dec)
 	if text == "" {
 		return time.Time{}, err
 	}
-	for _, layout := range timeLayouts {
-		if t, err := time.Parse(layout, strings.ToUpper(text)); err == nil {
-			if t.Unix() <= 0 || t.Year() > 9000 {
-				return time.Time{}, nil // runtimes write the epoch for "never"
-			}
-			return t.UTC().Truncate(time.Second), nil
-		}
+	if t, ok := rules.ParseTime(text); ok {
+		return t, nil
 	}
 	return time.Time{}, errShape
 }
@@ -136,7 +126,7 @@ func (m *Message) drop(secrets []string) { *m = Message(redact.Without(string(*m
 // Word is a reason or phase. Answers show it as Rollcall's own text, so it is never a sentence.
 type Word string
 
-var oneWord = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,47}$`)
+var oneWord = rules.OneWord
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
 func (w *Word) UnmarshalJSONFrom(dec *jsontext.Decoder) error {

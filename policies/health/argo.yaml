@@ -90,9 +90,9 @@
     - degraded: items(status.environments).exists(e, text(e.phase) == 'failure')
       reason: GateFailed
       message: status.environments.filter(e, text(e.phase) == 'failure').map(e, text(e.branch))
-    - degraded: kind == 'PromotionStrategy' && isTrue('Ready') && has(status.environments) && size(items(status.environments)) == 0
+    - degraded: kind == 'PromotionStrategy' && isTrue('Ready') && number(condition('Ready').observedGeneration) >= number(metadata.generation) && size(items(status.environments)) == 0
       reason: NoEnvironments
-    - degraded: kind == 'ArgoCDCommitStatus' && has(status.applicationsSelected) && size(items(status.applicationsSelected)) == 0
+    - degraded: kind == 'ArgoCDCommitStatus' && isTrue('Ready') && number(condition('Ready').observedGeneration) >= number(metadata.generation) && size(items(status.applicationsSelected)) == 0
       reason: NoApplications
     - progressing: ([status] + items(status.environments)).exists(e, text(e.active.dry.sha) != text(e.proposed.dry.sha)) || items(status.environments).exists(e, text(e.phase) == 'pending')
       reason: Promoting

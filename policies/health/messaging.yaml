@@ -35,6 +35,8 @@
         text(status.brokersState[id].gracefulActionState.cruiseControlState).matches('Error|Failed'))
       reason: BrokerNotInSync
       after: 30m
+    - degraded: text(status.state) == 'ClusterRunning' && text(status.cruiseControlTopicStatus) == 'CruiseControlTopicNotReady'
+      reason: CruiseControlNotReady
 
 - group: platform.confluent.io
   kinds: [Kafka, Zookeeper, KRaftController, Connect, ControlCenter, KsqlDB, SchemaRegistry, KafkaRestProxy]

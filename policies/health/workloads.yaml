@@ -4,7 +4,10 @@
   wanted: "kind == 'DaemonSet' ? status.desiredNumberScheduled : has(spec.replicas) ? spec.replicas : 1"
   ready: "kind == 'DaemonSet' ? status.numberReady : has(status.readyReplicas) ? status.readyReplicas : status.updatedReadyReplicas"
   checks:
-    - degraded: items(status.conditions).exists(c, text(c.type).startsWith('Failed') && text(c.status) == 'True')
+    # A failure is harmless once every pod that is wanted is updated and ready.
+    - degraded: >-
+        items(status.conditions).exists(c, text(c.type).startsWith('Failed') && text(c.status) == 'True') &&
+        !(has(status.updatedReadyReplicas) && number(status.updatedReadyReplicas) >= number(spec.replicas))
       from: status.conditions.filter(c, text(c.type).startsWith('Failed') && text(c.status) == 'True')
       reason: FailedCreate
     - degraded: reason('Progressing') == 'ProgressDeadlineExceeded'

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -145,17 +146,21 @@ func (d document) conditions() []condition {
 		}
 	}
 	// Gateway API, and the policies that follow it, report for each thing that they are attached to.
+	var attached []condition
+	latest := 0
 	for _, list := range []string{"parents", "ancestors", "listeners"} {
 		holders, _ := d.status(list).([]any)
 		for _, holder := range holders {
 			for _, name := range []string{"Accepted", "ResolvedRefs", "Programmed"} {
 				if entry := findCondition(holder, name); entry != nil {
-					conditions = append(conditions, asCondition(entry))
+					attached = append(attached, asCondition(entry))
+					latest = max(latest, attached[len(attached)-1].generation)
 				}
 			}
 		}
 	}
-	return conditions
+	// A controller that no longer has the object may never remove its entry.
+	return append(conditions, slices.DeleteFunc(attached, func(c condition) bool { return 0 < c.generation && c.generation < latest })...)
 }
 
 // findCondition returns the last entry of a type among the conditions of holder, or nil.

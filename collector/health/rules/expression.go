@@ -15,7 +15,6 @@ import (
 	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/ext"
 	"github.com/google/cel-go/interpreter"
-	"github.com/robfig/cron/v3"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -142,21 +141,6 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 	options = append(options, ofCondition("condition", cel.DynType, func(c any) any { fields, _ := c.(map[string]any); return fields })...)
 	return cel.NewEnv(options...)
 })
-
-// nextRun gives the first time of a cron schedule after another time, or null. A schedule that
-// cannot be read is the operator's to report.
-func nextRun(schedule, after ref.Val) ref.Val {
-	text, last := asText(schedule.Value()), asTime(after.Value())
-	// The parser panics on a time zone with nothing after it.
-	if last.IsZero() || strings.Contains(text, "=") && !strings.Contains(text, " ") {
-		return types.NullValue
-	}
-	parsed, err := cron.ParseStandard(text)
-	if err != nil {
-		return types.NullValue
-	}
-	return types.Timestamp{Time: parsed.Next(last)}
-}
 
 // lenient declares a conversion that gives the zero value for an absent field.
 func lenient(name string, result *cel.Type, convert func(any) any) cel.EnvOption {

@@ -33,7 +33,7 @@ type Result struct {
 	// JudgedBy is empty when the object has no verdict.
 	JudgedBy  snapshot.Judge
 	ExpiresAt time.Time
-	// Newest is the latest time at which a condition was written.
+	// Newest is the latest time of a condition, or of a field such as status.lastScheduleTime.
 	Newest time.Time
 	// Wanted and Ready count the pods of a controller. Either may be nil.
 	Wanted, Ready *int
@@ -73,7 +73,7 @@ func found(status snapshot.Status, reason string) finding {
 // because takes the time and message of a condition, and its reason if that is one word.
 func (f finding) because(c condition) finding {
 	f.Since, f.Message = c.since, c.message
-	if OneWord(c.reason) {
+	if OneWord.MatchString(c.reason) {
 		f.Reason = c.reason
 	} else if f.Message == "" {
 		f.Message = c.reason
@@ -81,10 +81,8 @@ func (f finding) because(c condition) finding {
 	return f
 }
 
-var oneWord = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,47}$`)
-
-// OneWord reports whether a reason can be shown as Rollcall's own text.
-func OneWord(reason string) bool { return oneWord.MatchString(reason) }
+// OneWord matches a reason that can be shown as Rollcall's own text.
+var OneWord = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,47}$`)
 
 // At gives the verdict at a time, and what puts a working object at risk. clocked is false when
 // the time is only the object's own, which cannot tell how long a state has lasted.
@@ -186,6 +184,12 @@ func (r *Result) finish(doc document) {
 	for _, c := range doc.conditions() {
 		r.Newest = slices.MaxFunc([]time.Time{r.Newest, c.since, c.updated}, time.Time.Compare)
 	}
+	fields, _ := doc["status"].(map[string]any)
+	for name, value := range fields {
+		if t := asTime(value); strings.HasPrefix(name, "last") && t.After(r.Newest) {
+			r.Newest = t
+		}
+	}
 	if r.current.Status == snapshot.Healthy {
 		r.current.Reason, r.current.Message = "", ""
 	}
@@ -201,7 +205,7 @@ func (f *finding) mask(doc document) {
 	}
 	secrets := secretValues(doc["spec"], false, nil)
 	f.Message = redact.Text(strings.TrimSpace(redact.Without(f.Message, secrets)), MaxMessage)
-	if f.Reason != "" && !OneWord(redact.Text(redact.Without(f.Reason, secrets), MaxMessage)) {
+	if f.Reason != "" && !OneWord.MatchString(redact.Text(redact.Without(f.Reason, secrets), MaxMessage)) {
 		f.Reason = "Other"
 	}
 }

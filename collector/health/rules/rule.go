@@ -160,7 +160,7 @@ func (c *check) prepare() error {
 		return errors.New("a check needs exactly one of healthy, progressing, degraded, suspended, unknown and atRisk")
 	case c.Due != nil && c.status != snapshot.Degraded:
 		return errors.New("due goes with degraded or atRisk")
-	case c.Reason != "" && !OneWord(c.Reason):
+	case c.Reason != "" && !OneWord.MatchString(c.Reason):
 		return fmt.Errorf("the reason %q is not one word", c.Reason)
 	}
 	return nil

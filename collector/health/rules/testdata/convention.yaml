@@ -17,6 +17,11 @@
       - {type: Error, status: "True", lastTransitionTime: "2026-03-01T00:00:00Z"}
       - {type: Ready, status: true, lastTransitionTime: "2026-03-02T00:00:00Z"}
 - {is: Degraded Conflicted, status: {ancestors: [{conditions: [{type: Accepted, status: "False", reason: Conflicted}]}]}}
+- is: Healthy
+  status:
+    parents:
+      - {conditions: [{type: Accepted, status: "False", observedGeneration: 1}]}
+      - {conditions: [{type: Accepted, status: "True", observedGeneration: 2}]}
 # Time to settle, and to finish.
 - {is: Progressing Failed, conditions: Ready=False/Failed, age: 119s}
 - {is: Degraded Failed, conditions: Ready=False/Failed, age: 2m}

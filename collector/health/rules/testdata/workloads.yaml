@@ -2,3 +2,4 @@
 - {kind: CloneSet.apps.kruise.io, is: Progressing ReplicasNotReady; 0/2, spec: {replicas: 2}, status: {observedGeneration: 1}}
 - {kind: DaemonSet.apps.kruise.io, is: Healthy; 4/4, status: {observedGeneration: 1, desiredNumberScheduled: 4, numberReady: 4}}
 - {kind: StatefulSet.apps.kruise.io, is: Suspended ScaledToZero; 0/0, spec: {replicas: 0}, status: {observedGeneration: 1}}
+- {kind: CloneSet.apps.kruise.io, is: Healthy; 2/2, conditions: FailedUpdate=True, spec: {replicas: 2}, status: {observedGeneration: 1, readyReplicas: 2, updatedReadyReplicas: 2}}
