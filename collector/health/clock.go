@@ -60,7 +60,7 @@ func (e Evidence) JustCreated(meta *object.Meta) bool {
 
 // StuckTerminating finds an object that was deleted long ago, and is still there.
 func (e Evidence) StuckTerminating(meta *object.Meta) (snapshot.Verdict, bool) {
-	if !e.Older(meta.Deletion.At, deletionGrace) {
+	if !e.Clocked(meta) || !e.Older(meta.Deletion.At, deletionGrace) {
 		return snapshot.Verdict{}, false
 	}
 	message := "it was deleted, and does not go"

@@ -61,7 +61,10 @@ func Assess(c Cluster, kind *Kind, obj object.Object) Judgement {
 	if j.Status == "" && len(c.EdgesFrom(meta.Ref())) > 0 && kind.Generic {
 		j = brokenBackend(c, meta.Ref())
 	}
-	settling := e.Fresh(meta, j.Since, health.SettleTime) || j.Since.IsZero() && e.JustCreated(meta)
+	settling := e.Fresh(meta, j.Since, health.SettleTime)
+	if j.Since.IsZero() || j.Cause.Name != "" { // the cause has had its own time to settle
+		settling = e.JustCreated(meta)
+	}
 	if j.Status == snapshot.Degraded && !kind.Immediate && settling {
 		j.Status = snapshot.Progressing
 	}

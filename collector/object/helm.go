@@ -81,7 +81,8 @@ func unpackRelease(c *Config) ([]byte, error) {
 func secretValues(values jsontext.Value) []string {
 	var secrets []string
 	dec := jsontext.NewDecoder(bytes.NewReader(values), jsontext.AllowDuplicateNames(true))
-	secretDepth := 0
+	// A list of settings, such as env, gives the name in a member of its own, before "value".
+	secretDepth, member, namedSecret := 0, "", false
 	for {
 		token, err := dec.ReadToken()
 		if err != nil {
@@ -92,8 +93,14 @@ func secretValues(values jsontext.Value) []string {
 		}
 		depth := dec.StackDepth()
 		container, position := dec.StackIndex(depth)
-		switch isName := container == '{' && position%2 == 1; {
-		case !isName && secretDepth > 0 && depth >= secretDepth:
+		isName := container == '{' && position%2 == 1
+		if isName {
+			member = token.String()
+		} else if member == "name" {
+			namedSecret = redact.SecretName(token.String())
+		}
+		switch {
+		case !isName && (secretDepth > 0 && depth >= secretDepth || member == "value" && namedSecret):
 			secrets = append(secrets, token.String())
 		case !isName:
 			secrets = append(secrets, redact.Embedded(token.String())...)

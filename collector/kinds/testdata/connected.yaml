@@ -4,8 +4,7 @@
   want: {connected Service/it: Healthy}
   objects:
     - &deployment {kind: Deployment, metadata: {name: web},
-         spec: {replicas: 3, template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
+         spec: {replicas: 3, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3}}
     - &pod {kind: Pod, metadata: {name: web-5d9f7-abcde, creationTimestamp: <-24h>, labels: {app: web}, ownerReferences: [{kind: ReplicaSet, name: web-5d9f7, controller: true}]},
          spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]},
@@ -46,8 +45,7 @@
   want: {connected Service/it: Suspended ScaledToZero}
   objects:
     - {kind: Deployment, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 0}, status: {}}
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 0}, status: {}}
     - &podList {kind: PodList, items: []}
     - *service
 
@@ -55,8 +53,7 @@
   want: {connected Service/it: Suspended ScaledToZero}
   objects:
     - {kind: StatefulSet, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 0}, status: {}}
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 0}, status: {}}
     - *podList
     - {kind: Service, metadata: {name: it}, spec: {selector: {statefulset.kubernetes.io/pod-name: web-0}}}
 

@@ -4,8 +4,7 @@
   want: {Deployment/web: Degraded ProgressDeadlineExceeded}
   objects:
     - &deployment {kind: Deployment, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
          status: {observedGeneration: 1, replicas: 4, updatedReplicas: 1, readyReplicas: 3, availableReplicas: 3, conditions: [{type: Progressing, status: false, reason: ProgressDeadlineExceeded}]}}
 
 - name: "past its deadline, with the new pod's reason"
@@ -21,8 +20,7 @@
   want: {Deployment/web: "Degraded ImagePullBackOff: denied"}
   objects:
     - &deployment2 {kind: Deployment, metadata: {name: web},
-         spec: {replicas: 3, template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
+         spec: {replicas: 3, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3}}
     - {kind: Pod, metadata: {name: web-5d9f7-abcde, creationTimestamp: <-24h>, labels: {app: web}, ownerReferences: [{kind: ReplicaSet, name: web-5d9f7, controller: true}]},
          spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]},
@@ -33,16 +31,14 @@
   want: {Deployment/web: Degraded FailedCreate}
   objects:
     - {kind: Deployment, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 1, availableReplicas: 1, conditions: [{type: ReplicaFailure, status: true, reason: FailedCreate}]}}
 
 - name: a StatefulSet over quota
   want: {StatefulSet/web: "Degraded FailedCreate: quota"}
   objects:
     - {kind: StatefulSet, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 4},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 4},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3}}
     - {kind: Event, metadata: {name: web.FailedCreate}, involvedObject: {kind: StatefulSet, name: web}, type: Warning, reason: FailedCreate, message: "exceeded quota", lastTimestamp: <-1m>}
 
@@ -50,8 +46,7 @@
   want: {Deployment/web: "Degraded MinimumReplicasUnavailable: 1 of 3"}
   objects:
     - &deployment3 {kind: Deployment, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 1, availableReplicas: 1, conditions: [{type: Available, status: false}, {type: Progressing, status: true, reason: NewReplicaSetAvailable}]}}
 
 - name: scaling up
@@ -74,8 +69,7 @@
   want: {Deployment/web: Progressing WaitingForReplicas}
   objects:
     - &deployment4 {kind: Deployment, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 1, availableReplicas: 1}}
     - {kind: Pod, metadata: {name: web-5d9f7-abcde, creationTimestamp: <-2m>, labels: {app: web}, ownerReferences: [{kind: ReplicaSet, name: web-5d9f7, controller: true}]},
          spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]},
@@ -104,31 +98,27 @@
   want: {Deployment/web: "Progressing RollingOut: 1 of 3"}
   objects:
     - {kind: Deployment, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
          status: {observedGeneration: 1, replicas: 3, readyReplicas: 3, updatedReplicas: 1, currentRevision: a, updateRevision: b}}
 
 - name: spec not seen
   want: {Deployment/web: Progressing SpecNotObserved}
   objects:
     - {kind: Deployment, metadata: {name: web, generation: 2},
-         spec: {replicas: 3, template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
+         spec: {replicas: 3, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3}}
 
 - name: scaled to zero
   want: {Deployment/web: Suspended ScaledToZero}
   objects:
     - {kind: Deployment, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 0}, status: {}}
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 0}, status: {}}
 
 - name: paused
   want: {Deployment/web: Suspended Paused}
   objects:
     - &deployment5 {kind: Deployment, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3, paused: true},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3, paused: true},
          status: {observedGeneration: 1, replicas: 3, readyReplicas: 3, updatedReplicas: 1, currentRevision: a, updateRevision: b}}
 
 - name: paused and crashing
@@ -143,56 +133,49 @@
   want: {DaemonSet/web: Suspended NoMatchingNodes}
   objects:
     - {kind: DaemonSet, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
          status: {observedGeneration: 1}}
 
 - name: OnDelete
   want: {StatefulSet/web: "Healthy PartiallyUpdated: 1 of 3"}
   objects:
     - {kind: StatefulSet, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3, updateStrategy: {type: OnDelete}},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3, updateStrategy: {type: OnDelete}},
          status: {observedGeneration: 1, replicas: 3, readyReplicas: 3, updatedReplicas: 1, currentRevision: a, updateRevision: b}}
 
 - name: partition reached
   want: {StatefulSet/web: "Healthy PartiallyUpdated: 1 of 3"}
   objects:
     - {kind: StatefulSet, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3, updateStrategy: {rollingUpdate: {partition: 2}}},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3, updateStrategy: {rollingUpdate: {partition: 2}}},
          status: {observedGeneration: 1, replicas: 3, readyReplicas: 3, updatedReplicas: 1, currentRevision: a, updateRevision: b}}
 
 - name: partition not reached
   want: {StatefulSet/web: Progressing RollingOut}
   objects:
     - {kind: StatefulSet, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3, updateStrategy: {rollingUpdate: {partition: 1}}},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3, updateStrategy: {rollingUpdate: {partition: 1}}},
          status: {observedGeneration: 1, replicas: 3, readyReplicas: 3, updatedReplicas: 1, currentRevision: a, updateRevision: b}}
 
 - name: an aborted Rollout
   want: {Rollout/web: Degraded RolloutAborted}
   objects:
     - {kind: Rollout, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3, abort: true, conditions: {}}}
 
 - name: "a canary's pause"
   want: {Rollout/web: Suspended CanaryPauseStep}
   objects:
     - {kind: Rollout, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
          status: {observedGeneration: 1, replicas: 3, readyReplicas: 3, updatedReplicas: 1, currentRevision: a, updateRevision: b, pauseConditions: [{reason: CanaryPauseStep}]}}
 
 - name: a manifest
   want: {Deployment/web: Unknown NoStatus}
   objects:
     - {kind: Deployment, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}}}
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}}}
 
 - name: no spec
   want: {Deployment/web: Unknown Unreadable}
@@ -203,16 +186,14 @@
   want: {Deployment/web: "Unknown Unreadable: spec.replicas"}
   objects:
     - {kind: Deployment, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: many},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: many},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3}}
 
 - name: an odd quantity
   want: {Deployment/web: "Unknown Unreadable: cpu"}
   objects:
     - {kind: Deployment, metadata: {name: web},
-         spec: {replicas: 3, template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, resources: {limits: {cpu: 1e999999999}}}]}}},
+         spec: {replicas: 3, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, resources: {limits: {cpu: 1e999999999}}}]}}},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3}}
 
 - name: a short deadline
@@ -234,8 +215,7 @@
   want: {Deployment/web: "Degraded OOMKilled: memory limit 128Mi"}
   objects:
     - {kind: Deployment, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 1},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 1},
          status: {observedGeneration: 1, replicas: 1, updatedReplicas: 1, conditions: [{type: Available, status: false}]}}
     - {kind: Pod, metadata: {name: web-5d9f7-abcde, creationTimestamp: <-24h>, labels: {app: web}, ownerReferences: [{kind: ReplicaSet, name: web-5d9f7, controller: true}]},
          spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]},

@@ -4,8 +4,7 @@
   want: {Deployment/web: "Degraded Flapping: Liveness probe failed"}
   objects:
     - &deployment {kind: Deployment, metadata: {name: web},
-         spec: {replicas: 3, template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
+         spec: {replicas: 3, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3}}
     - &pod {kind: Pod, metadata: {name: web-5d9f7-abcde, creationTimestamp: <-24h>, labels: {app: web}, ownerReferences: [{kind: ReplicaSet, name: web-5d9f7, controller: true}]},
          spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]},

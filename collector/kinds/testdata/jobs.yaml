@@ -4,8 +4,7 @@
   want: {Job/web: Healthy Completed}
   objects:
     - {kind: Job, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
          status: {failed: 2, conditions: [{type: Complete, status: true}]}}
     - &pod {kind: Pod, metadata: {name: web-a, creationTimestamp: <-24h>, labels: {app: web}, ownerReferences: [{kind: Job, name: web, controller: true}]},
          spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never},
@@ -15,8 +14,7 @@
   want: {Job/web: Progressing Retrying}
   objects:
     - {kind: Job, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
          status: {failed: 1, active: 1}}
     - *pod
 
@@ -24,8 +22,7 @@
   want: {Job/web: "Degraded BackoffLimitExceeded: exit code 1"}
   objects:
     - &job {kind: Job, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
          status: {conditions: [{type: Failed, status: true, reason: BackoffLimitExceeded, lastTransitionTime: <-55m>}]}}
     - *pod
 
@@ -41,8 +38,7 @@
   want: {Job/web: Degraded ImagePullBackOff}
   objects:
     - &job2 {kind: Job, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
          status: {active: 1}}
     - {kind: Pod, metadata: {name: web-a, creationTimestamp: <-24h>, labels: {app: web}, ownerReferences: [{kind: Job, name: web, controller: true}]},
          spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never},
@@ -60,8 +56,7 @@
   want: {Job/web: "Degraded FailedCreate: quota"}
   objects:
     - {kind: Job, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
          status: {startTime: <-9m>}}
     - &event {kind: Event, metadata: {name: web.FailedCreate}, involvedObject: {kind: Job, name: web}, type: Warning, reason: FailedCreate, message: "quota", lastTimestamp: <-1m>}
 
@@ -75,12 +70,10 @@
   want: {CronJob/web: Degraded FailedCreate}
   objects:
     - &cronJob {kind: CronJob, metadata: {name: web},
-         spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}}}},
+         spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}}}},
          status: {lastScheduleTime: <-1m>, active: [{name: web-2}]}}
     - {kind: Job, metadata: {name: web-2, ownerReferences: [{kind: CronJob, name: web, controller: true}]},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}},
          status: {startTime: <-9m>}}
     - {kind: Event, metadata: {name: web-2.FailedCreate}, involvedObject: {kind: Job, name: web-2}, type: Warning, reason: FailedCreate, message: "quota", lastTimestamp: <-1m>}
 
@@ -88,36 +81,31 @@
   want: {CronJob/web: Degraded FailedCreate}
   objects:
     - &cronJob2 {kind: CronJob, metadata: {name: web},
-         spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}}}}, status: {}}
+         spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}}}}, status: {}}
     - {kind: Event, metadata: {name: web.FailedCreate}, involvedObject: {kind: CronJob, name: web}, type: Warning, reason: FailedCreate, message: "denied", lastTimestamp: <-1m>, firstTimestamp: <-9m>}
 
 - name: an API that records no success
   want: {CronJob/web: Healthy}
   objects:
     - {apiVersion: batch/v1beta1, kind: CronJob, metadata: {name: web},
-         spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}}}},
+         spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}}}},
          status: {lastScheduleTime: <-5m>}}
 
 - name: a suspended Job
   want: {Job/web: Suspended Suspended}
   objects:
     - {kind: Job, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, suspend: true}, status: {}}
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, suspend: true}, status: {}}
 
 - name: the next run is going
   want: {CronJob/web: Degraded BackoffLimitExceeded}
   objects:
     - *cronJob
     - &job3 {kind: Job, metadata: {name: web-1, ownerReferences: [{kind: CronJob, name: web, controller: true}]},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}},
          status: {startTime: <-1h>, conditions: [{type: Failed, status: true, reason: BackoffLimitExceeded, lastTransitionTime: <-55m>}]}}
     - {kind: Job, metadata: {name: web-2, ownerReferences: [{kind: CronJob, name: web, controller: true}]},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}},
          status: {startTime: <-1m>, active: 1}}
 
 - name: the next run succeeded
@@ -126,16 +114,14 @@
     - *cronJob
     - *job3
     - {kind: Job, metadata: {name: web-2, ownerReferences: [{kind: CronJob, name: web, controller: true}]},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}},
          status: {startTime: <-1m>, conditions: [{type: Complete, status: true}]}}
 
 - name: the success was cleaned up
   want: {CronJob/web: Healthy}
   objects:
     - {kind: CronJob, metadata: {name: web},
-         spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}}}},
+         spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}}}},
          status: {lastScheduleTime: <-5m>, lastSuccessfulTime: <-4m>}}
     - *job3
 
@@ -143,16 +129,14 @@
   want: {CronJob/web: Degraded LastRunFailed}
   objects:
     - {kind: CronJob, metadata: {name: web},
-         spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}}}},
+         spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}}}},
          status: {lastScheduleTime: <-5m>, lastSuccessfulTime: <-1h>}}
 
 - name: a suspended CronJob
   want: {CronJob/web: Suspended Suspended}
   objects:
     - {kind: CronJob, metadata: {name: web},
-         spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}}}, suspend: true}, status: {}}
+         spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], restartPolicy: Never}}}}, suspend: true}, status: {}}
     - *job3
 
 - name: never scheduled

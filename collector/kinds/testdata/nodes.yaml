@@ -41,8 +41,7 @@
   want: {StatefulSet/web: Degraded NodeNotReady}
   objects:
     - {kind: StatefulSet, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 1},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 1},
          status: {observedGeneration: 1, desiredNumberScheduled: 1, replicas: 1, updatedReplicas: 1}}
     - &node {kind: Node, metadata: {name: n1}, status: {conditions: [{type: Ready, status: false}]}}
     - {kind: Pod, metadata: {name: web-0, creationTimestamp: <-24h>, deletionTimestamp: <-1m>, labels: {app: web}, ownerReferences: [{kind: StatefulSet, name: web, controller: true}]},
@@ -53,8 +52,7 @@
   want: {Deployment/web: Healthy}
   objects:
     - {kind: Deployment, metadata: {name: web},
-         spec: {replicas: 3, template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
+         spec: {replicas: 3, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3}}
     - *node
     - {kind: Pod, metadata: {name: web-0, creationTimestamp: <-24h>, deletionTimestamp: <-1m>, labels: {app: web}, ownerReferences: [{kind: Deployment, name: web, controller: true}]},
@@ -65,8 +63,7 @@
   want: {DaemonSet/web: Progressing WaitingForReplicas}
   objects:
     - &daemonSet {kind: DaemonSet, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
          status: {desiredNumberScheduled: 2, updatedNumberScheduled: 2, numberReady: 1}}
     - {kind: Node, metadata: {name: n1, deletionTimestamp: <-2m>}, status: {conditions: [{type: Ready, status: false, lastTransitionTime: <-1m>}]}}
     - {kind: Pod, metadata: {name: web-0, creationTimestamp: <-24h>, labels: {app: web}, ownerReferences: [{kind: DaemonSet, name: web, controller: true}]},
@@ -86,8 +83,7 @@
   want: {DaemonSet/web: "Degraded Evicted: low on disk"}
   objects:
     - &daemonSet2 {kind: DaemonSet, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}},
          status: {observedGeneration: 1, desiredNumberScheduled: 1, replicas: 1, updatedReplicas: 1}}
     - {kind: Pod, metadata: {name: web-0, creationTimestamp: <-24h>, labels: {app: web}, ownerReferences: [{kind: DaemonSet, name: web, controller: true}]},
          spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], nodeName: n1},

@@ -4,8 +4,7 @@
   want: {Deployment/web: Healthy}
   objects:
     - &deployment {kind: Deployment, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3, desiredNumberScheduled: 3}}
     - &pod {kind: Pod, metadata: {name: web-0, creationTimestamp: <-24h>, labels: {app: web}, ownerReferences: [{kind: ReplicaSet, name: web-5d9f7, controller: true}]},
          spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]},
@@ -151,8 +150,7 @@
   want: {DaemonSet/web: "Degraded CrashLoopBackOff: exit code 2"}
   objects:
     - &daemonSet {kind: DaemonSet, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3, desiredNumberScheduled: 3}}
     - {kind: Pod, metadata: {name: web-0, creationTimestamp: <-24h>, labels: {app: web}, ownerReferences: [{kind: DaemonSet, name: web, controller: true}]},
          spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]},
@@ -186,8 +184,7 @@
   want: {ReplicaSet/web: "Degraded CrashLoopBackOff: exit code 2"}
   objects:
     - &replicaSet {kind: ReplicaSet, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3, desiredNumberScheduled: 3}}
     - {kind: Pod, metadata: {name: web-0, creationTimestamp: <-24h>, labels: {app: web}, ownerReferences: [{kind: ReplicaSet, name: web, controller: true}]},
          spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]},
@@ -221,8 +218,7 @@
   want: {Rollout/web: "Degraded CrashLoopBackOff: exit code 2"}
   objects:
     - &rollout {kind: Rollout, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3, desiredNumberScheduled: 3}}
     - *pod2
 
@@ -248,8 +244,7 @@
   want: {StatefulSet/web: "Degraded CrashLoopBackOff: exit code 2"}
   objects:
     - &statefulSet {kind: StatefulSet, metadata: {name: web},
-         spec: {template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
+         spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]}}, replicas: 3},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3, desiredNumberScheduled: 3}}
     - {kind: Pod, metadata: {name: web-0, creationTimestamp: <-24h>, labels: {app: web}, ownerReferences: [{kind: StatefulSet, name: web, controller: true}]},
          spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}]},

@@ -4,8 +4,7 @@
   want: {connected Secret/it: Degraded NotFound}
   objects:
     - &deployment {kind: Deployment, metadata: {name: web},
-         spec: {replicas: 3, template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, env: [{name: A, valueFrom: {secretKeyRef: {name: it, key: a}}}]}]}}},
+         spec: {replicas: 3, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, env: [{name: A, valueFrom: {secretKeyRef: {name: it, key: a}}}]}]}}},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3}}
     - &secretList {kind: SecretList, items: []}
 
@@ -25,8 +24,7 @@
   want: {connected Secret/it: absent}
   objects:
     - &deployment2 {kind: Deployment, metadata: {name: web},
-         spec: {replicas: 3, template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, env: [{name: A, valueFrom: {secretKeyRef: {name: it, key: a, optional: true}}}]}]}}},
+         spec: {replicas: 3, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, env: [{name: A, valueFrom: {secretKeyRef: {name: it, key: a, optional: true}}}]}]}}},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3}}
     - *secretList
 
@@ -51,8 +49,7 @@
   want: {connected ConfigMap/it: Degraded MissingKey}
   objects:
     - {kind: Deployment, metadata: {name: web},
-         spec: {replicas: 3, template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], volumes: [{name: v, projected: {sources: [{configMap: {name: it, items: [{key: a}]}}]}}]}}},
+         spec: {replicas: 3, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], volumes: [{name: v, projected: {sources: [{configMap: {name: it, items: [{key: a}]}}]}}]}}},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3}}
     - {kind: ConfigMap, metadata: {name: it}}
 
@@ -60,8 +57,7 @@
   want: {connected PersistentVolumeClaim/it: Degraded NotFound}
   objects:
     - {kind: Deployment, metadata: {name: web},
-         spec: {replicas: 3, template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], volumes: [{name: v, persistentVolumeClaim: {claimName: it}}]}}},
+         spec: {replicas: 3, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], volumes: [{name: v, persistentVolumeClaim: {claimName: it}}]}}},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3}}
     - {kind: PersistentVolumeClaimList, items: []}
 
@@ -69,16 +65,14 @@
   want: {connected ServiceAccount/it: Degraded NotFound}
   objects:
     - {kind: Deployment, metadata: {name: web},
-         spec: {replicas: 3, template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], serviceAccountName: it}}},
+         spec: {replicas: 3, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], serviceAccountName: it}}},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3}}
 
 - name: a pull secret that is not needed
   want: {connected Secret/it: absent}
   objects:
     - &deployment3 {kind: Deployment, metadata: {name: web},
-         spec: {replicas: 3, template: {metadata: {labels: {app: web}},
-         spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], imagePullSecrets: [{name: it}]}}},
+         spec: {replicas: 3, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: 'web:1', resources: {limits: {memory: 128Mi}}}], imagePullSecrets: [{name: it}]}}},
          status: {observedGeneration: 1, replicas: 3, updatedReplicas: 3, readyReplicas: 3, availableReplicas: 3}}
     - *secretList
 
