@@ -3,12 +3,14 @@ package roots_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 func TestGapsOfManyKindsFoldIntoGroups(t *testing.T) {
@@ -21,7 +23,7 @@ func TestGapsOfManyKindsFoldIntoGroups(t *testing.T) {
 	f := catalogtest.New(t, s)
 	replyHas(t, f.Ask(`{"from":"object"}`), `"Secret","1 kind of a.example.com","5 kinds of g00.example.com"`, `"180 kinds of 36 other groups"]`)
 	replyHas(t, f.Ask(`{"from":"widgets"}`), `"total":0`, `"kinds":["Widget.a.example.com"]`)
-	replyHas(t, f.Ask(`{"from":"gadgets"}`), "unknown_root", "a group that was not read", "g00.example.com")
+	replyHas(t, f.Ask(`{"from":"gadgets"}`), "unknown_root", "may not have been read", "g00.example.com")
 }
 
 func TestAnObjectShowsNoPlaceThatEveryOlderRootHides(t *testing.T) {
@@ -49,4 +51,26 @@ func TestALargeSpecIsCutToFit(t *testing.T) {
 	rules := strings.Repeat(`{"host":"a-long-name.example.com"},`, 2000)
 	s.Objects = []snapshot.Object{{Kind: "Widget", Group: "example.com", Name: "w", Spec: json.RawMessage(`{"size":9007199254740993,"spec":{"rules":[` + rules + `{}]}}`)}}
 	replyHas(t, catalogtest.New(t, s).Get("object", "w", "spec"), `"spec":{"rules":[{"host"`, `"size":9007199254740993`, `"spec_omitted":`)
+}
+
+func TestTheObjectsOfAnOldCollectorAreAGap(t *testing.T) {
+	data, err := os.ReadFile("../../ingest/testdata/format-1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := catalogtest.New(t)
+	items := decoded[struct{ Items []store.Item }](t, string(data)).Items
+	f.Caller.Tenant, _, _ = strings.Cut(items[0].Key.Partition, "#")
+	stored, err := f.Open(t.Context(), f.Caller.Tenant)
+	if err == nil {
+		err = stored.Put(t.Context(), items...)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	const gap = "too old to send objects"
+	replyHas(t, f.Ask(`{"from":"object"}`), `"total":0`, gap)
+	replyHas(t, f.Ask(`{"from":"problem"}`), gap)
+	replyHas(t, f.Ask(`{"from":"certificates"}`), "may not have been read", gap)
+	replyHas(t, f.Ask(`{"from":"node","limit":1}`), `"total":100`, "!"+gap)
 }

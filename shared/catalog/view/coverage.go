@@ -250,7 +250,7 @@ func unsent(source Source, root *Root) []query.Shortfall {
 	var tables []string
 	for _, table := range append(slices.Clip(root.Tables), root.table) {
 		if !source.About.Sends(table) && !slices.Contains(source.About.UnknownTables, table) {
-			tables = append(tables, string(table))
+			tables = append(tables, string(table)+"s")
 		}
 	}
 	if tables == nil {

@@ -105,10 +105,11 @@ func WorkloadKind(word string) (kind string, known bool) {
 	return word, false
 }
 
-// hasUnreadGroups reports whether the fleet has kinds whose names are not known.
-func (v *View) hasUnreadGroups() bool {
+// mayBeUnread reports whether a gap could hold a kind that a word spells. A denied root's name must fare as any other word.
+func (v *View) mayBeUnread(word string, isRoot bool) bool {
 	return slices.ContainsFunc(v.Clusters(ObjectRoot), func(cluster Source) bool {
-		return !cluster.About.Sends(snapshot.ObjectTable) ||
-			slices.ContainsFunc(v.VisibleGaps(cluster, ObjectRoot), func(gap snapshot.Gap) bool { return gap.Count > 0 })
+		return !cluster.About.Sends(snapshot.ObjectTable) || slices.ContainsFunc(v.VisibleGaps(cluster, ObjectRoot), func(gap snapshot.Gap) bool {
+			return gap.Count > 0 || gap.Kind == "" || !isRoot && Spells(word, snapshot.GroupKind{Kind: gap.Kind})
+		})
 	})
 }

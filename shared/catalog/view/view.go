@@ -119,8 +119,8 @@ func (v *View) findRoot(field, name string) (*Root, KindAlias, error) {
 		near = []string{ResourceRoot}
 	}
 	err := query.Errorf(query.UnknownRoot, field, "there is no root %s; these are: %s", query.Quote(name), query.Join(names)).Suggesting(near)
-	if v.May(ObjectRoot) && v.hasUnreadGroups() {
-		err.Message, err.Coverage = err.Message+". If it is a kind, it may be of a group that was not read", v.Coverage(v.Root(ObjectRoot))
+	if v.May(ObjectRoot) && v.mayBeUnread(name, isRoot) {
+		err.Message, err.Coverage = err.Message+". If it is a kind, it may not have been read", v.Coverage(v.Root(ObjectRoot))
 	}
 	return nil, KindAlias{}, err
 }
