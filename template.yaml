@@ -121,6 +121,7 @@ Conditions:
     - !Not [!Equals [!Ref OAuth, "false"]]
     - !Not [!Equals [!Ref OidcIssuer, ""]]
     - !Not [!Equals [!Ref OidcAudience, ""]]
+  HasLoginScopes: !Not [!Equals [!Ref OidcLoginScopes, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
 
 Globals:
@@ -145,7 +146,7 @@ Globals:
 Resources:
   Table:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
@@ -157,6 +158,10 @@ Resources:
         - {AttributeName: sk, KeyType: RANGE}
       TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
       PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      # `rollcall tenant apply` reads these, so as not to give a tenant the deployment's own provider.
+      Tags:
+        - {Key: "rollcall:oidc-issuer", Value: !If [HasSignIn, !Ref OidcIssuer, none]}
+        - {Key: "rollcall:oidc-audience", Value: !If [HasSignIn, !Ref OidcAudience, none]}
 
   # Functions. Lambda gives processor time in proportion to memory: 1769 MB is one whole core.
   # It is for the processor that MCP and ingest have that much: docs/performance.md has what they use.
@@ -556,8 +561,16 @@ Resources:
             responseParameters:
               gatewayresponse.header.WWW-Authenticate: !If
                 - HasSignIn
-                - !Sub >-
-                  'Bearer realm="rollcall", resource_metadata="https://${DomainName}/.well-known/oauth-protected-resource/mcp"'
+                - !If
+                  - HasLoginScopes
+                  - !Join
+                    - ""
+                    - - !Sub >-
+                        'Bearer realm="rollcall", resource_metadata="https://${DomainName}/.well-known/oauth-protected-resource/mcp", scope="
+                      - !Join [" ", !Split [",", !Join [",", !Split [", ", !Ref OidcLoginScopes]]]]
+                      - "\"'"
+                  - !Sub >-
+                    'Bearer realm="rollcall", resource_metadata="https://${DomainName}/.well-known/oauth-protected-resource/mcp", scope="${OidcScopePrefix}operations:read ${OidcScopePrefix}catalog:read ${OidcScopePrefix}repositories:read"'
                 - >-
                   'Bearer realm="rollcall"'
             responseTemplates:
@@ -567,8 +580,16 @@ Resources:
             responseParameters:
               gatewayresponse.header.WWW-Authenticate: !If
                 - HasSignIn
-                - !Sub >-
-                  'Bearer realm="rollcall", error="insufficient_scope", resource_metadata="https://${DomainName}/.well-known/oauth-protected-resource/mcp"'
+                - !If
+                  - HasLoginScopes
+                  - !Join
+                    - ""
+                    - - !Sub >-
+                        'Bearer realm="rollcall", error="insufficient_scope", resource_metadata="https://${DomainName}/.well-known/oauth-protected-resource/mcp", scope="
+                      - !Join [" ", !Split [",", !Join [",", !Split [", ", !Ref OidcLoginScopes]]]]
+                      - "\"'"
+                  - !Sub >-
+                    'Bearer realm="rollcall", error="insufficient_scope", resource_metadata="https://${DomainName}/.well-known/oauth-protected-resource/mcp", scope="${OidcScopePrefix}operations:read ${OidcScopePrefix}catalog:read ${OidcScopePrefix}repositories:read"'
                 - >-
                   'Bearer realm="rollcall", error="insufficient_scope"'
             responseTemplates:
@@ -595,6 +616,7 @@ Resources:
                 type: aws_proxy
                 httpMethod: POST
                 uri: !Sub "arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${McpFunction.Arn}/invocations"
+          # The catalog's REST routes, /v1/metrics among them.
           /v1/{proxy+}:
             x-amazon-apigateway-any-method:
               security: [{rollcall: []}]

@@ -50,7 +50,7 @@ func (c *tenantCreateCommand) Run(ctx context.Context, term *render.Terminal) er
 	}
 	if c.PublicURL == "" && c.Table != "" {
 		base = ""
-		term.Notef("The table does not know its endpoint: put the deployment's URL before these paths, or give --public-url.")
+		term.Notef("The table does not know its endpoint: put the deployment's URL before these paths, or give --public-url. The one under /t needs a DomainName.")
 	}
 	table, done, err := c.open(ctx)
 	if err != nil {
@@ -70,12 +70,17 @@ func (c *tenantCreateCommand) Run(ctx context.Context, term *render.Terminal) er
 		ID       string `json:"id"`
 		Endpoint string `json:"endpoint"`
 		// TenantEndpoint is for sign-in with the tenant's own provider.
-		TenantEndpoint string `json:"tenant_endpoint"`
+		TenantEndpoint string `json:"tenant_endpoint,omitempty"`
 		TokenID        string `json:"token_id"`
 		Token          string `json:"token"`
 	}{created.Name, created.ID, base + "/mcp", base + "/t/" + created.Name + "/mcp", minted.ID, minted.Secret}
+	if c.isGatewayStage(base) {
+		reply.TenantEndpoint = ""
+	}
 	return c.print(term, reply, []string{"tenant", reply.Name + " (id " + reply.ID + ")"}, [][]string{
-		{"endpoint", reply.Endpoint}, {"with its own sign-in", reply.TenantEndpoint}, {"admin token, shown once", reply.Token},
+		{"endpoint", reply.Endpoint},
+		{"with its own sign-in", cmp.Or(reply.TenantEndpoint, "none, until the stack has a DomainName")},
+		{"admin token, shown once", reply.Token},
 	})
 }
 

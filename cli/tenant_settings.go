@@ -45,6 +45,9 @@ func (c *tenantApplyCommand) Run(ctx context.Context, term *render.Terminal) err
 			return err
 		}
 		defer done()
+		if err := c.refuseDeploymentsProvider(ctx, term, settings.Provider); err != nil {
+			return err
+		}
 		if settings, err = target.apply(ctx, settings); err != nil {
 			return err
 		}

@@ -94,6 +94,19 @@ func match(pattern, path []string) (rank []int, matches bool) {
 	return rank, len(pattern) == len(path)
 }
 
+// pathParameters are the values of a resource's {name} and {name+} in a path that matches it.
+func pathParameters(resource, path string) map[string]string {
+	parameters, values := map[string]string{}, segments(path)
+	for i, segment := range segments(resource) {
+		if name := strings.Trim(segment, "{+}"); strings.HasSuffix(segment, "+}") {
+			parameters[name] = strings.Join(values[i:], "/")
+		} else if name != segment {
+			parameters[name] = values[i]
+		}
+	}
+	return parameters
+}
+
 // binary reports whether the first media type of a header is declared binary.
 func (a *restAPI) binary(header string) bool {
 	first, _, _ := strings.Cut(header, ",")

@@ -44,7 +44,7 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	event := events.APIGatewayProxyRequest{
-		Resource: resource, Path: eventPath, HTTPMethod: r.Method,
+		Resource: resource, Path: eventPath, PathParameters: pathParameters(resource, routePath), HTTPMethod: r.Method,
 		MultiValueHeaders: map[string][]string{}, MultiValueQueryStringParameters: r.URL.Query(),
 		RequestContext: events.APIGatewayProxyRequestContext{DomainName: r.Host, Stage: api.StageName, RequestID: rand.Text()},
 	}
@@ -55,7 +55,7 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	methodARN := executeARN(api, api.StageName+"/"+r.Method+routePath)
 	for _, requirement := range method.Security {
 		for scheme := range requirement {
-			if !g.authorize(w, api, api.DefinitionBody.Components.SecuritySchemes[scheme].Authorizer, methodARN, &event) {
+			if !g.authorize(w, api, api.DefinitionBody.Components.SecuritySchemes[scheme].Authorizer, routePath, methodARN, &event) {
 				return
 			}
 		}
@@ -85,7 +85,8 @@ func (g *gateway) locate(path string) (api *restAPI, routePath, eventPath string
 	return nil, "", ""
 }
 
-func (g *gateway) authorize(w http.ResponseWriter, api *restAPI, settings authorizer, methodARN string, event *events.APIGatewayProxyRequest) bool {
+// authorize leaves the base path out of the authorizer's event, since nothing promises that it is there.
+func (g *gateway) authorize(w http.ResponseWriter, api *restAPI, settings authorizer, routePath, methodARN string, event *events.APIGatewayProxyRequest) bool {
 	var verdict struct {
 		PrincipalID    string
 		PolicyDocument Policy
@@ -97,9 +98,9 @@ func (g *gateway) authorize(w http.ResponseWriter, api *restAPI, settings author
 		return true
 	}
 	err := g.invoke(settings.AuthorizerURI, executeARN(api, "authorizers/id"), events.APIGatewayCustomAuthorizerRequestTypeRequest{
-		Type: "REQUEST", MethodArn: methodARN, Resource: event.Resource, Path: event.Path, HTTPMethod: event.HTTPMethod,
-		MultiValueHeaders: event.MultiValueHeaders,
-		RequestContext:    events.APIGatewayCustomAuthorizerRequestTypeRequestContext{RequestID: event.RequestContext.RequestID},
+		Type: "REQUEST", MethodArn: methodARN, Resource: event.Resource, Path: routePath, HTTPMethod: event.HTTPMethod,
+		PathParameters: event.PathParameters, MultiValueHeaders: event.MultiValueHeaders,
+		RequestContext: events.APIGatewayCustomAuthorizerRequestTypeRequestContext{RequestID: event.RequestContext.RequestID},
 	}, &verdict)
 	if failure, ok := errors.AsType[*FunctionError](err); ok && failure.Message == "Unauthorized" {
 		api.refuse(w, "UNAUTHORIZED", http.StatusUnauthorized, nil)

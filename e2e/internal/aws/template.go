@@ -5,6 +5,7 @@ package aws
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -118,6 +119,18 @@ func (tp *Template) resolve(node *yaml.Node) any {
 			return tp.resolve(node.Content[1])
 		}
 		return tp.resolve(node.Content[2])
+	case "!Split":
+		var parts []any
+		for part := range strings.SplitSeq(fmt.Sprint(tp.resolve(node.Content[1])), node.Content[0].Value) {
+			parts = append(parts, part)
+		}
+		return parts
+	case "!Join":
+		var parts []string
+		for _, part := range tp.resolve(node.Content[1]).([]any) {
+			parts = append(parts, fmt.Sprint(part))
+		}
+		return strings.Join(parts, node.Content[0].Value)
 	case "!Equals":
 		return tp.resolve(node.Content[0]) == tp.resolve(node.Content[1])
 	case "!Not":

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
@@ -39,7 +40,8 @@ func Authorize(g *gate.Gate) Authorizer {
 	return func(ctx context.Context, event events.APIGatewayCustomAuthorizerRequestTypeRequest) (verdict events.APIGatewayCustomAuthorizerResponse, err error) {
 		// Reading the request as Serve does keeps the two from seeing different routes in one path.
 		request, err := new(core.RequestAccessor).EventToRequest(events.APIGatewayProxyRequest{
-			HTTPMethod: event.HTTPMethod, Path: event.Path, Headers: event.Headers, MultiValueHeaders: event.MultiValueHeaders,
+			HTTPMethod: event.HTTPMethod, Path: wholePath(event.Path, event.PathParameters),
+			Headers: event.Headers, MultiValueHeaders: event.MultiValueHeaders,
 		})
 		if err != nil {
 			return verdict, errUnauthorized
@@ -57,6 +59,15 @@ func Authorize(g *gate.Gate) Authorizer {
 		encoded, err := json.Marshal(caller)
 		return decide("Allow", event.MethodArn, caller, callerKey, string(encoded)), err
 	}
+}
+
+// wholePath puts the base path /t back on a request to the tenants' API. Only a proxy event is documented
+// to keep it, while every event of that API has the path parameter "tenant".
+func wholePath(path string, parameters map[string]string) string {
+	if tenant := parameters["tenant"]; tenant != "" && !strings.HasPrefix(path+"/", "/t/"+tenant+"/") {
+		return "/t" + path
+	}
+	return path
 }
 
 func decide(effect, methodARN string, caller auth.Caller, key, value string) events.APIGatewayCustomAuthorizerResponse {
@@ -85,6 +96,7 @@ func Serve(handler http.Handler, logger *slog.Logger) Proxy {
 			}
 			ctx = auth.WithCaller(ctx, caller)
 		}
+		event.Path = wholePath(event.Path, event.PathParameters)
 		reply, err := adapter.ProxyWithContext(ctx, event)
 		// The resource stands for the path, which may hold whatever a caller typed.
 		logger.InfoContext(ctx, "request", "method", event.HTTPMethod, "resource", event.Resource, "status", reply.StatusCode,
