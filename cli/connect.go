@@ -13,13 +13,14 @@ import (
 	"github.com/rollcall/rollcall/cli/login"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/infra/clients"
+	"github.com/rollcall/rollcall/shared/access/oidc"
 )
 
 // localEndpoint is where serve listens unless told otherwise.
 const localEndpoint = "http://127.0.0.1:7420"
 
 type connectCommand struct {
-	Client   string   `arg:"" help:"claude-code, vscode, cursor, codex, gemini or holmesgpt."`
+	Client   string   `arg:"" help:"claude-code, vscode, cursor, codex, gemini, holmesgpt, claude-ai or chatgpt."`
 	Sources  []string `arg:"" optional:"" help:"After --, the flags for 'rollcall mcp'."`
 	Server   string   `placeholder:"URL" help:"The endpoint. Without one, the client runs 'rollcall mcp' itself."`
 	Auth     string   `enum:"auto,oauth,token,bridge" default:"auto" help:"oauth: the client signs in. token: it sends a token. bridge: it uses your 'rollcall login'. auto: oauth if the endpoint has it, else token."`
@@ -55,6 +56,9 @@ func (c *connectCommand) Run(ctx context.Context, term *render.Terminal) error {
 	switch {
 	case connection.ClientID != "":
 		term.Notef("The identity provider must allow client %s to redirect to %s", connection.ClientID, strings.Join(target.Redirects(connection.URL), " and "))
+		if target.Hosted {
+			term.Notef("If the form shows another redirect URI, allow that one. The endpoint must be reachable from the internet.")
+		}
 	case connection.URL != "" && target.Name == "vscode":
 		term.Notef("VS Code will ask for a token: make one with 'rollcall token create'.")
 	case connection.URL != "":
@@ -93,6 +97,12 @@ func (c *connectCommand) connection(ctx context.Context, term *render.Terminal, 
 		return clients.Connection{}, exit.Usagef("%s has company sign-in but names no client: give --client-id, or --auth token", base)
 	case err != nil && !errors.Is(err, login.ErrOff):
 		term.Notef("Could not learn whether %s has company sign-in: %v", base, err)
+	case err == nil:
+		endpoints, err := oidc.Discover(ctx, metadata.AuthorizationServers[0])
+		if err != nil {
+			term.Notef("Could not ask the identity provider for its endpoints, which some clients need: %v", err)
+		}
+		connection.Provider = clients.Provider{Issuer: endpoints.Issuer, Authorization: endpoints.Authorization, Token: endpoints.Token, Scopes: endpoints.Scopes}
 	}
 	return connection, nil
 }
@@ -100,5 +110,5 @@ func (c *connectCommand) connection(ctx context.Context, term *render.Terminal, 
 // stdioConnection names this program by its path, because editors do not start with the shell's PATH.
 func stdioConnection(flags ...string) (clients.Connection, error) {
 	program, err := os.Executable()
-	return clients.Connection{Command: program, Args: append([]string{"mcp"}, flags...)}, err
+	return clients.Connection{Command: program, Args: append([]string{"mcp"}, flags...), Environ: os.Environ()}, err
 }

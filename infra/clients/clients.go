@@ -30,24 +30,34 @@ type Client struct {
 	Name string
 	// File is where the configuration goes.
 	File string
+	// Hosted is true of a client that runs at its maker's. It can only sign in, at an endpoint that the internet reaches.
+	Hosted bool
 	// redirects are what the identity provider must allow. A client with none cannot sign in.
 	redirects []string
 }
 
 // All are the clients that Config knows.
 var All = []Client{
-	{"claude-code", ".mcp.json in your project", []string{"http://localhost:7422/callback"}},
-	{"vscode", ".vscode/mcp.json", []string{"http://127.0.0.1:33418", "https://vscode.dev/redirect"}},
-	{"cursor", "~/.cursor/mcp.json", []string{"http://localhost:8787/callback"}},
-	{"codex", "~/.codex/config.toml", []string{"http://localhost:7423/callback"}},
-	{"gemini", "~/.gemini/settings.json", []string{"http://localhost:7424/oauth/callback"}},
-	{"holmesgpt", "~/.holmes/config.yaml", nil},
+	{Name: "claude-code", File: ".mcp.json in your project", redirects: []string{"http://localhost:7422/callback"}},
+	{Name: "vscode", File: ".vscode/mcp.json", redirects: []string{"http://127.0.0.1:33418", "https://vscode.dev/redirect"}},
+	{Name: "cursor", File: "~/.cursor/mcp.json", redirects: []string{"http://localhost:8787/callback"}},
+	{Name: "codex", File: "~/.codex/config.toml", redirects: []string{"http://localhost:7423/callback"}},
+	{Name: "gemini", File: "~/.gemini/settings.json", redirects: []string{"http://localhost:7424/oauth/callback"}},
+	{Name: "holmesgpt", File: "~/.holmes/config.yaml"},
+	{Name: "claude-ai", File: "a custom connector in Claude's settings", Hosted: true,
+		redirects: []string{"https://claude.ai/api/mcp/auth_callback", "https://claude.com/api/mcp/auth_callback"}},
+	{Name: "chatgpt", File: "a new connector in ChatGPT's settings", Hosted: true,
+		redirects: []string{"https://chatgpt.com/connector_platform_oauth_redirect"}},
+}
+
+var otherNames = map[string]string{
+	"claude": "claude-code", "claudecode": "claude-code", "claudeai": "claude-ai", "geminicli": "gemini", "holmes": "holmesgpt",
 }
 
 // Find returns a client by its name, or by what its makers call it.
 func Find(name string) (Client, error) {
-	short := strings.NewReplacer(" ", "", "-", "", "_", "").Replace(strings.ToLower(name))
-	if known, ok := map[string]string{"claude": "claude-code", "claudecode": "claude-code", "geminicli": "gemini", "holmes": "holmesgpt"}[short]; ok {
+	short := strings.NewReplacer(" ", "", "-", "", "_", "", ".", "").Replace(strings.ToLower(name))
+	if known, ok := otherNames[short]; ok {
 		short = known
 	}
 	var names []string
@@ -60,16 +70,6 @@ func Find(name string) (Client, error) {
 	return Client{}, fmt.Errorf("%q is not a known client; they are %s", name, strings.Join(names, ", "))
 }
 
-// Connection is how a client reaches Rollcall: by Command if set, else at URL.
-type Connection struct {
-	Command string
-	Args    []string
-	// URL is the MCP URL. With a ClientID the client signs in; otherwise it sends a token.
-	URL      string
-	ClientID string
-	Scopes   []string
-}
-
 // Unattended reports whether a client runs with no person, so that it needs an endpoint and a token.
 func (c Client) Unattended() bool { return len(c.redirects) == 0 }
 
@@ -78,20 +78,28 @@ func (c Client) Redirects(mcpURL string) []string {
 	if c.Name != "codex" {
 		return c.redirects
 	}
-	// Codex appends a digest of the server's URL.
+	// Whether Codex appends a digest of the server's URL depends on the provider, unless the digest is there already.
 	digest := sha256.Sum256([]byte(mcpURL))
 	return []string{c.redirects[0] + "/" + base64.RawURLEncoding.EncodeToString(digest[:9])}
 }
 
 // Config is the text of the client's configuration.
 func (c Client) Config(connection Connection) (string, error) {
-	if c.Unattended() && (connection.Command != "" || connection.ClientID != "") {
+	name := c.Name
+	switch {
+	case c.Unattended() && (connection.Command != "" || connection.ClientID != ""):
 		return "", fmt.Errorf("%s connects to an endpoint with a token", c.Name)
-	}
-	if c.Name == "holmesgpt" {
+	case c.Hosted && connection.ClientID == "":
+		return "", fmt.Errorf("%s connects only to an endpoint with company sign-in", c.Name)
+	case c.Name == "holmesgpt":
 		return holmesgpt.Config(connection.URL), nil
+	case c.Hosted:
+		name = "hosted"
 	}
 	var text strings.Builder
-	err := templates.ExecuteTemplate(&text, c.Name+".tmpl", connection)
+	err := templates.ExecuteTemplate(&text, name+".tmpl", struct {
+		Connection
+		Redirects []string
+	}{connection, c.Redirects(connection.URL)})
 	return text.String(), err
 }

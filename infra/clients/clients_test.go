@@ -9,14 +9,14 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-var tomlLine = regexp.MustCompile(`^(|\[[a-z_.]+\]|[a-z_]+ = (.+))$`)
+var tomlLine = regexp.MustCompile(`^(|\[[a-z_.]+\]|\w+ = (.+))$`)
 
 // parse reads a configuration in its format, and gives its values as JSON.
 func parse(t *testing.T, client Client, config string) string {
 	var value any
 	var err error
 	switch client.Name {
-	case "holmesgpt":
+	case "holmesgpt", "claude-ai", "chatgpt":
 		err = yaml.Unmarshal([]byte(config), &value)
 	case "codex":
 		var values []json.RawMessage
@@ -48,7 +48,7 @@ func TestEveryConfigurationParsesAndHoldsItsValues(t *testing.T) {
 		} {
 			config, err := client.Config(connection)
 			byToken := connection.Command == "" && connection.ClientID == ""
-			if refused := client.Unattended() && !byToken; refused != (err != nil) {
+			if refused := client.Unattended() && !byToken || client.Hosted && connection.ClientID == ""; refused != (err != nil) {
 				t.Errorf("%s with %+v: %v", client.Name, connection, err)
 			}
 			if err != nil {
@@ -66,9 +66,43 @@ func TestEveryConfigurationParsesAndHoldsItsValues(t *testing.T) {
 }
 
 func TestFind(t *testing.T) {
-	for typed, want := range map[string]string{"claude-code": "claude-code", "Claude": "claude-code", "VS Code": "vscode", "gemini-cli": "gemini", "emacs": ""} {
+	for typed, want := range map[string]string{"claude-code": "claude-code", "Claude": "claude-code", "VS Code": "vscode", "gemini-cli": "gemini", "Claude.ai": "claude-ai", "ChatGPT": "chatgpt", "emacs": ""} {
 		if client, err := Find(typed); client.Name != want || (err != nil) != (want == "") {
 			t.Errorf("%s: got %q, %v", typed, client.Name, err)
+		}
+	}
+}
+
+func TestClientsThatWithholdTheEnvironmentAreGivenNamesAndNoValues(t *testing.T) {
+	environ := []string{"PATH=/opt/plugins", "AZURE_CLIENT_SECRET=hunter2", "HTTPS_PROXY=http://me:hunter2@proxy", "EDITOR=vi"}
+	for name, wanted := range map[string][]string{
+		"codex":  {`"KUBECONFIG"`, `"AZURE_CLIENT_SECRET"`, `"/opt/plugins"`},
+		"gemini": {`"AZURE_CLIENT_SECRET":"${AZURE_CLIENT_SECRET}"`},
+	} {
+		client, _ := Find(name)
+		config, _ := client.Config(Connection{Command: "rollcall", Args: []string{"mcp"}, Environ: environ})
+		for _, want := range wanted {
+			if got := parse(t, client, config); !strings.Contains(got, want) || strings.Contains(got, "hunter2") || strings.Contains(got, "EDITOR") {
+				t.Errorf("%s: want %s, and no secret, in %s", name, want, got)
+			}
+		}
+	}
+}
+
+func TestGeminiIsToldWhatItWillNotDiscover(t *testing.T) {
+	gemini, _ := Find("gemini")
+	for _, c := range []struct {
+		provider           Provider
+		endpoints, offline bool
+	}{
+		{Provider{}, false, false},
+		{Provider{"https://login.example/", "https://login.example/authorize", "https://login.example/token", []string{"offline_access"}}, false, true},
+		{Provider{"https://idp.example/pool", "https://login.example/authorize", "https://login.example/token", []string{"openid"}}, true, false},
+	} {
+		config, _ := gemini.Config(Connection{URL: "https://rollcall.example/mcp", ClientID: "id", Scopes: []string{"catalog:read"}, Provider: c.provider})
+		got := parse(t, gemini, config)
+		if strings.Contains(got, `"tokenUrl":"https://login.example/token"`) != c.endpoints || strings.Contains(got, "offline_access") != c.offline {
+			t.Errorf("%+v gives %s", c.provider, got)
 		}
 	}
 }

@@ -29,14 +29,24 @@ func (c *console) serveClients(w http.ResponseWriter, r *http.Request) {
 	}
 	mcpURL := base + "/mcp"
 
-	setups := make([]clientSetup, len(clients.All))
-	for i, client := range clients.All {
-		// Config refuses only a login for an unattended client.
-		withToken, _ := client.Config(clients.Connection{URL: mcpURL})
-		setups[i] = clientSetup{Name: client.Name, File: client.File, WithToken: withToken}
-		if metadata != nil && metadata.ClientID != "" && !client.Unattended() {
-			setups[i].WithLogin, _ = client.Config(clients.Connection{URL: mcpURL, ClientID: metadata.ClientID, Scopes: metadata.Scopes})
-			setups[i].Redirects = client.Redirects(mcpURL)
+	signIn := clients.Connection{URL: mcpURL}
+	if metadata != nil && metadata.ClientID != "" {
+		// Most clients do without the provider's endpoints, and the login page reports that they cannot be had.
+		found, _ := c.providers.find(r.Context(), metadata.AuthorizationServers[0])
+		signIn.ClientID, signIn.Scopes = metadata.ClientID, metadata.Scopes
+		signIn.Provider = clients.Provider{Issuer: found.Issuer, Authorization: found.Authorization, Token: found.Token, Scopes: found.scopes}
+	}
+	var setups []clientSetup
+	for _, client := range clients.All {
+		// Config refuses only a way that the client lacks, which then stays empty.
+		setup := clientSetup{Name: client.Name, File: client.File}
+		setup.WithToken, _ = client.Config(clients.Connection{URL: mcpURL})
+		if signIn.ClientID != "" {
+			setup.WithLogin, _ = client.Config(signIn)
+			setup.Redirects = client.Redirects(mcpURL)
+		}
+		if setup.WithToken+setup.WithLogin != "" {
+			setups = append(setups, setup)
 		}
 	}
 	respond.JSON(w, http.StatusOK, struct {

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -93,7 +94,7 @@ func TestClientsAreGivenTheTenantsAddress(t *testing.T) {
 		}
 		for _, client := range reply.Clients {
 			signsIn := tenantName == "acme" && client.Name != "holmesgpt"
-			if !strings.Contains(client.WithToken, url) || strings.Contains(client.WithLogin, url) != signsIn {
+			if !strings.Contains(cmp.Or(client.WithToken, client.WithLogin), url) || strings.Contains(client.WithLogin, url) != signsIn {
 				t.Errorf("at %s: %+v", url, client)
 			}
 		}

@@ -40,6 +40,7 @@ type provider struct {
 	Token         string `json:"token_endpoint"`
 	// tokenOrigin need not be the issuer's: Cognito's and Google's are not.
 	tokenOrigin string
+	scopes      []string
 }
 
 func (c *console) serveLogin(w http.ResponseWriter, r *http.Request) {
@@ -107,5 +108,5 @@ func discover(ctx context.Context, issuer string) (provider, error) {
 	if err != nil || !plainHost.MatchString(token.Host) {
 		return provider{}, fmt.Errorf("the token endpoint of %s has no plain host name", issuer)
 	}
-	return provider{endpoints.Issuer, endpoints.Authorization, endpoints.Token, token.Scheme + "://" + token.Host}, nil
+	return provider{endpoints.Issuer, endpoints.Authorization, endpoints.Token, token.Scheme + "://" + token.Host, endpoints.Scopes}, nil
 }

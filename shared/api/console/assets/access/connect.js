@@ -18,8 +18,8 @@ async function clientChooser({ api }) {
 
   function draw() {
     const { file, with_token, with_login, redirects = [] } = clients[client.selectedIndex];
-    const byLogin = way.selectedIndex === 0 && with_login;
-    wayField.hidden = !with_login;
+    const byLogin = (way.selectedIndex === 0 || !with_token) && with_login;
+    wayField.hidden = !with_login || !with_token;
     fill(setup, h("p", {}, `Put this in ${file}.`), copyable(byLogin || with_token),
       byLogin ? note("The identity provider must allow the redirect to ", redirects.join(" and "), ".")
         : note("It holds no token: the client reads ", h("code", {}, "ROLLCALL_TOKEN"), " from its environment, or asks for one."));
