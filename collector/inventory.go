@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rollcall/rollcall/collector/alertmanager"
 	"github.com/rollcall/rollcall/collector/health"
 	"github.com/rollcall/rollcall/collector/health/rules"
 	"github.com/rollcall/rollcall/collector/kinds"
@@ -39,6 +40,8 @@ type Options struct {
 	Namespaces []string
 	// Rules judge the kinds with no verdict of their own. Nil stands for the built-in ones.
 	Rules *rules.Set
+	// Alerts, if set, has the alerts that are firing. Whoever feeds the inventory keeps it current.
+	Alerts *alertmanager.Reader
 	// Static is true for a dump, where one object of a kind is taken to mean that the kind was read.
 	Static bool
 }

@@ -88,6 +88,7 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 		snap.Workloads[i] = w.Record
 	}
 	snap.About = s.about(snap)
+	s.addAlerts(snap)
 	// Nothing may be added to the snapshot after this.
 	s.gate.Snapshot(snap)
 	inv.echoed = known.Found()

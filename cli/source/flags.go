@@ -34,6 +34,7 @@ type Flags struct {
 	Demo bool     `group:"Sources" help:"A small made-up fleet. It is never stored."`
 	Dump []string `group:"Sources" placeholder:"CLUSTER=PATH" help:"A file, folder or .tar.gz of Kubernetes YAML or JSON. Repeatable; a cluster's dumps are read in order."`
 	ContextFlags
+	AlertFlags
 	Repo          []string      `group:"Sources" placeholder:"[NAME=]PATH" help:"A checkout or folder with catalog-info.yaml files and Markdown. Repeatable."`
 	Entities      []string      `group:"Sources" placeholder:"[NAME=]FILE" help:"An export of Backstage's catalog API. Repeatable."`
 	Environment   []string      `group:"Sources" placeholder:"CLUSTER=ENV" help:"A cluster's environment, for workloads with no label of their own. Repeatable."`
@@ -127,6 +128,7 @@ func (f Flags) Resolve(orCurrent bool) (*Set, error) {
 	s.repos, s.entities = optionallyNamed(f.Repo), optionallyNamed(f.Entities)
 
 	return s, errors.Join(
+		s.addAlertmanagers(f.AlertFlags),
 		s.set("--environment", "CLUSTER=ENV", f.Environment, func(o *live.Options, value string) { o.Environment = value }),
 		s.set("--alias", "CLUSTER=NAME_OR_URL", f.Alias, func(o *live.Options, value string) { o.Aliases = append(o.Aliases, value) }),
 	)

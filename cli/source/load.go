@@ -30,6 +30,7 @@ func (s *Set) ReadFiles(ctx context.Context, term *render.Terminal) ([]*snapshot
 	for _, fault := range s.ruleFaults {
 		term.Notef("broken health rule: %s", render.Printable(fault.Error()))
 	}
+	s.readAlertsOfDumps(ctx)
 	var loaders []func() (*snapshot.Snapshot, []string, error)
 	for _, file := range s.dumps {
 		loaders = append(loaders, func() (*snapshot.Snapshot, []string, error) {
@@ -140,6 +141,7 @@ func (s *Set) Watch(ctx context.Context, term *render.Terminal, transport push.T
 	waiting, endWait := context.WithTimeout(ctx, s.wait)
 	progress := newProgress(term, len(s.Contexts), true)
 	var running, reported sync.WaitGroup
+	s.watchAlertsOfDumps(ctx, &running, transport, logger)
 	for _, cluster := range s.Contexts {
 		options := *s.Clusters[cluster.Cluster]
 		options.Logger = logger

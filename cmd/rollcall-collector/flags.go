@@ -12,6 +12,7 @@ import (
 
 	"github.com/rollcall/rollcall/collector"
 	"github.com/rollcall/rollcall/collector/agent"
+	"github.com/rollcall/rollcall/collector/alertmanager"
 	"github.com/rollcall/rollcall/collector/health/rules"
 	"github.com/rollcall/rollcall/collector/live"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -47,6 +48,9 @@ type flags struct {
 	DigestKeyFile string   `group:"What to read" placeholder:"FILE" help:"A file with the key that the tenant's collectors share, for drift of values."`
 	LogLink       []string `group:"What to read" placeholder:"NAME=TEMPLATE" sep:"none" help:"A URL template for a workload's logs. Repeatable."`
 
+	Alertmanager        string   `group:"Alerts" placeholder:"URL" help:"An Alertmanager to read firing alerts from. If the URL holds a password, prefer the variable to the flag."`
+	AlertmanagerMatcher []string `group:"Alerts" placeholder:"MATCHER" sep:"none" help:"Read only the alerts that match, as in cluster=\"prod\". Repeatable."`
+
 	Listen   string           `default:"127.0.0.1:8080" help:"Where to serve /healthz, /readyz and /metrics."`
 	LogLevel slog.Level       `default:"info" help:"debug, info, warn or error."`
 	Version  kong.VersionFlag `env:"-" help:"Print the version."`
@@ -71,6 +75,9 @@ func (f *flags) Validate() error {
 	if _, err := live.ParseLogLinks(f.LogLink); err != nil {
 		return err
 	}
+	if _, err := f.alerts(); err != nil {
+		return fmt.Errorf("--alertmanager: %w", err)
+	}
 	switch {
 	case f.DryRun:
 		return nil
@@ -92,6 +99,10 @@ func (f *flags) liveOptions(logger *slog.Logger) (live.Options, error) {
 	if err != nil {
 		return live.Options{}, err
 	}
+	alerts, err := f.alerts()
+	if err != nil {
+		return live.Options{}, err
+	}
 	healthRules, err := rules.Load(f.HealthRules)
 	if err != nil {
 		return live.Options{}, err
@@ -102,9 +113,17 @@ func (f *flags) liveOptions(logger *slog.Logger) (live.Options, error) {
 	return live.Options{
 		Options: collector.Options{
 			Cluster: f.Cluster, Environment: f.Environment, ServiceLabel: f.ServiceLabel, Aliases: f.Alias,
-			DigestKey: digestKey, Manifests: f.Manifests, CVEs: f.CVEs, LogLinks: links, Rules: healthRules,
+			DigestKey: digestKey, Manifests: f.Manifests, CVEs: f.CVEs, LogLinks: links, Rules: healthRules, Alerts: alerts,
 			Namespaces: slices.Compact(slices.Sorted(slices.Values(f.Namespace))),
 		},
 		Kubeconfig: f.Kubeconfig, Context: f.Context, NoSecrets: f.NoSecrets, Logger: logger,
 	}, nil
+}
+
+// alerts is nil with no Alertmanager. It is read twice for each push, so that none is sent much out of date.
+func (f *flags) alerts() (*alertmanager.Reader, error) {
+	if f.Alertmanager == "" && len(f.AlertmanagerMatcher) == 0 {
+		return nil, nil
+	}
+	return alertmanager.New(f.Alertmanager, f.AlertmanagerMatcher, f.Cluster, f.Interval/2)
 }

@@ -71,6 +71,7 @@ func Watch(ctx context.Context, options Options) *Watcher {
 // Once reads a cluster once. If it cannot, the snapshot holds only the failure.
 func Once(ctx context.Context, options Options) (*snapshot.Snapshot, error) {
 	w := newWatcher(options)
+	options.Alerts.Refresh(ctx)
 	if err := w.session(ctx, false); err != nil {
 		w.setFailure(diagnose(err).cause)
 	}
@@ -99,6 +100,8 @@ func newWatcher(options Options) *Watcher {
 
 func (w *Watcher) run(ctx context.Context) {
 	defer close(w.done)
+	w.options.Alerts.Refresh(ctx)
+	go w.options.Alerts.Poll(ctx, nil)
 	pace := w.options.Pace
 	reconnects, logins := newBackoff(pace, maxReconnectPause*pace), newBackoff(2*pace, maxLoginPause*pace)
 	for {
@@ -156,7 +159,7 @@ func (w *Watcher) Revision() uint64 {
 	if w.failure != "" {
 		return w.turns << 48
 	}
-	return w.turns<<48 + w.inventory.Revision()
+	return w.turns<<48 + w.inventory.Revision() + w.options.Alerts.Revision()
 }
 
 // Snapshot is the cluster's state, without usage. While the cluster cannot be read it holds only

@@ -181,9 +181,25 @@ func TestChartLocksThePodDown(t *testing.T) {
 	}
 }
 
+func TestChartLetsTheCollectorReachAlertmanager(t *testing.T) {
+	objects := render(t, "alertmanager.url=http://alerts.monitoring:9093/prefix")
+	if egress := fmt.Sprint(objects["NetworkPolicy"].Spec.Egress); !strings.Contains(egress, "{9093}") {
+		t.Errorf("the egress is %s", egress)
+	}
+	if args := objects["Deployment"].Spec.Template.Spec.Containers[0].Args; !slices.Contains(args, "--alertmanager=http://alerts.monitoring:9093/prefix") {
+		t.Errorf("the arguments are %q", args)
+	}
+	// A flag would win over the variable that holds the password.
+	withSecret := rig.Run(t, helmTemplate(t, append(slices.Clone(requiredValues), "alertmanager.url=https://alerts", "alertmanager.existingSecret=alerts")...))
+	if strings.Contains(withSecret, "--alertmanager=") || !strings.Contains(withSecret, "ROLLCALL_ALERTMANAGER") {
+		t.Error("the Secret's URL is not the one that is used")
+	}
+}
+
 func TestCollectorAcceptsTheChartsArguments(t *testing.T) {
 	t.Parallel()
 	args := render(t, "namespaces={a,b}", "readSecrets=false", "manifests=true", "serviceLabel=app", "aliases={hub-name}", "allowHTTP=true",
+		"alertmanager.url=http://alerts:9093", "alertmanager.matchers={cluster=prod,team!=x}",
 		"interval=120s", "healthRules[0].group=example.com", "resources=null", "podSecurityContext=null",
 		"logLinks.grafana=https://grafana.example.com/?pod=1", "digestKey.existingSecret=key", "serverCA.existingConfigMap=ca",
 	)["Deployment"].Spec.Template.Spec.Containers[0].Args

@@ -42,6 +42,13 @@ healthRules: []
 manifests: false
 # Also send the ids of critical and high findings in Trivy Operator's reports, and not only their counts.
 cves: false
+# Read this cluster's firing alerts.
+alertmanager:
+  url: ""
+  # They pick this cluster's alerts from a shared Alertmanager, as in: - cluster="prod-eu-1"
+  matchers: []
+  # For basic authentication: a Secret whose key "url" holds the same URL with a user and password.
+  existingSecret: ""
 # The label whose value is a workload's service key.
 serviceLabel: ""
 # The names and API server addresses that an Argo CD hub knows this cluster by.
@@ -93,6 +100,9 @@ networkPolicy:
     ports: [443, 6443]
   # The port is the one in the server's URL.
   server:
+    to: []
+  # The port is the one in alertmanager.url. If its Service forwards that to another, add the pod's to extraEgress.
+  alertmanager:
     to: []
   # Who may scrape /metrics. Nobody, when empty.
   metrics:

@@ -30,8 +30,9 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{ required "set server to Rollcall's endpoint, such as https://rollcall.example.com" .Values.server }}
 {{- end -}}
 
-{{- define "collector.serverPort" -}}
-{{- $url := include "collector.server" . | urlParse -}}
+{{/* The port of a URL. */}}
+{{- define "collector.port" -}}
+{{- $url := urlParse . -}}
 {{ regexFind ":[0-9]+$" $url.host | trimPrefix ":" | default (ternary "443" "80" (eq $url.scheme "https")) }}
 {{- end -}}
 

@@ -61,6 +61,15 @@ spec:
             {{- if not .Values.readSecrets }}
             - --no-secrets
             {{- end }}
+            {{- $alertmanager := .Values.alertmanager | default dict }}
+            {{- if and (not $alertmanager.url) (or $alertmanager.matchers $alertmanager.existingSecret) }}
+            {{- fail "set alertmanager.url" }}
+            {{- else if and $alertmanager.url (not $alertmanager.existingSecret) }}
+            - {{ print "--alertmanager=" $alertmanager.url | include "collector.argument" }}
+            {{- end }}
+            {{- range $alertmanager.matchers }}
+            - {{ print "--alertmanager-matcher=" . | include "collector.argument" }}
+            {{- end }}
             {{- if .Values.cves }}
             - --cves
             {{- end }}
@@ -85,6 +94,11 @@ spec:
               valueFrom:
                 resourceFieldRef:
                   resource: limits.memory
+            {{- end }}
+            {{- with $alertmanager.existingSecret }}
+            - name: ROLLCALL_ALERTMANAGER
+              valueFrom:
+                secretKeyRef: {name: {{ quote . }}, key: url}
             {{- end }}
             {{- with .Values.extraEnv }}
             {{- toYaml . | nindent 12 }}

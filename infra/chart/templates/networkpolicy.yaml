@@ -32,7 +32,12 @@ spec:
     {{- end }}
     - to: {{ toJson .server.to }}
       ports:
-        - {protocol: TCP, port: {{ include "collector.serverPort" $ }}}
+        - {protocol: TCP, port: {{ include "collector.server" $ | include "collector.port" }}}
+    {{- with ($.Values.alertmanager).url }}
+    - to: {{ ($.Values.networkPolicy.alertmanager).to | default list | toJson }}
+      ports:
+        - {protocol: TCP, port: {{ include "collector.port" . }}}
+    {{- end }}
     {{- with .extraEgress }}
     {{- toYaml . | nindent 4 }}
     {{- end }}

@@ -22,6 +22,7 @@ var Registry = sync.OnceValue(func() *view.Registry {
 		workload.Resource(workload.Summary, bundle.Health, workload.Drift, workload.Spec, workload.Logs),
 		diagnosis.Problem(),
 		diagnosis.Change(),
+		cluster.Alert(),
 		cluster.Cluster(),
 		cluster.Connected(),
 		cluster.Event(),

@@ -27,6 +27,8 @@ type About struct {
 	RemoteDestinations []string `json:"remote_destinations,omitempty"`
 	// DigestKeyID tells whether two clusters' digests can be compared. It is empty with no key.
 	DigestKeyID string `json:"digest_key_id,omitempty"`
+	// Alerts is true when an Alertmanager is configured. If it cannot be read, there is a gap too.
+	Alerts bool `json:"alerts,omitempty"`
 	// Metrics is true when metrics.k8s.io answers.
 	Metrics  bool      `json:"metrics,omitempty"`
 	LogLinks []LogLink `json:"log_links,omitempty"`

@@ -69,6 +69,7 @@ type Snapshot struct {
 	Manifests    []Manifest    `json:"manifests,omitempty"`
 	Objects      []Object      `json:"objects,omitempty"`
 	Edges        []Edge        `json:"edges,omitempty"`
+	Alerts       []Alert       `json:"alerts,omitempty"`
 	// Changes are those that the cluster's own histories show. Ingest adds the ones it sees happen.
 	Changes []Change `json:"changes,omitempty"`
 	// Usage holds the samples that ingest has not yet acknowledged.
@@ -94,6 +95,7 @@ const (
 	ManifestTable    Table = "manifest"
 	ObjectTable      Table = "object"
 	EdgeTable        Table = "edge"
+	AlertTable       Table = "alert"
 	ChangeTable      Table = "change"
 	UsageTable       Table = "usage"
 	RepositoryTable  Table = "repository"

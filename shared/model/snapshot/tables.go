@@ -20,6 +20,7 @@ var declared = []declaration{
 	reported(ManifestTable, ClusterSource, func(s *Snapshot) []Manifest { return s.Manifests }),
 	reported(ObjectTable, ClusterSource, func(s *Snapshot) []Object { return s.Objects }),
 	reported(EdgeTable, ClusterSource, func(s *Snapshot) []Edge { return s.Edges }),
+	reported(AlertTable, ClusterSource, func(s *Snapshot) []Alert { return s.Alerts }),
 	reported(ChangeTable, ClusterSource, func(s *Snapshot) []Change { return s.Changes }),
 	reported(UsageTable, ClusterSource, func(s *Snapshot) []Usage { return s.Usage }),
 	reported(RepositoryTable, RepositorySource, func(s *Snapshot) []Repository { return s.Repositories }),

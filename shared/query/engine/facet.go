@@ -35,6 +35,8 @@ type Facet struct {
 	OmitFalse bool
 	// Untrusted is foreign text, which marks the object that holds it.
 	Untrusted bool
+	// Short is foreign text that is a name and not a message, so that rows can be ordered by it.
+	Short bool
 	// Shared is the same for all instances of a merged row, and is shown once.
 	Shared bool
 
@@ -89,7 +91,7 @@ func (f *Facet) ops() []query.Op {
 }
 
 func (f *Facet) canOrder() bool {
-	return !f.Untrusted && f.Type != Structure && (f.Type != List || f.Versioned)
+	return (!f.Untrusted || f.Short) && f.Type != Structure && (f.Type != List || f.Versioned)
 }
 
 func (f *Facet) canGroup() bool { return f.Type != Structure }

@@ -55,6 +55,7 @@ type bundle struct {
 	ownership func(withSection bool) query.Object
 	issues    []issueView
 	events    []eventView
+	firing    firing
 	changes   []changeView
 	risks     []riskView
 	gitops    delivery
@@ -99,6 +100,7 @@ func gatherHealth(t view.Target) *bundle {
 		t.View.Preload(t.ClustersOf(t.Rows), view.GitOpsRoot, view.HelmRoot)
 	}
 	b.issues, b.events, b.changes, b.risks = b.findIssues(), b.findEvents(), b.findChanges(), b.findRisks()
+	b.firing = b.findAlerts()
 	b.gitops, b.helm = b.findGitOps(), b.findHelm()
 	b.sizing, b.drift, b.logs = workload.SizingOf(t.Frame, focus.row, focus.Workload), plan.Explain(read), workload.PointToLogs(t, focus.row, focus.Workload)
 

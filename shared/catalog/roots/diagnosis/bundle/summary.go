@@ -26,6 +26,9 @@ func (b *bundle) sentence(names int) string {
 	if at := slices.IndexFunc(b.changes, func(c changeView) bool { return c.suspect }); at >= 0 {
 		parts = append(parts, b.suspectsInWords(b.changes[at]))
 	}
+	if alerts := b.firing.inWords(); alerts != "" {
+		parts = append(parts, alerts)
+	}
 	if len(b.risks) > 0 {
 		risk := b.risks[0]
 		parts = append(parts, fmt.Sprintf("%s %s is broken (%s) in %s", risk.Kind, query.Clip(risk.Name), risk.Reason, backstage.Some(risk.In, 1)))

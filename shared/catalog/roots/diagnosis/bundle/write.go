@@ -79,6 +79,7 @@ func (b *bundle) write(r limits) query.Object {
 	d.reply.Set("focus", b.Project(facets...).Object(focus.row, 1))
 	d.writeClusters()
 	d.writeIssues()
+	d.writeAlerts()
 	d.writeEvents()
 	d.writeChanges()
 	d.reply.Set("rollout", viewRollout(focus.Rollout))
