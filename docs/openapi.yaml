@@ -83,6 +83,7 @@ paths:
         - {name: cluster, in: query, schema: {type: string}}
         - {name: namespace, in: query, schema: {type: string}}
         - {name: environment, in: query, schema: {type: string}}
+        - {name: at, in: query, description: "Answer as of this time, or a time ago such as -2h.", schema: {type: string}}
       responses:
         "200": {$ref: "#/components/responses/Object"}
         default: {$ref: "#/components/responses/Error"}
@@ -145,6 +146,18 @@ paths:
                 environment: {type: string}
       responses:
         "200": {$ref: "#/components/responses/Object"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/metrics:
+    get:
+      operationId: metrics
+      summary: Give the caller's problems and stale clusters as Prometheus gauges
+      description: Needs operations:read and the query tool. A credential's scrapes are audited once an hour.
+      responses:
+        "200":
+          description: rollcall_problem, rollcall_cluster_stale and rollcall_series_dropped, in the text format.
+          content:
+            text/plain:
+              schema: {type: string}
         default: {$ref: "#/components/responses/Error"}
   /v1/whoami:
     get:
@@ -369,6 +382,7 @@ components:
         order_by: {type: string, examples: ["restart_count desc, name"]}
         limit: {type: integer, minimum: 1, maximum: 500}
         cursor: {type: string}
+        at: {type: string, description: "Answer as of this time, or a time ago such as -2h."}
         remember: {type: boolean, description: "Make this reply the person's numbered listing."}
     Reply:
       type: object

@@ -22,10 +22,12 @@ func main() {
 		if err != nil {
 			return nil, err
 		}
+		fleet := catalog.New(catalog.Options{
+			Open: h.Open, RatePerMinute: rate, Audit: true, Manifests: os.Getenv("ROLLCALL_MANIFESTS") == "true", Logger: h.Logger,
+		})
 		return gateway.Serve(server.New(server.Options{
-			Catalog: catalog.New(catalog.Options{
-				Open: h.Open, RatePerMinute: rate, Audit: true, Manifests: os.Getenv("ROLLCALL_MANIFESTS") == "true", Logger: h.Logger,
-			}),
+			Catalog:   fleet,
+			Metrics:   fleet.Metrics,
 			Discovery: signIn.Discovery(),
 			Console:   console.New(console.Options{Metadata: signIn.Metadata, PublicURL: h.PublicURL, Logger: h.Logger}),
 			PublicURL: h.PublicURL,

@@ -96,6 +96,8 @@ type call struct {
 	entry  audit.Entry
 	// auditRequired is the tenant's choice to refuse a call that cannot be recorded.
 	auditRequired bool
+	// unaudited is true of a scrape whose credential has a record for this hour already.
+	unaudited bool
 }
 
 // serve runs answer behind the rate limit and the caller's rights, and records what came of it.
@@ -112,7 +114,7 @@ func (c *Catalog) serve(ctx context.Context, caller auth.Caller, tool string, re
 		one.noteFailure(failure)
 	}
 	// A refusal for the rate is not recorded, or a runaway agent would write without limit.
-	if (c.options.Audit || one.auditRequired) && (failure == nil || failure.Code != query.RateLimited) {
+	if (c.options.Audit || one.auditRequired) && !one.unaudited && (failure == nil || failure.Code != query.RateLimited) {
 		if err := one.record(); err != nil {
 			c.options.Logger.ErrorContext(ctx, "a call was not audited", "tool", tool, "tenant", caller.Tenant, "error", err)
 			if one.auditRequired && !one.entry.Begun() {

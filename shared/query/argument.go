@@ -35,6 +35,11 @@ func (a argument) isObject() bool         { return a.startsWith('{') }
 func (a argument) isList() bool           { return a.startsWith('[') }
 func (a argument) isNull() bool           { return len(a) == 0 || string(a) == "null" }
 
+// isEmpty is true of {} and [], which a model in strict mode gives for what it does not use.
+func (a argument) isEmpty() bool {
+	return (a.isObject() || a.isList()) && len(bytes.TrimSpace(a[1:len(a)-1])) == 0
+}
+
 func (a argument) isAbsent() bool {
 	return a.isNull() || string(a) == `""` || string(a) == `"null"`
 }
@@ -87,7 +92,7 @@ func (a argument) text(field string) (string, error) {
 // names reads a list of names, or one string of them with commas between.
 func (a argument) names(field string, most int) ([]string, error) {
 	var names []string
-	for _, item := range a.items() {
+	for _, item := range a.nameItems() {
 		text, err := item.text(field)
 		if err != nil {
 			return nil, Errorf(InvalidQuery, field, "%s is a list of names", field)
@@ -102,6 +107,28 @@ func (a argument) names(field string, most int) ([]string, error) {
 		}
 	}
 	return names, nil
+}
+
+// nameItems is items for a list of names. HolmesGPT shows a model every list as one of objects,
+// so a name may come as {"name":"pods"}, or as {"pods":true}.
+func (a argument) nameItems() []argument {
+	var items []argument
+	for _, item := range a.items() {
+		if !item.isObject() {
+			items = append(items, item)
+			continue
+		}
+		for _, m := range item.members() {
+			switch strings.Trim(string(m.value), `"`) {
+			case "false", "0":
+			case "true", "1", "{}":
+				items = append(items, argument(Marshal(m.name)))
+			default:
+				items = append(items, m.value.items()...)
+			}
+		}
+	}
+	return items
 }
 
 // Arguments reads a tool's arguments by name. It refuses a name that is not among the known ones,
@@ -127,6 +154,7 @@ func Arguments(raw json.RawMessage, known ...string) (map[string]json.RawMessage
 		case !slices.Contains(known, m.name):
 			return nil, Errorf(InvalidQuery, m.name, "%s is not an argument; these are: %s", Quote(m.name), strings.Join(known, ", ")).
 				Suggesting(Nearest(m.name, known)).Lacking("argument", m.name)
+		case m.value.isEmpty():
 		case found[m.name] != nil:
 			return nil, Errorf(InvalidQuery, m.name, "%s is given twice", m.name)
 		default:

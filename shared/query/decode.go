@@ -77,7 +77,7 @@ func decodeAggregate(value argument) (*Aggregate, error) {
 	var op string
 	if value.isObject() {
 		arguments, err := Arguments(json.RawMessage(value), "op", "field", "group_by")
-		if err != nil || len(arguments) == 0 {
+		if err != nil {
 			return nil, err
 		}
 		if err := ReadTexts(arguments, map[string]*string{"op": &op, "field": &aggregate.Field}); err != nil {
@@ -85,6 +85,9 @@ func decodeAggregate(value argument) (*Aggregate, error) {
 		}
 		if aggregate.GroupBy, err = argument(arguments["group_by"]).names("group_by", MaxGroupBy); err != nil {
 			return nil, err
+		}
+		if op == "" && aggregate.Field == "" && len(aggregate.GroupBy) == 0 {
+			return nil, nil
 		}
 	} else if op, _ = value.text("aggregate"); op == "" {
 		return nil, Errorf(InvalidQuery, "aggregate", shape)
@@ -104,7 +107,7 @@ func decodeAggregate(value argument) (*Aggregate, error) {
 
 func decodeOrder(value argument) ([]Order, error) {
 	keys, err := value.names("order_by", MaxOrderBy)
-	if value.isObject() {
+	if slices.ContainsFunc(value.items(), argument.isObject) {
 		return nil, Errorf(InvalidQuery, "order_by", `order_by is a string such as "restart_count desc, name"`)
 	}
 	if err != nil {

@@ -45,6 +45,10 @@ func TestEverySpellingOfARequestMeansTheSame(t *testing.T) {
 			"select":"[\"images\",\"team\"]","order_by":"-restart_count","limit":"5"}`,
 		"nulls": `{"from":"resource","where":{"team":null,"cluster":{"in":["a","b"],"ne":null}},"filter":"oom_killed=true,restart_count>5",
 			"aggregate":null,"search":"","cursor":"null","expand":null,"select":"images, team","order_by":["restart_count DESC"],"limit":5.0}`,
+		"empty values": `{"from":"resource","where":[],"filter":"cluster in (a,b),oom_killed=true,restart_count>5","search":"","cursor":"",
+			"aggregate":{"op":"","field":" ","group_by":[""]},"expand":[ ],"select":["images","team"],"order_by":"-restart_count","limit":5}`,
+		"lists of objects": `{"from":"resource","filter":"cluster in (a,b),oom_killed=true,restart_count>5","expand":[{}],
+			"select":[{"name":"images"},{"team":true,"owner":false}],"aggregate":{"group_by":[]},"order_by":"-restart_count","limit":5}`,
 		"saved with a BOM": "\uFEFF{\r\n\t\"from\":\"resource\",\"filter\":\" cluster in ( a, 'b' ), restart_count > 5, oom_killed == true,\"," +
 			`"select":["images","team","team"],"order_by":"restart_count desc","limit":5}` + "\r\n",
 	} {

@@ -50,6 +50,8 @@ func scopesFor(caller auth.Caller, method, route string) []auth.Scope {
 		return []auth.Scope{auth.AdminRead, auth.AdminWrite}
 	case under("/v1/tokens", "/v1/tenant", "/v1/clusters", "/v1/repositories"):
 		return []auth.Scope{auth.AdminWrite}
+	case under("/v1/metrics"):
+		return []auth.Scope{auth.OperationsRead}
 	case under("/v1/marks") && !reads:
 		return []auth.Scope{auth.MarksWrite}
 	case under("/v1/proposals") && !reads:

@@ -1,9 +1,11 @@
 package server
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
-	"net/http"
+	"fmt"
 	"slices"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -18,19 +20,27 @@ import (
 // a query that is merely too large still gets its typed error.
 const MaxMessageBytes = 4 << 20
 
+const maxIgnoredShown = 8
+
 func (d *dispatcher) mcpServer() *mcpserver.MCPServer {
 	hooks := &mcpserver.Hooks{}
 	hooks.AddOnError(d.auditMissingTool)
 	server := mcpserver.NewMCPServer("rollcall", version.String(),
+		mcpserver.WithTitle("Rollcall"),
 		mcpserver.WithInstructions(instructions),
 		mcpserver.WithToolCapabilities(false),
 		mcpserver.WithToolFilter(offeredTools),
+		mcpserver.WithPromptCapabilities(false),
+		mcpserver.WithPromptFilter(offeredPrompts),
 		mcpserver.WithHooks(hooks),
-		// The list of tools depends on the credential.
+		// The lists of tools and prompts depend on the credential.
 		mcpserver.WithCacheHints(0, mcp.CacheScopePrivate),
 	)
 	for _, t := range tools {
 		server.AddTool(t.definition(), d.toolHandler(t))
+	}
+	for _, p := range prompts {
+		server.AddPrompt(p.definition(), p.get)
 	}
 	return server
 }
@@ -60,29 +70,53 @@ func (d *dispatcher) toolHandler(t tool) mcpserver.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		caller, _ := auth.FromContext(ctx)
 		caller.Agent = true
-		reply, err := d.run(ctx, t.run, caller, request.Params.RawArguments)
+		arguments, ignored := query.WithoutForeign(request.Params.RawArguments, argumentNames)
+		reply, err := d.run(ctx, t.run, caller, arguments)
 		if err != nil {
 			return mcp.NewToolResultError(string(query.Marshal(query.ErrorReply{Error: d.forCaller(err)}))), nil
 		}
-		return mcp.NewToolResultText(string(reply)), nil
+		return mcp.NewToolResultText(string(reportIgnored(reply, ignored))), nil
 	}
 }
 
-func (d *dispatcher) streamableHTTP() http.Handler {
-	transport := mcpserver.NewStreamableHTTPServer(d.mcpServer(),
-		mcpserver.WithStateLess(true),
-		mcpserver.WithDisableStreaming(true),
-		mcpserver.WithMaxRequestBodyBytes(MaxMessageBytes),
-		mcpserver.WithStreamableHTTPLogger(d.logger),
-		// originCheck does this for all routes, and knows the public URL.
-		mcpserver.WithDisableLocalhostProtection(true),
-	)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method != http.MethodPost && r.Method != http.MethodHead {
-			wrongMethod(w, http.MethodPost)
-			return
+// reportIgnored says in a reply which arguments had no effect, in case the model gave them and not its client.
+func reportIgnored(reply json.RawMessage, ignored []string) json.RawMessage {
+	members, isObject := bytes.CutPrefix(reply, []byte(`{"`))
+	if len(ignored) == 0 || !isObject {
+		return reply
+	}
+	return fmt.Appendf(nil, `{"ignored_arguments":%s,"%s`, query.Marshal(ignored[:min(len(ignored), maxIgnoredShown)]), members)
+}
+
+func responderOf(server *mcpserver.MCPServer) Responder {
+	return func(ctx context.Context, message json.RawMessage) json.RawMessage {
+		if refusal := refuseSubscription(message); refusal != nil {
+			return refusal
 		}
-		// Hiding the writer's Flush rules out open streams here, as API Gateway does.
-		transport.ServeHTTP(struct{ http.ResponseWriter }{w}, r)
-	})
+		reply := server.HandleMessage(ctx, message)
+		if reply == nil {
+			return nil
+		}
+		return query.Marshal(reply)
+	}
+}
+
+// refuseSubscription answers subscriptions/listen, and gives nil for any other message.
+// The library would call it an internal error.
+func refuseSubscription(message json.RawMessage) json.RawMessage {
+	request := readEnvelope(message)
+	if request.Method != mcp.MethodSubscriptionsListen || request.ID.IsNil() {
+		return nil
+	}
+	return query.Marshal(mcp.NewJSONRPCError(request.ID, mcp.METHOD_NOT_FOUND, "Rollcall sends no notifications, so there is nothing to listen to", nil))
+}
+
+type envelope struct {
+	ID     mcp.RequestId `json:"id"`
+	Method mcp.MCPMethod `json:"method"`
+}
+
+func readEnvelope(message json.RawMessage) (e envelope) {
+	_ = json.Unmarshal(message, &e) // The library reports a malformed message.
+	return e
 }

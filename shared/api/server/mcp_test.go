@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
@@ -87,10 +88,24 @@ func TestStreamableHTTP(t *testing.T) {
 		{"private list", "POST", `{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{` + modernMeta + `}}`, modern("tools/list"), 200, `"cacheScope":"private"`},
 		{"modern call", "POST", modernCall, modern("tools/call", "Mcp-Name", "describe_schema"), 200, `"resultType":"complete"`},
 		{"headers unlike the body", "POST", modernCall, modern("tools/call", "Mcp-Name", "fetch"), 400, "-32020"},
+		{"listen", "POST", `{"jsonrpc":"2.0","id":7,"method":"subscriptions/listen","params":{` + modernMeta + `}}`, modern("subscriptions/listen"), 404, `"id":7,"error":{"code":-32601`},
+		{"an answer to nothing", "POST", `{"jsonrpc":"2.0","id":1,"result":{"role":"user"}}`, nil, 400, ""},
+		{"batch", "POST", `[` + toolCall(1, "describe_schema", "{}") + `,{"jsonrpc":"2.0","method":"notifications/initialized"},[],{"jsonrpc":"2.0","id":2,"method":"ping"}]`, nil, 200,
+			`message"}},{"jsonrpc":"2.0","id":2,"result":{}}]`},
+		{"batch of notifications", "POST", `[{"jsonrpc":"2.0","method":"notifications/initialized"}]`, nil, 202, ""},
+		{"empty batch", "POST", ` []`, nil, 400, "-32600"},
+		{"largest batch", "POST", "[" + strings.Repeat(listTools+",", maxBatch-1) + listTools + "]", nil, 200, `"tools"`},
+		{"too large a batch", "POST", "[" + strings.Repeat(listTools+",", maxBatch) + listTools + "]", nil, 400, "from 1 to"},
+		{"batch in a version without", "POST", "[" + listTools + "]", []string{"Mcp-Protocol-Version", "2025-06-18"}, 400, "no batches"},
+		{"titles", "POST", listTools, nil, 200, `"title":"Query the fleet"`},
 		{"at the limit", "POST", padded(listTools, MaxMessageBytes), nil, 200, `"tools"`},
 		{"past the limit", "POST", padded(listTools, MaxMessageBytes+1), nil, 413, `"error"`},
 	} {
-		response := send(Options{Catalog: echo{}, Gate: admit(reader)}, tc.method, "/mcp", tc.body, tc.headers...)
+		var log strings.Builder
+		response := send(Options{Catalog: echo{}, Gate: admit(reader), Logger: slog.New(slog.NewTextHandler(&log, nil))}, tc.method, "/mcp", tc.body, tc.headers...)
+		if strings.Contains(log.String(), "level=ERROR") {
+			t.Errorf("%s: a client can set off the operator's alarm: %s", tc.name, &log)
+		}
 		if response.Code != tc.status || !strings.Contains(response.Body.String(), tc.want) {
 			t.Errorf("%s: %d %s, want %d with %s", tc.name, response.Code, response.Body, tc.status, tc.want)
 		}
@@ -132,8 +147,9 @@ func TestStdioAnswersEveryCallAfterItsInputEnds(t *testing.T) {
 func TestStdioGoesOnAfterBadLines(t *testing.T) {
 	replies := stdio(t, Options{Catalog: echo{}}, strings.Join([]string{
 		"{not json", padded(listTools, MaxMessageBytes+1), padded(listTools, 3*MaxMessageBytes), padded(listTools, MaxMessageBytes),
+		"[" + listTools + "]", `{"jsonrpc":"2.0","id":7,"method":"subscriptions/listen","params":{` + modernMeta + `}}`,
 	}, "\n"))
-	want := []string{"-32700", "larger than", "larger than", `"tools"`}
+	want := []string{"-32700", "larger than", "larger than", `"tools"`, `[{"jsonrpc":"2.0","id":1,"result"`, "-32601"}
 	if !slices.EqualFunc(replies, want, strings.Contains) {
 		t.Errorf("replies are %.100q, want them to hold %q", replies, want)
 	}
@@ -146,5 +162,47 @@ func TestStdioEndsWhenCancelledThoughItsInputIsOpen(t *testing.T) {
 	cancel()
 	if err := ServeStdio(ctx, in, io.Discard, NewResponder(Options{Catalog: echo{}}, reader)); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAClientsOwnArgumentsAreDroppedAndOursAreNot(t *testing.T) {
+	call := func(extra string) string {
+		return send(Options{Catalog: echo{}, Gate: admit(reader)}, http.MethodPost, "/mcp", toolCall(1, "fetch", `{"root":"resource","id":"cart"`+extra+`}`)).Body.String()
+	}
+	for _, extra := range []string{`,"toolCallId":"call_1","sessionId":"s","action":"sendMessage","chatInput":"hi"`, `,"wait_for_previous":true`} {
+		if got := call(extra); got != call("") {
+			t.Errorf("%s gives %s", extra, got)
+		}
+	}
+	for _, name := range []string{"request_id", "_intent", "x-trace", "explanation"} {
+		if got := call(`,"` + name + `":"x"`); !strings.Contains(got, `{\"ignored_arguments\":[\"`+name+`\"],\"fetch\"`) {
+			t.Errorf("%s gives %s", name, got)
+		}
+	}
+	for _, name := range []string{"detial", "Detail", "details", "clustr", "namespaces", "ns", "labelSelector", "sort_by", "where", "pod", "dry_run"} {
+		if got := call(`,"toolCallId":"call_1","` + name + `":"x"`); !strings.Contains(got, `"isError":true`) || !strings.Contains(got, name) {
+			t.Errorf("%s gives %s", name, got)
+		}
+	}
+}
+
+func TestPrompts(t *testing.T) {
+	narrowed := reader
+	narrowed.Narrow.Tools = []string{"fetch"}
+	for _, c := range []struct {
+		caller               auth.Caller
+		method, params, want string
+	}{
+		{reader, "prompts/list", `{}`, `"title":"Investigate a service"`},
+		{narrowed, "prompts/list", `{}`, `"prompts":[]`},
+		{reader, "prompts/get", `{"name":"handover"}`, `since \"-12h\"`},
+		{reader, "prompts/get", `{"name":"upgrade","arguments":{"version":"1.35","cluster":"eu"}}`, `\"where\":{\"cluster\":\"eu\"}`},
+		{reader, "prompts/get", `{"name":"investigate","arguments":{"service":"a\"b\nc"}}`, `\"id\":\"a\\\"b\\nc\"`},
+		{reader, "prompts/get", `{"name":"investigate","arguments":{"service":" "}}`, `-32602,"message":"the prompt investigate needs the argument service"`},
+	} {
+		message := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, c.method, c.params)
+		if got := send(Options{Catalog: echo{}, Gate: admit(c.caller)}, http.MethodPost, "/mcp", message).Body.String(); !strings.Contains(got, c.want) {
+			t.Errorf("%s %s: want %s in %s", c.method, c.params, c.want, got)
+		}
 	}
 }

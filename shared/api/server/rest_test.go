@@ -81,7 +81,7 @@ func TestOpenAPIFileMatchesTheRoutes(t *testing.T) {
 			t.Errorf("docs/openapi.yaml lacks %s %s", route.method, route.path)
 		}
 	}
-	options := Options{Catalog: echo{}, Gate: admit(reader), Admin: part("admin"), Discovery: part("discovery")}
+	options := Options{Catalog: echo{}, Metrics: gauges(), Gate: admit(reader), Admin: part("admin"), Discovery: part("discovery")}
 	for path, methods := range file.Paths {
 		for method := range methods {
 			if response := send(options, strings.ToUpper(method), strings.NewReplacer("{", "", "}", "").Replace(path), "{}"); response.Code != http.StatusOK {

@@ -21,6 +21,8 @@ import (
 type Options struct {
 	// Catalog answers /mcp, /v1/schema, /v1/query, /v1/fetch, /v1/marks, /v1/proposals and /v1/whoami.
 	Catalog Catalog
+	// Metrics answers /v1/metrics.
+	Metrics Gauges
 	// Gate checks the credential and puts the caller in the context. It sees the whole path, with
 	// /t/{tenant}. Without one the caller must already be there, as it is behind the Lambda authorizer.
 	Gate func(next http.Handler) http.Handler
@@ -83,6 +85,9 @@ func (d *dispatcher) guardedRoutes(options Options) http.Handler {
 	if options.Catalog != nil {
 		mux.Handle("/mcp", d.streamableHTTP())
 		d.mountREST(mux)
+	}
+	if options.Metrics != nil {
+		d.mountMetrics(mux, options.Metrics)
 	}
 	if options.Ingest != nil {
 		mux.Handle("/v1/ingest/", ratelimit.Pushes(options.Ingest, time.Now))

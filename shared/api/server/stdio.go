@@ -14,7 +14,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall/rollcall/shared/access/auth"
-	"github.com/rollcall/rollcall/shared/query"
 )
 
 const maxCallsInFlight = 16
@@ -24,19 +23,16 @@ type Responder func(ctx context.Context, message json.RawMessage) json.RawMessag
 
 // NewResponder answers MCP messages from options.Catalog, all for one caller.
 func NewResponder(options Options, caller auth.Caller) Responder {
-	server := newDispatcher(options).mcpServer()
+	respond := responderOf(newDispatcher(options).mcpServer())
 	return func(ctx context.Context, message json.RawMessage) json.RawMessage {
-		reply := server.HandleMessage(auth.WithCaller(ctx, caller), message)
-		if reply == nil {
-			return nil
-		}
-		return query.Marshal(reply)
+		return respond(auth.WithCaller(ctx, caller), message)
 	}
 }
 
 // ServeStdio is MCP's stdio transport: a message a line. When in ends, it answers what it has read
 // before it returns. The library's own cancels those calls, and reads lines of any length.
 func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, respond Responder) error {
+	respond = withBatches(respond)
 	calls, callCtx := errgroup.WithContext(ctx)
 	calls.SetLimit(maxCallsInFlight)
 	var writing sync.Mutex
@@ -65,7 +61,7 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, respond Respon
 			return errors.Join(err, calls.Wait())
 		case message := <-lines:
 			// Only a tool call can be slow. The rest are answered in order, the handshake among them.
-			if isToolCall(message) {
+			if readEnvelope(message).Method == mcp.MethodToolsCall {
 				calls.Go(func() error { return answer(message) })
 			} else if err := answer(message); err != nil {
 				return errors.Join(err, calls.Wait())
@@ -74,15 +70,7 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, respond Respon
 	}
 }
 
-var tooLargeReply = query.Marshal(mcp.NewJSONRPCError(mcp.NewRequestId(nil), mcp.INVALID_REQUEST,
-	fmt.Sprintf("the message is larger than %d bytes", MaxMessageBytes), nil))
-
-func isToolCall(message json.RawMessage) bool {
-	var request struct {
-		Method mcp.MCPMethod `json:"method"`
-	}
-	return json.Unmarshal(message, &request) == nil && request.Method == mcp.MethodToolsCall
-}
+var tooLargeReply = invalidRequest(fmt.Sprintf("the message is larger than %d bytes", MaxMessageBytes))
 
 // readLines keeps just enough of an oversized line to show that it is one.
 func readLines(ctx context.Context, in io.Reader, lines chan<- json.RawMessage) error {
