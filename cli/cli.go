@@ -50,6 +50,8 @@ type commands struct {
 	Policy     policyCommand     `cmd:"" group:"Administer" help:"Explain who may see what."`
 	Cluster    clusterCommand    `cmd:"" group:"Administer" help:"Remove a cluster."`
 	Repository repositoryCommand `cmd:"" group:"Administer" help:"Remove a repository."`
+	Backup     backupCommand     `cmd:"" group:"Administer" help:"Copy the SQLite store, even while it is served."`
+	Restore    restoreCommand    `cmd:"" group:"Administer" help:"Put a backup in the store's place at serve's next start."`
 	Login      loginCommand      `cmd:"" group:"Administer" help:"Sign in to an endpoint with your company login."`
 	Logout     logoutCommand     `cmd:"" group:"Administer" help:"Forget that login."`
 

@@ -22,6 +22,7 @@ import (
 	"github.com/rollcall/rollcall/shared/access/token"
 	"github.com/rollcall/rollcall/shared/api/admin"
 	"github.com/rollcall/rollcall/shared/api/console"
+	"github.com/rollcall/rollcall/shared/api/monitor"
 	"github.com/rollcall/rollcall/shared/api/server"
 	"github.com/rollcall/rollcall/shared/catalog"
 )
@@ -33,8 +34,9 @@ const (
 )
 
 type serveCommand struct {
-	Listen    string `default:"127.0.0.1:7420" placeholder:"ADDRESS" help:"Where to listen (default: ${default})."`
-	RateLimit int    `default:"6000" placeholder:"N" help:"Calls a minute for each credential, or 0 for no limit (default: ${default})."`
+	Listen        string `default:"127.0.0.1:7420" placeholder:"ADDRESS" help:"Where to listen (default: ${default})."`
+	RateLimit     int    `default:"6000" placeholder:"N" help:"Calls a minute for each credential, or 0 for no limit (default: ${default})."`
+	MetricsListen string `placeholder:"ADDRESS" help:"Where to serve the server's own /metrics, with no credential (default: nowhere)."`
 	agentFlags
 	hostFlags
 	oauthFlags
@@ -57,6 +59,9 @@ func (c *serveCommand) Run(ctx context.Context, term *render.Terminal) error {
 	}
 	from, err := c.Resolve(false)
 	if err != nil {
+		return err
+	}
+	if err := c.finishRestore(term); err != nil {
 		return err
 	}
 	h, err := c.openHost(ctx, term, from, term.Logger(c.LogLevel))
@@ -83,8 +88,10 @@ func (c *serveCommand) Run(ctx context.Context, term *render.Terminal) error {
 	}
 	defer clusters.Stop()
 
+	fleet := h.catalog(catalog.Options{WriteListings: c.WriteListings, RatePerMinute: c.RateLimit})
 	handler := server.New(server.Options{
-		Catalog:   h.catalog(catalog.Options{WriteListings: c.WriteListings, RatePerMinute: c.RateLimit}),
+		Catalog:   fleet,
+		Metrics:   fleet.Metrics,
 		Gate:      gate.Protect,
 		Discovery: gate.Discovery(),
 		Console:   console.New(console.Options{Metadata: gate.Metadata, PublicURL: c.PublicURL, Logger: h.logger}),
@@ -92,6 +99,20 @@ func (c *serveCommand) Run(ctx context.Context, term *render.Terminal) error {
 		Admin:     admin.New(admin.Options{Open: h.open, Sources: h.ingest, RatePerMinute: c.RateLimit, Logger: h.logger}).Handler(),
 		PublicURL: c.PublicURL, Ready: clusters.Ready, Logger: h.logger,
 	})
+	if c.MetricsListen != "" {
+		metricsListener, err := net.Listen("tcp", c.MetricsListen)
+		if err != nil {
+			return fmt.Errorf("%w; --metrics-listen names another address", err)
+		}
+		defer metricsListener.Close()
+		var metrics http.Handler
+		handler, metrics = monitor.Instrument(handler)
+		go func() {
+			if err := serveUntilDone(ctx, metricsListener, metrics, h.logger); err != nil && ctx.Err() == nil {
+				h.logger.Error("the server's own metrics are no longer served", "cause", err)
+			}
+		}()
+	}
 	address := listener.Addr().(*net.TCPAddr)
 	if !address.IP.IsLoopback() && !strings.HasPrefix(c.PublicURL, "https://") {
 		h.logger.Warn("listening beyond this machine without TLS; put a proxy with TLS in front, and give --public-url", "address", address)

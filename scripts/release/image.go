@@ -14,14 +14,15 @@ import (
 
 const (
 	collectorName = "rollcall-collector"
-	// collectorUser is a number, because Kubernetes cannot check runAsNonRoot against a name.
-	collectorUser = "65532:65532"
+	serverName    = "rollcall"
+	// imageUser is a number, because Kubernetes cannot check runAsNonRoot against a name.
+	imageUser = "65532:65532"
 )
 
 var schemaVersion = specs.Versioned{SchemaVersion: 2}
 
-// image writes an OCI layout as a tar: the collector and the public authorities, and nothing else.
-func (r *release) image() error {
+// image writes an OCI layout as a tar: one program and the public authorities, and nothing else.
+func (r *release) image(name string) error {
 	var blobs layout
 	var manifests []oci.Descriptor
 	for _, platform := range r.Platforms {
@@ -29,11 +30,11 @@ func (r *release) image() error {
 		if !linux {
 			continue
 		}
-		binary, err := r.compile("cmd/"+collectorName, platform)
+		binary, err := r.compile("cmd/"+name, platform)
 		if err != nil {
 			return err
 		}
-		manifest, err := blobs.addImage(binary, oci.Platform{OS: "linux", Architecture: architecture}, r.Version)
+		manifest, err := blobs.addImage(name, binary, oci.Platform{OS: "linux", Architecture: architecture}, r.Version)
 		if err != nil {
 			return err
 		}
@@ -44,7 +45,7 @@ func (r *release) image() error {
 	}
 	tagged := blobs.add(oci.MediaTypeImageIndex, encode(oci.Index{Versioned: schemaVersion, MediaType: oci.MediaTypeImageIndex, Manifests: manifests}))
 	tagged.Annotations = map[string]string{oci.AnnotationRefName: r.Version}
-	return r.write(collectorName+"_"+r.Version+"_oci.tar", tarred, append([]file{
+	return r.write(name+"_"+r.Version+"_oci.tar", tarred, append([]file{
 		{oci.ImageLayoutFile, encode(oci.ImageLayout{Version: oci.ImageLayoutVersion}), readable},
 		{oci.ImageIndexFile, encode(oci.Index{Versioned: schemaVersion, MediaType: oci.MediaTypeImageIndex, Manifests: []oci.Descriptor{tagged}}), readable},
 	}, blobs...))
@@ -59,11 +60,11 @@ func (l *layout) add(mediaType string, content []byte) oci.Descriptor {
 	return oci.Descriptor{MediaType: mediaType, Digest: sum, Size: int64(len(content))}
 }
 
-func (l *layout) addImage(binary []byte, platform oci.Platform, version string) (oci.Descriptor, error) {
+func (l *layout) addImage(name string, binary []byte, platform oci.Platform, version string) (oci.Descriptor, error) {
 	layer, err := tarred([]file{
 		{"etc/", nil, executable}, {"etc/ssl/", nil, executable}, {"etc/ssl/certs/", nil, executable},
 		{"etc/ssl/certs/ca-certificates.crt", publicAuthorities(), readable},
-		{collectorName, binary, executable},
+		{name, binary, executable},
 	})
 	if err != nil {
 		return oci.Descriptor{}, err
@@ -76,8 +77,8 @@ func (l *layout) addImage(binary []byte, platform oci.Platform, version string) 
 		Created:  &fileTime,
 		Platform: platform,
 		Config: oci.ImageConfig{
-			User: collectorUser, Entrypoint: []string{"/" + collectorName},
-			Labels: map[string]string{oci.AnnotationTitle: collectorName, oci.AnnotationVersion: version},
+			User: imageUser, Entrypoint: []string{"/" + name},
+			Labels: map[string]string{oci.AnnotationTitle: name, oci.AnnotationVersion: version},
 		},
 		RootFS: oci.RootFS{Type: "layers", DiffIDs: []digest.Digest{digest.FromBytes(layer)}},
 	}

@@ -20,10 +20,10 @@ import (
 const checksumsFile = "checksums.txt"
 
 type release struct {
-	Targets    []string `arg:"" optional:"" enum:"cli,lambda,chart,image" help:"Any of cli, lambda, chart and image. The default is all."`
+	Targets    []string `arg:"" optional:"" enum:"cli,lambda,chart,image,server" help:"Any of cli, lambda, chart and image (the collector's), and server (its image and chart). The default is all."`
 	Version    string   `placeholder:"X.Y.Z" help:"The default is what git describe gives."`
 	Out        string   `default:"dist" help:"The folder to write to, from the top of the checkout."`
-	Platforms  []string `default:"linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64" help:"For the CLI. The image takes the Linux ones."`
+	Platforms  []string `default:"linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64" help:"For the CLI. The images take the Linux ones."`
 	LambdaArch string   `default:"arm64" enum:"arm64,amd64" help:"The template needs arm64; amd64 is for an emulator."`
 }
 
@@ -64,7 +64,12 @@ func describe() string {
 }
 
 func (r *release) build() error {
-	builders := map[string]func() error{"cli": r.cli, "lambda": r.lambda, "chart": r.chart, "image": r.image}
+	builders := map[string]func() error{
+		"cli": r.cli, "lambda": r.lambda,
+		"chart":  func() error { return r.chart(collectorName, "infra/chart") },
+		"image":  func() error { return r.image(collectorName) },
+		"server": func() error { return errors.Join(r.image(serverName), r.chart(serverName, "infra/server-chart")) },
+	}
 	if len(r.Targets) == 0 {
 		r.Targets = slices.Sorted(maps.Keys(builders))
 	}
@@ -119,8 +124,8 @@ func (r *release) lambda() error {
 
 var chartVersions = regexp.MustCompile(`(?m)^(version|appVersion):.*$`)
 
-func (r *release) chart() error {
-	files, err := readTree("infra/chart", ".")
+func (r *release) chart(name, dir string) error {
+	files, err := readTree(dir, ".")
 	if err != nil {
 		return err
 	}
@@ -128,9 +133,9 @@ func (r *release) chart() error {
 		if f.name == "Chart.yaml" {
 			files[i].content = chartVersions.ReplaceAll(f.content, []byte(`${1}: "`+r.Version+`"`))
 		}
-		files[i].name = collectorName + "/" + f.name
+		files[i].name = name + "/" + f.name
 	}
-	return r.write(collectorName+"-"+r.Version+".tgz", tarGzip, files)
+	return r.write(name+"-"+r.Version+".tgz", tarGzip, files)
 }
 
 func (r *release) compile(main, platform string) ([]byte, error) {
