@@ -44,8 +44,8 @@ func TestFromAClusterToAnAnswer(t *testing.T) {
 	cluster := generated.Live(t)[0]
 	d := deploy(t, nil)
 	acme := d.createTenant(t, "acme")
-	if acme.Endpoint != d.Endpoint+"/mcp" {
-		t.Errorf("tenant create printed the endpoint %s", acme.Endpoint)
+	if acme.Endpoint != d.Endpoint+"/mcp" || acme.TenantEndpoint != "" {
+		t.Errorf("with no domain, tenant create printed %q and %q", acme.Endpoint, acme.TenantEndpoint)
 	}
 	reader, writer := d.mint(t, acme), d.mint(t, acme, "--scope", "ingest:write", "--cluster", fleet.EU)
 	d.query(t, reader.Token, `{"from":"resource"}`).is(t, http.StatusOK, `"total":0`, `"missing"`, fleet.EU)
@@ -73,6 +73,16 @@ func TestFromAClusterToAnAnswer(t *testing.T) {
 				t.Errorf("%s (-serve +deployed):\n%s", question.Arguments, diff)
 			}
 		}
+	})
+
+	t.Run("the guide's last step leaves an agent a token that only reads", func(t *testing.T) {
+		step := regexp.MustCompile("(?s)\\*\\*5\\. .*?```sh\n(.*?)```").FindStringSubmatch(readFromRoot(t, "docs/deploy.md"))[1]
+		shell := exec.Command("bash", "-euo", "pipefail", "-c", "{\n"+step+`} >&2; printf %s "$ROLLCALL_TOKEN"`)
+		shell.Dir, shell.Env = t.TempDir(), rig.Env(t, append(d.TrustEnv(), "ROLLCALL_SERVER="+d.Endpoint, "ROLLCALL_TOKEN="+acme.Token,
+			"PATH="+filepath.Dir(rig.Binary(t, "cmd/rollcall"))+":"+filepath.Dir(rig.Program(t, "jq")))...)
+		agent := rig.Run(t, shell)
+		d.query(t, agent, `{"from":"cluster"}`).is(t, http.StatusOK)
+		d.request(t, agent, http.MethodGet, "/v1/tokens", "").is(t, http.StatusForbidden)
 	})
 
 	t.Run("a change is pushed, and an outage is outlasted", func(t *testing.T) {

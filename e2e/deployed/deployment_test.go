@@ -61,7 +61,10 @@ func (d deployment) use(t *testing.T, token string, args ...string) string {
 }
 
 // issued is a tenant with its first admin token, or a token.
-type issued struct{ ID, Token, Endpoint string }
+type issued struct {
+	ID, Token, Endpoint string
+	TenantEndpoint      string `json:"tenant_endpoint"`
+}
 
 func (d deployment) createTenant(t *testing.T, name string) issued {
 	t.Helper()

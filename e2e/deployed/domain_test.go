@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -35,6 +36,9 @@ func TestTenantsOnADomain(t *testing.T) {
 	})
 	s.provider.ClientEnv = s.TrustEnv()
 	s.acme, s.globex = s.createTenant(t, "acme"), s.createTenant(t, "globex")
+	if s.acme.TenantEndpoint != s.Endpoint+"/t/acme/mcp" {
+		t.Errorf("tenant create printed %+v", s.acme)
+	}
 	for owner, dump := range map[issued]string{
 		s.acme:   deployments("acme-shop", "checkout", "cart", "anvils"),
 		s.globex: deployments("globex-shop", "checkout", "cart", "doomsday", "hammocks"),
@@ -119,6 +123,13 @@ func (s shared) signIn(t *testing.T) {
 		t.Errorf("at the deployment's provider: %s", got.Text)
 	}
 
+	taken := exec.Command(rig.Binary(t, "cmd/rollcall"), "tenant", "apply", "--table", aws.TableName,
+		rig.File(t, "globex.yaml", fmt.Sprintf("tenant: globex\nprovider: {issuer: %q, audience: %q}\n", s.provider.Issuer, s.Endpoint+"/mcp")))
+	taken.Env = s.Env(t, aws.Operator)
+	if got := rig.Try(t, taken); got.Code != 1 || !strings.Contains(got.Stderr, "by the deployment") {
+		t.Errorf("a tenant was given the deployment's provider: %+v", got)
+	}
+
 	own, url := idp.Start(t, idp.Options{People: map[string]idp.Claims{"person": {}}}), s.Endpoint+"/t/globex/mcp"
 	own.ClientEnv = s.TrustEnv()
 	s.operate(t, "tenant", "apply", rig.File(t, "globex.yaml", fmt.Sprintf("tenant: globex\nprovider: {issuer: %q, audience: %q}\n", own.Issuer, url)), "--tenant", "globex")
@@ -131,7 +142,7 @@ func (s shared) signIn(t *testing.T) {
 }
 
 func (s shared) challenges(t *testing.T) {
-	pointer := `resource_metadata="` + s.Endpoint + `/.well-known/oauth-protected-resource/mcp"`
+	pointer := `resource_metadata="` + s.Endpoint + `/.well-known/oauth-protected-resource/mcp", scope="operations:read catalog:read repositories:read"`
 	writer := s.mint(t, s.acme, "--scope", "ingest:write", "--cluster", "prod")
 	for _, c := range []struct {
 		token, method, path string
@@ -174,6 +185,7 @@ func (s shared) routes(t *testing.T) {
 		do(http.MethodGet, "/v1/whoami", "").is(t, http.StatusOK, s.acme.ID)
 		do(http.MethodPost, "/v1/query", `{"from":"resource","remember":true}`).is(t, http.StatusOK)
 		do(http.MethodPost, "/v1/marks", `{"name":"culprit","id":"#1"}`).is(t, http.StatusOK)
+		do(http.MethodGet, "/v1/metrics", "").is(t, http.StatusOK, `rollcall_cluster_stale{cluster="prod",`)
 		do(http.MethodGet, "/v1/marks", "").is(t, http.StatusOK, "culprit")
 		do(http.MethodGet, "/v1/fetch/resource?id=@culprit", "").is(t, http.StatusOK, "acme-shop")
 		do(http.MethodDelete, "/v1/marks/culprit", "").is(t, http.StatusOK)

@@ -124,15 +124,16 @@ func TestDeployScript(t *testing.T) {
 		code int
 		want string
 	}{
-		{nil, 0, "<--stack-name><rollcall><--resolve-s3><--capabilities><CAPABILITY_IAM><--no-fail-on-empty-changeset>\n"},
+		{nil, 0, "<--stack-name><rollcall><--resolve-s3><--capabilities><CAPABILITY_IAM><--no-fail-on-empty-changeset><--region><eu-west-1>\n"},
 		{[]string{"--stack", "second"}, 0, "<--stack-name><second>"},
 		{[]string{"OidcLoginScopes=openid groups", "AlarmEmail="}, 0, `<--parameter-overrides><OidcLoginScopes="openid groups"><AlarmEmail="">`},
 		{[]string{"OIDCIssuer=https://login.example.com"}, 2, "there is no parameter OIDCIssuer"},
 		{[]string{`OidcAudience=a" OAuth="false`}, 2, "cannot hold a quote"},
 		{[]string{"--stack"}, 2, "--stack needs a name"},
+		{[]string{"--region", "us-east-2"}, 0, "<--region><us-east-2>"},
 	} {
 		cmd := exec.Command(filepath.Join(rig.Root(t), "scripts", "deploy"), append([]string{"--no-build"}, c.args...)...)
-		cmd.Env = rig.Env(t, "PATH="+filepath.Dir(sam)+":"+os.Getenv("PATH"))
+		cmd.Env = rig.Env(t, "AWS_REGION=eu-west-1", "AWS_DEFAULT_REGION=us-west-1", "PATH="+filepath.Dir(sam)+":"+os.Getenv("PATH"))
 		if got := rig.Try(t, cmd); got.Code != c.code || !strings.Contains(got.Stdout+got.Stderr, c.want) {
 			t.Errorf("%q gave %+v", c.args, got)
 		}

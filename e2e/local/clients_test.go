@@ -36,6 +36,7 @@ func TestClients(t *testing.T) {
 		const unused = `"search":null,"aggregate":null,"select":null,"expand":null,"order_by":null,"cursor":null`
 		for _, arguments := range []string{
 			`{"from":"resource","where":null,"filter":"status=Degraded,environment=prod","limit":null,` + unused + `}`,
+			`{"from":"resource","filter":"status=Degraded,environment=prod","select":[{}],"aggregate":{"op":"","field":"","group_by":[]},"toolCallId":"1"}`,
 			`{"from":"resource","where":{},"filter":"status=Degraded,environment=prod","limit":"50",` + unused + `}`,
 			`{"from":"resource","where":"{\"status\":\"Degraded\",\"environment\":\"prod\"}","filter":"null","limit":null,` + unused + `}`,
 		} {
@@ -78,7 +79,7 @@ func TestClients(t *testing.T) {
 		r.Out.Header.Set("Authorization", "Bearer "+s.token)
 	}})
 	defer withToken.Close()
-	for _, scenario := range []string{"server-initialize", "ping", "tools-list", "dns-rebinding-protection"} {
+	for _, scenario := range []string{"server-initialize", "ping", "tools-list", "prompts-list", "dns-rebinding-protection"} {
 		t.Run("conformance, "+scenario, func(t *testing.T) {
 			suite := node.Bin(t, "conformance", "server", "--url", withToken.URL+"/mcp", "--scenario", scenario)
 			suite.Dir = t.TempDir()

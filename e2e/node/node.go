@@ -20,6 +20,12 @@ var manifest []byte
 // Dir is the folder that holds node_modules. The first caller installs it.
 func Dir(t testing.TB) string {
 	t.Helper()
+	return Install(t, manifest)
+}
+
+// Install is Dir for another package.json.
+func Install(t testing.TB, manifest []byte) string {
+	t.Helper()
 	dir := filepath.Join(rig.CacheDir(), "node-"+digest(manifest))
 	unlock, err := rig.Lock(dir + ".lock")
 	if err != nil {
@@ -37,7 +43,7 @@ func Dir(t testing.TB) string {
 	npm.Env = append(os.Environ(), "PATH="+filepath.Dir(rig.Program(t, "node"))+string(os.PathListSeparator)+os.Getenv("PATH"))
 	if out, err := npm.CombinedOutput(); err != nil {
 		t.Logf("npm install: %v\n%s", err, out)
-		rig.Missing(t, "e2e/node/package.json")
+		rig.Missing(t, "an npm package")
 	}
 	write(t, installed, nil)
 	return dir

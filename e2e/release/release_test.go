@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"crypto/x509"
 	"debug/elf"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -97,9 +96,9 @@ func checkImage(t *testing.T, layout string) {
 		}
 		return path
 	}
-	tagged := readJSON[oci.Index](t, filepath.Join(layout, "index.json")).Manifests[0]
-	manifest := readJSON[oci.Manifest](t, blob(readJSON[oci.Index](t, blob(tagged)).Manifests[0]))
-	image, root := readJSON[oci.Image](t, blob(manifest.Config)), untar(t, blob(manifest.Layers[0]))
+	tagged := rig.ReadJSON[oci.Index](t, filepath.Join(layout, "index.json")).Manifests[0]
+	manifest := rig.ReadJSON[oci.Manifest](t, blob(rig.ReadJSON[oci.Index](t, blob(tagged)).Manifests[0]))
+	image, root := rig.ReadJSON[oci.Image](t, blob(manifest.Config)), untar(t, blob(manifest.Layers[0]))
 	if tagged.Annotations[oci.AnnotationRefName] != version || image.Config.User != "65532:65532" || image.Architecture != runtime.GOARCH {
 		t.Errorf("the image is %+v, tagged %v", image, tagged.Annotations)
 	}
@@ -186,12 +185,4 @@ func read(t *testing.T, path ...string) []byte {
 		t.Fatal(err)
 	}
 	return content
-}
-
-func readJSON[T any](t *testing.T, path string) (document T) {
-	t.Helper()
-	if err := json.Unmarshal(read(t, path), &document); err != nil {
-		t.Fatal(err)
-	}
-	return document
 }

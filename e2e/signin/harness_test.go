@@ -3,8 +3,6 @@ package signin
 
 import (
 	"fmt"
-	"io"
-	"net/http"
 	"os/exec"
 	"strings"
 	"testing"
@@ -61,22 +59,7 @@ func (d *deployment) as(token string, args ...string) rig.Result {
 
 func (d *deployment) request(token, method, path, body string) (int, string) {
 	d.Helper()
-	request, err := http.NewRequestWithContext(d.Context(), method, d.URL+path, strings.NewReader(body))
-	if err != nil {
-		d.Fatal(err)
-	}
-	request.Header.Set("Authorization", "Bearer "+token)
-	request.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		d.Fatal(err)
-	}
-	defer response.Body.Close()
-	reply, err := io.ReadAll(response.Body)
-	if err != nil {
-		d.Fatal(err)
-	}
-	return response.StatusCode, string(reply)
+	return rig.HTTP(d, token, method, d.URL+path, body)
 }
 
 // dump writes a Deployment for each "namespace/name/team".

@@ -9,7 +9,7 @@ export const desk = { width: 1280, height: 900 };
 const phone = { width: 375, height: 740 };
 
 const browser = await chromium.launch({ executablePath: scene.chromium });
-const context = await browser.newContext({ viewport: desk });
+const context = await browser.newContext({ viewport: desk, ignoreHTTPSErrors: true }); // The emulated gateway signs its own certificate.
 context.setDefaultTimeout(45_000);
 export const page: Page = await context.newPage();
 

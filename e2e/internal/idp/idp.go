@@ -51,11 +51,15 @@ type Options struct {
 	Redirects []string
 	// TokenSeconds is the life of an access token; the default is an hour.
 	TokenSeconds int
+	// CrossOrigin serves the login and token endpoints from another origin than the issuer's, with no RFC 9207, as Cognito does.
+	CrossOrigin bool
 }
 
 // Provider is a running identity provider.
 type Provider struct {
 	Issuer string
+	// login is the origin of the endpoints.
+	login string
 	// ClientEnv is added to the environment of the SDK, such as an authority to trust.
 	ClientEnv []string
 	*rig.Process
@@ -65,12 +69,17 @@ type Provider struct {
 func Start(t testing.TB, options Options) *Provider {
 	t.Helper()
 	port := rig.FreePort(t)
+	loginPort := port
+	if options.CrossOrigin {
+		loginPort = rig.FreePort(t)
+	}
 	plan, err := json.Marshal(map[string]any{
-		"port": port, "clientId": ClientID, "people": options.People,
+		"port": port, "loginPort": loginPort, "clientId": ClientID, "people": options.People,
 		"redirects": append([]string{redirectURI}, options.Redirects...), "tokenSeconds": cmp.Or(options.TokenSeconds, 3600),
 	})
 	must(t, err)
 	p := &Provider{Issuer: fmt.Sprintf("http://127.0.0.1:%d", port), Process: rig.Start(t, node.Script(t, providerScript, ".ts", string(plan)))}
+	p.login = fmt.Sprintf("http://127.0.0.1:%d", loginPort)
 	p.AwaitHTTP(t, p.Issuer+"/.well-known/openid-configuration")
 	return p
 }
@@ -83,8 +92,8 @@ func (p *Provider) Approve(t testing.TB, address, person string) *url.URL {
 	browser := &http.Client{Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	at, err := url.Parse(address)
 	must(t, err)
-	if !strings.HasPrefix(address, p.Issuer+"/") {
-		t.Fatalf("the client was sent to %s, not to %s", address, p.Issuer)
+	if !strings.HasPrefix(address, p.login+"/") {
+		t.Fatalf("the client was sent to %s, not to %s", address, p.login)
 	}
 	for range 10 {
 		if strings.HasPrefix(at.Path, "/interaction/") {
@@ -97,7 +106,7 @@ func (p *Provider) Approve(t testing.TB, address, person string) *url.URL {
 		if at, err = response.Location(); err != nil {
 			t.Fatalf("%s answered HTTP %d: %s", response.Request.URL, response.StatusCode, page)
 		}
-		if !strings.HasPrefix(at.String(), p.Issuer+"/") {
+		if !strings.HasPrefix(at.String(), p.login+"/") {
 			return at
 		}
 	}
@@ -110,7 +119,7 @@ func (p *Provider) Token(t testing.TB, person, resource string, scopes ...string
 	t.Helper()
 	config := oauth2.Config{
 		ClientID: ClientID, RedirectURL: redirectURI, Scopes: scopes,
-		Endpoint: oauth2.Endpoint{AuthURL: p.Issuer + "/auth", TokenURL: p.Issuer + "/token", AuthStyle: oauth2.AuthStyleInParams},
+		Endpoint: oauth2.Endpoint{AuthURL: p.login + "/auth", TokenURL: p.login + "/token", AuthStyle: oauth2.AuthStyleInParams},
 	}
 	verifier, target := oauth2.GenerateVerifier(), oauth2.SetAuthURLParam("resource", resource)
 	answer := p.Approve(t, config.AuthCodeURL("state", target, oauth2.S256ChallengeOption(verifier)), person).Query()

@@ -5,7 +5,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import Provider from "oidc-provider";
 
 type Claims = Record<string, string | string[]>;
-type Plan = { port: number; clientId: string; redirects: string[]; people: Record<string, Claims>; tokenSeconds: number };
+type Plan = { port: number; loginPort: number; clientId: string; redirects: string[]; people: Record<string, Claims>; tokenSeconds: number };
 
 const plan = JSON.parse(process.argv[2]) as Plan;
 const issuer = `http://127.0.0.1:${plan.port}`;
@@ -63,11 +63,25 @@ async function interact(request: IncomingMessage, response: ServerResponse): Pro
   await provider.interactionFinished(request, response, { login: { accountId: person }, consent: { grantId: await grant.save() } });
 }
 
+if (plan.loginPort !== plan.port) {
+  provider.use(async (context: { path: string; body: Record<string, unknown> }, next: () => Promise<void>): Promise<void> => {
+    await next();
+    if (context.path.startsWith("/.well-known/") && context.body?.issuer) {
+      context.body.authorization_endpoint = `http://127.0.0.1:${plan.loginPort}/auth`;
+      context.body.token_endpoint = `http://127.0.0.1:${plan.loginPort}/token`;
+      delete context.body.authorization_response_iss_parameter_supported;
+    }
+  });
+}
+
 const protocol = provider.callback();
-createServer((request: IncomingMessage, response: ServerResponse): void => {
+function serve(request: IncomingMessage, response: ServerResponse): void {
   if (request.url!.startsWith("/interaction/")) {
     interact(request, response).catch((error: Error) => response.writeHead(500).end(String(error)));
   } else {
     protocol(request, response);
   }
-}).listen(plan.port, "127.0.0.1");
+}
+for (const port of new Set([plan.loginPort, plan.port])) {
+  createServer(serve).listen(port, "127.0.0.1");
+}

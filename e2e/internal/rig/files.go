@@ -25,3 +25,13 @@ func Decode[T any](t testing.TB, text string) (value T) {
 	}
 	return value
 }
+
+// ReadJSON is Decode for a file.
+func ReadJSON[T any](t testing.TB, path string) T {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Decode[T](t, string(content))
+}
