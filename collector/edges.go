@@ -3,6 +3,7 @@ package collector
 import (
 	"slices"
 
+	"github.com/rollcall/rollcall/collector/grouping"
 	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -95,6 +96,6 @@ func (s *survey) Users(ref snapshot.Ref) []*workload {
 			visit(edge.To)
 		}
 	}
-	s.users[ref] = distinct(users)
+	s.users[ref] = grouping.Distinct(users)
 	return s.users[ref]
 }

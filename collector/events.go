@@ -82,7 +82,7 @@ func (s *survey) eventRecord(event *object.Event) snapshot.Event {
 	foldOver := about
 	w := s.Workload(about)
 	if w == nil {
-		if named := s.ownerByName(about); named != nil && named.Meta != nil {
+		if named := s.OwnerByName(about); named != nil && named.Meta != nil {
 			w = named
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/redact"
@@ -136,4 +138,21 @@ func allMuted(workloads []*workload) string {
 		return ""
 	}
 	return workloads[0].Record.Muted
+}
+
+// NamespaceLabels implements kinds.Cluster.
+func (s *survey) NamespaceLabels(namespace string) labels.Set {
+	return overlay(s.namespace(namespace).Labels, map[string]string{object.NameLabel: namespace})
+}
+
+// Namespaces implements kinds.Cluster.
+func (s *survey) Namespaces() []string {
+	var names []string
+	for n := range s.objects[kinds.Namespace] {
+		names = append(names, n.name)
+	}
+	for _, w := range s.workloads {
+		names = append(names, w.Ref.Namespace)
+	}
+	return set(names)
 }

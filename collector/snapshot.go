@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rollcall/rollcall/collector/grouping"
 	"github.com/rollcall/rollcall/collector/health"
 	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
@@ -18,15 +19,13 @@ import (
 // It runs under the inventory's lock.
 type survey struct {
 	*Inventory
+	*grouping.Set
 	graph
 	evidence health.Evidence
 	// clusterEnvironment is for what has no namespace.
 	clusterEnvironment string
 
 	workloads []*workload
-	// workloadOf has the workload of each controller and pod, and of each owner that they name.
-	workloadOf map[snapshot.Ref]*workload
-	labelled   labelIndex
 
 	lists      map[snapshot.GroupKind][]object.Object
 	judgements map[snapshot.Ref]kinds.Judgement
@@ -46,19 +45,18 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	inv.supersedeRuns()
 	inv.applyCaps()
 	s := &survey{
-		Inventory: inv, workloadOf: map[snapshot.Ref]*workload{}, labelled: labelIndex{},
-		judgements: map[snapshot.Ref]kinds.Judgement{}, opaquePolicies: map[scope]bool{}, removedInHelm: map[snapshot.Ref]int{},
+		Inventory: inv, judgements: map[snapshot.Ref]kinds.Judgement{}, opaquePolicies: map[scope]bool{}, removedInHelm: map[snapshot.Ref]int{},
 		lists: map[snapshot.GroupKind][]object.Object{},
 	}
 	snap := &snapshot.Snapshot{Source: snapshot.Source{Kind: snapshot.ClusterSource, Name: inv.options.Cluster}, ObservedAt: now.UTC()}
 
 	s.clusterEnvironment = s.environmentOfCluster()
 	events := s.gatherEvidence(now)
-	s.groupWorkloads()
+	s.Set = grouping.Group(s, s.customObjects(), inv.options.Static)
+	s.workloads = s.Workloads()
 	inv.podWorkloads = make(map[name]placedWorkload, len(inv.objects[kinds.Pod]))
 	for _, w := range s.workloads {
 		s.describe(w)
-		s.labelled.add(w)
 		s.seedRolloutChanges(w)
 		for _, pod := range w.Pods {
 			inv.podWorkloads[nameOf(pod)] = placedWorkload{refTo(w), w.Record.Place}
@@ -114,6 +112,16 @@ func (s *survey) topLevel() iter.Seq2[*kinds.Kind, object.Object] {
 			}
 		}
 	}
+}
+
+func (s *survey) customObjects() []*object.Custom {
+	var custom []*object.Custom
+	for _, obj := range s.topLevel() {
+		if c, ok := obj.(*object.Custom); ok {
+			custom = append(custom, c)
+		}
+	}
+	return custom
 }
 
 // Evidence implements kinds.Cluster.

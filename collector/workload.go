@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rollcall/rollcall/collector/delivery"
 	"github.com/rollcall/rollcall/collector/health"
 	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
@@ -59,7 +60,7 @@ func (s *survey) noteStandIns() {
 		if primary == nil || w.Record.Status != snapshot.Suspended {
 			continue
 		}
-		if owner, _ := ownerOf(primary.Meta); owner.Group == "flagger.app" {
+		if owner, _ := primary.Meta.Owner(); strings.HasPrefix(owner.APIVersion, "flagger.app/") {
 			state := strings.TrimSpace(string(primary.Record.Status) + " " + primary.Record.Reason)
 			w.Record.Message = primary.Ref.Name + " serves in its place, and is " + state
 		}
@@ -141,7 +142,7 @@ func (s *survey) identify(w *workload) {
 		r.Created, r.Muted = own.Metadata().Created, cmp.Or(s.muted(own.Metadata()), r.Muted)
 	}
 	r.Annotations, r.NamespaceAnnotations = publishAnnotations(w.Meta), publishAnnotations(namespace)
-	r.Manager, r.Helm = manager(w), helmRef(w)
+	r.Manager, r.Helm = delivery.ManagerOf(w.Meta), delivery.ReleaseOf(w.Meta)
 }
 
 func countReplicas(w *workload) {
@@ -258,4 +259,20 @@ func noteOtherImages(w *workload, pod *object.Pod) {
 			w.Record.OtherImages = append(w.Record.OtherImages, c.Image)
 		}
 	}
+}
+
+type workload = kinds.Workload
+
+func refTo(w *workload) snapshot.WorkloadRef {
+	return snapshot.WorkloadRef{Namespace: w.Record.Namespace, Kind: w.Record.Kind, Name: w.Record.Name, Service: w.Record.Service}
+}
+
+const maxRefs = 200
+
+func refs(workloads []*workload) []snapshot.WorkloadRef {
+	var list []snapshot.WorkloadRef
+	for _, w := range atMost(maxRefs, workloads) {
+		list = append(list, refTo(w))
+	}
+	return list
 }

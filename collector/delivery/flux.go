@@ -1,4 +1,4 @@
-package collector
+package delivery
 
 import (
 	"cmp"
@@ -9,26 +9,14 @@ import (
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
-func (s *survey) fluxObjects() []snapshot.GitOps {
-	var records []snapshot.GitOps
-	for _, kind := range []snapshot.GroupKind{kinds.HelmRelease, kinds.Kustomization} {
-		marked := s.managed(kind.Kind)
-		for _, f := range all[*object.Flux](s, kind) {
-			g := s.fluxRecord(f)
-			s.deployed(&g, &f.Meta, s.inventoryOf(f), marked[nameOf(f)])
-			records = append(records, g)
-		}
-	}
-	return records
-}
-
-func (s *survey) fluxRecord(f *object.Flux) snapshot.GitOps {
+// Flux starts the record of a Kustomization or HelmRelease. Its Destination is as written, and may be this cluster.
+func Flux(c kinds.Cluster, f *object.Flux) snapshot.GitOps {
 	originRef, artifactRef := kinds.FluxSources(f)
-	origin, artifact := kinds.Get[*object.FluxSource](s, originRef), kinds.Get[*object.FluxSource](s, artifactRef)
-	verdict := s.evidence.Flux(f, artifact)
+	origin, artifact := kinds.Get[*object.FluxSource](c, originRef), kinds.Get[*object.FluxSource](c, artifactRef)
+	verdict := c.Evidence().Flux(f, artifact)
 	g := snapshot.GitOps{
 		Tool: snapshot.Flux, HealthStatus: string(verdict.Status), AutoSync: !f.Spec.Suspend, Suspended: f.Spec.Suspend,
-		Destination:          s.remote(cmp.Or(f.Spec.KubeConfig.SecretRef.Name, f.Spec.KubeConfig.ConfigMapRef.Name)),
+		Destination:          cmp.Or(f.Spec.KubeConfig.SecretRef.Name, f.Spec.KubeConfig.ConfigMapRef.Name),
 		DestinationNamespace: f.Spec.TargetNamespace,
 		Stuck:                verdict.Stuck, Reason: verdict.Reason, Message: verdict.Message, Since: verdict.Since,
 	}
@@ -75,15 +63,4 @@ func fluxSyncStatus(f *object.Flux, source snapshot.GitOpsSource, deployedDigest
 		return "Synced"
 	}
 	return "OutOfSync"
-}
-
-// inventoryOf lists the objects that a Flux object says it applied.
-func (s *survey) inventoryOf(f *object.Flux) []snapshot.Ref {
-	var listed []snapshot.Ref
-	for _, entry := range f.Status.Inventory.Entries {
-		if parts := strings.Split(entry.ID, "_"); len(parts) == 4 {
-			listed = append(listed, s.appliedRef(parts[2], parts[3], parts[0], parts[1]))
-		}
-	}
-	return listed
 }

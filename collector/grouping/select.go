@@ -1,4 +1,4 @@
-package collector
+package grouping
 
 import (
 	"slices"
@@ -6,16 +6,15 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/rollcall/rollcall/collector/kinds"
-	"github.com/rollcall/rollcall/collector/object"
 )
 
 // label is a label within a namespace. With no key it stands for all of the namespace.
 type label struct{ namespace, key, value string }
 
 // labelIndex keeps each selector from being tried on every pod of a namespace.
-type labelIndex map[label][]*workload
+type labelIndex map[label][]*kinds.Workload
 
-func (index labelIndex) add(w *workload) {
+func (index labelIndex) add(w *kinds.Workload) {
 	post := func(at label) {
 		if posted := index[at]; len(posted) == 0 || posted[len(posted)-1] != w {
 			index[at] = append(posted, w)
@@ -30,7 +29,7 @@ func (index labelIndex) add(w *workload) {
 }
 
 // labelSets are those that a workload's pods have, or will have.
-func labelSets(w *workload) []labels.Set {
+func labelSets(w *kinds.Workload) []labels.Set {
 	sets := []labels.Set{w.PodLabels}
 	for _, pod := range w.Pods {
 		if !pod.Finished() {
@@ -40,8 +39,14 @@ func labelSets(w *workload) []labels.Set {
 	return sets
 }
 
-// Select implements kinds.Cluster.
-func (s *survey) Select(namespace string, selector labels.Selector) []*workload {
+// Select implements kinds.Cluster. Every workload must have its PodLabels by the first call.
+func (s *Set) Select(namespace string, selector labels.Selector) []*kinds.Workload {
+	if s.labelled == nil {
+		s.labelled = labelIndex{}
+		for _, w := range s.workloads {
+			s.labelled.add(w)
+		}
+	}
 	candidates := s.workloads
 	if namespace != "" {
 		candidates = s.labelled[label{namespace: namespace}]
@@ -53,28 +58,11 @@ func (s *survey) Select(namespace string, selector labels.Selector) []*workload 
 			}
 		}
 	}
-	var selected []*workload
+	var selected []*kinds.Workload
 	for _, w := range candidates {
 		if slices.ContainsFunc(labelSets(w), func(set labels.Set) bool { return selector.Matches(set) }) {
 			selected = append(selected, w)
 		}
 	}
 	return selected
-}
-
-// NamespaceLabels implements kinds.Cluster.
-func (s *survey) NamespaceLabels(namespace string) labels.Set {
-	return overlay(s.namespace(namespace).Labels, map[string]string{object.NameLabel: namespace})
-}
-
-// Namespaces implements kinds.Cluster.
-func (s *survey) Namespaces() []string {
-	var names []string
-	for n := range s.objects[kinds.Namespace] {
-		names = append(names, n.name)
-	}
-	for _, w := range s.workloads {
-		names = append(names, w.Ref.Namespace)
-	}
-	return set(names)
 }
