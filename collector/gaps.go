@@ -21,8 +21,12 @@ var essentialKinds = []snapshot.GroupKind{kinds.Pod, kinds.Node, kinds.Event, ki
 
 // WasRead implements kinds.Cluster.
 func (s *survey) WasRead(kind snapshot.GroupKind, namespace string) bool {
-	watched := len(s.options.Namespaces) == 0 || namespace == "" || slices.Contains(s.options.Namespaces, namespace)
-	return watched && !s.hasGap(kind, namespace) && (s.read[scope{kind, ""}] || s.read[scope{kind, namespace}])
+	return s.watches(namespace) && !s.hasGap(kind, namespace) && (s.read[scope{kind, ""}] || s.read[scope{kind, namespace}])
+}
+
+// watches is false for a namespace that the collector is to stay out of.
+func (s *survey) watches(namespace string) bool {
+	return len(s.options.Namespaces) == 0 || namespace == "" || slices.Contains(s.options.Namespaces, namespace)
 }
 
 func (s *survey) hasGap(kind snapshot.GroupKind, namespace string) bool {

@@ -41,6 +41,8 @@ func (s *survey) objectRecords(apps []snapshot.GitOps) []snapshot.Object {
 		}
 		records = append(records, record)
 	}
+	// A volume has no namespace of its own, and belongs to its claim's.
+	records = slices.DeleteFunc(records, func(o snapshot.Object) bool { return !s.watches(o.Namespace) })
 	slices.SortFunc(records, func(a, b snapshot.Object) int { return a.Ref().Compare(b.Ref()) })
 	return records
 }
@@ -123,6 +125,13 @@ func (s *survey) edgeRecords(objects []snapshot.Object) []snapshot.Edge {
 			records[i].Place = s.place(&object.Meta{Namespace: edge.From.Namespace}, nil)
 		}
 	}
+	// What has no namespace must not tell of those that the collector is to stay out of.
+	records = slices.DeleteFunc(records, func(e snapshot.Edge) bool {
+		if from := s.Get(e.From); from != nil && e.From.Namespace == "" {
+			return !s.watches(s.placeOf(from).Namespace) || e.Type == snapshot.Grants && !s.watches(e.To.Namespace)
+		}
+		return false
+	})
 	slices.SortFunc(records, func(a, b snapshot.Edge) int {
 		return cmp.Or(a.From.Compare(b.From), cmp.Compare(a.Type, b.Type), a.To.Compare(b.To), cmp.Compare(a.Port, b.Port))
 	})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/collector"
+	"github.com/rollcall/rollcall/collector/internal/sample"
 	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -82,4 +83,14 @@ func TestSecretsInAnUnknownKindsSpecDoNotLeave(t *testing.T) {
 			t.Errorf("%s is in %s", secret, sent)
 		}
 	}
+}
+
+func TestALimitedCollectorSaysNothingOfOtherNamespaces(t *testing.T) {
+	volume := func(name, namespace string) string {
+		return sample.Object("PersistentVolume", name, "spec: {storageClassName: fast, claimRef: {namespace: "+namespace+", name: data}}")
+	}
+	snap := sample.Snapshot(t, collector.Options{Namespaces: []string{"shop"}}, volume("ours", "shop"), volume("hidden-volume", "hidden"),
+		sample.Object("ClusterRoleBinding", "b", "subjects: [{kind: ServiceAccount, namespace: hidden, name: a}, {kind: ServiceAccount, namespace: shop, name: a}]"))
+	sent, err := json.Marshal(snap)
+	equal(t, []any{err, strings.Contains(string(sent), "hidden"), len(snap.Objects), len(snap.Edges)}, []any{nil, false, 2, 2})
 }

@@ -113,12 +113,22 @@ func judgeAttachment(c Cluster, r *object.Route) Judgement {
 	case len(r.Status.Parents) == 0:
 		return verdict(snapshot.Progressing, reasons.NoGateway, "no Gateway has accepted it")
 	}
+	// A controller that has lost the route never takes its entry out.
+	newest := 0
 	for _, parent := range r.Status.Parents {
-		for _, name := range []string{"Accepted", "ResolvedRefs"} {
-			if condition := parent.Conditions.Get(name); condition.False() {
-				return fromCondition(snapshot.Degraded, condition)
+		newest = max(newest, parent.Generation())
+	}
+	j := healthy
+	for _, parent := range r.Status.Parents {
+		for _, condition := range parent.Conditions {
+			switch {
+			case !condition.False() || 0 < parent.Generation() && parent.Generation() < newest:
+			case condition.Type == "Accepted" || condition.Type == "ResolvedRefs":
+				return fromCondition(snapshot.Degraded, condition.Condition)
+			case condition.Type == "Programmed":
+				j = fromCondition(snapshot.Progressing, condition.Condition)
 			}
 		}
 	}
-	return healthy
+	return j
 }

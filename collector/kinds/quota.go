@@ -1,13 +1,14 @@
 package kinds
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/rollcall/rollcall/collector/object"
@@ -29,7 +30,18 @@ var quotaKinds = []*Kind{
 // Quota is a ResourceQuota. Its amounts are in thousandths.
 type Quota struct {
 	object.Meta `json:"metadata"`
-	Status      struct{ Hard, Used map[string]object.Millicores }
+	Status      struct{ Hard, Used map[string]amount }
+}
+
+// amount is zero where it is too large to count, which is how some platforms write "no limit".
+type amount object.Millicores
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (a *amount) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if err := (*object.Millicores)(a).UnmarshalJSONFrom(dec); !errors.Is(err, object.ErrTooLarge) {
+		return err
+	}
+	return nil
 }
 
 func governsNamespace[T object.Object](_ Cluster, obj T) []snapshot.Edge {
@@ -39,9 +51,8 @@ func governsNamespace[T object.Object](_ Cluster, obj T) []snapshot.Edge {
 
 // judgeQuota holds a quota to be at fault only once it has refused a workload's pod. One that is nearly full is a risk.
 func judgeQuota(c Cluster, q *Quota) Judgement {
-	refusal := regexp.MustCompile(`exceeded quota: ` + regexp.QuoteMeta(q.Name) + `($|[, ])`)
 	for _, w := range c.Select(q.Namespace, labels.Everything()) {
-		if w.Record.Status == snapshot.Degraded && refusal.MatchString(w.Record.Message) {
+		if w.Record.Status == snapshot.Degraded && strings.Contains(w.Record.Message+",", "exceeded quota: "+q.Name+",") {
 			return verdict(snapshot.Degraded, reasons.QuotaExceeded, "it refuses new pods").since(w.Record.Since)
 		}
 	}

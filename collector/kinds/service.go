@@ -82,13 +82,26 @@ func judgeService(c Cluster, service *object.Service) Judgement {
 
 var controlPlane = []string{"kube-apiserver", "kube-scheduler", "kube-controller-manager", "kube-proxy", "etcd"}
 
-// emptyByDesign knows two Services that select no pod on purpose: the one by which a control plane is
-// scraped, whose provider may run it elsewhere, and one that a healthy operator keeps for a role that
-// no pod has now, such as a database's replica.
+// emptyByDesign knows the Services that select no pod on purpose: the one by which a control plane is
+// scraped, whose provider may run it elsewhere; the one for the replicas of a database that has a
+// single instance; and any that a healthy operator keeps for a role that no pod has now.
 func emptyByDesign(c Cluster, service *object.Service) bool {
 	for _, key := range []string{"component", "k8s-app", "app.kubernetes.io/name"} {
 		value := service.Spec.Selector[key]
 		if service.Namespace == "kube-system" && (slices.Contains(controlPlane, value) || value == "kube-dns" && service.Headless()) {
+			return true
+		}
+	}
+	for key, role := range service.Spec.Selector {
+		if role != "replica" && role != "standby" {
+			continue
+		}
+		others := maps.Clone(service.Spec.Selector)
+		delete(others, key)
+		alone := func(w *Workload) bool {
+			return w.Record.Replicas != nil && *w.Record.Replicas == 1 && w.PodLabels.Has(key)
+		}
+		if database := c.Select(service.Namespace, labels.SelectorFromValidatedSet(others)); len(database) == 1 && alone(database[0]) {
 			return true
 		}
 	}

@@ -13,7 +13,7 @@ type Route struct {
 	Meta   `json:"metadata"`
 	Status *struct {
 		LoadBalancer LoadBalancer
-		Parents      []struct{ Conditions Conditions }
+		Parents      []ParentStatus
 	}
 	Class             string       `json:"-"`
 	Hosts, TLSSecrets []string     `json:"-"`
@@ -24,6 +24,23 @@ type Route struct {
 
 	// Spec is empty once the object is decoded.
 	Spec routeSpec
+}
+
+// ParentStatus is what one parent's controller says of a route.
+type ParentStatus struct {
+	Conditions []struct {
+		Condition
+		ObservedGeneration int
+	}
+}
+
+// Generation is the latest of the route's that the controller has seen, or 0.
+func (p ParentStatus) Generation() int {
+	latest := 0
+	for _, condition := range p.Conditions {
+		latest = max(latest, condition.ObservedGeneration)
+	}
+	return latest
 }
 
 // GroupedRef is how the Gateway API names an object. The field that holds it gives the defaults.

@@ -168,6 +168,9 @@ func (b *Bytes) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return err
 }
 
+// ErrTooLarge is the fault of a quantity that cannot be added up.
+var ErrTooLarge = errors.New("the quantity is too large")
+
 // hugeExponent would make the quantity parser work out a power with millions of digits.
 var hugeExponent = regexp.MustCompile(`[eE][+-]?\d{3}`)
 
@@ -181,8 +184,11 @@ func quantity(dec *jsontext.Decoder) (resource.Quantity, error) {
 		return resource.Quantity{}, errShape
 	}
 	q, err := resource.ParseQuantity(text)
-	if err != nil || q.Sign() < 0 || q.AsApproximateFloat64() > largest {
+	switch {
+	case err != nil || q.Sign() < 0:
 		return resource.Quantity{}, errShape
+	case q.AsApproximateFloat64() > largest:
+		return resource.Quantity{}, ErrTooLarge
 	}
 	return q, nil
 }

@@ -81,3 +81,7 @@
   objects:
     - {<<: *web, spec: {template: {spec: {priorityClassName: high, runtimeClassName: gvisor, containers: [{name: app}]}}}}
     - {kind: PriorityClassList, items: []}
+
+- name: a quota that writes no limit as the largest number
+  want: {ResourceQuota/storage: Healthy}
+  objects: [{kind: ResourceQuota, metadata: {name: storage}, status: {hard: {requests.storage: "9223372036854775807"}, used: {requests.storage: 1Gi}}}]

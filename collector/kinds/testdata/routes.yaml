@@ -131,3 +131,16 @@
 - name: a custom route whose Service does not exist
   want: {Route/portal: "Degraded NoBackend: Service portal"}
   objects: [*service, {apiVersion: route.openshift.io/v1, kind: Route, metadata: {name: portal}, spec: {to: {kind: Service, name: portal}}}]
+
+- name: a refusal by a controller that has since lost the route
+  want: {HTTPRoute/shop: Healthy}
+  objects:
+    - <<: *route
+      status:
+        parents:
+          - conditions: [{type: Accepted, status: "False", observedGeneration: 1}]
+          - conditions: [{type: Accepted, status: "True", observedGeneration: 2}]
+
+- name: a route that is accepted and not yet programmed
+  want: {HTTPRoute/shop: Progressing Pending}
+  objects: [{<<: *route, status: {parents: [{conditions: [{type: Accepted, status: "True"}, {type: Programmed, status: "False", reason: Pending}]}]}}]

@@ -110,3 +110,14 @@
 - name: the same, in a cluster where everything is new
   want: {Service/new: Degraded NoMatchingPods}
   objects: [*running, *new, {kind: Namespace, metadata: {name: kube-system, creationTimestamp: <-10m>}}]
+
+- name: the replicas of a database that has one instance
+  want: {Service/replicas: Suspended NoPodsByDesign}
+  objects:
+    - *web
+    - &primary {<<: *running, metadata: {name: web-5d9f7-abcde, labels: {app: web, role: master}, ownerReferences: [{kind: ReplicaSet, name: web-5d9f7}]}}
+    - &replicas {kind: Service, metadata: {name: replicas}, spec: {selector: {app: web, role: replica}}}
+
+- name: the replicas of one that should have two
+  want: {Service/replicas: Degraded NoMatchingPods}
+  objects: [{<<: *web, spec: {replicas: 2, template: {metadata: {labels: {app: web}}, spec: *pod}}}, *primary, *replicas]
