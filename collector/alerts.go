@@ -90,7 +90,7 @@ func (s *survey) workloadOfAlert(labels map[string]string, namespace string) *wo
 		if ref.Name == "" {
 			continue
 		}
-		if w := cmp.Or(s.Workload(ref), s.ownerByName(ref)); w != nil && w.Meta != nil {
+		if w := cmp.Or(s.Workload(ref), s.OwnerByName(ref)); w != nil && w.Meta != nil {
 			return w
 		}
 		if users := s.Users(ref); len(users) == 1 && users[0].Ref.Namespace == namespace {
