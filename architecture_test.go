@@ -22,8 +22,6 @@ const (
 // exceptions are violations that are being mended. One that is no longer needed fails the test.
 var exceptions = []string{
 	"cli has too many lines",
-
-	"collector imports shared/ingest/history",
 }
 
 // allowedImports says which of our packages a folder may import, besides its own.

@@ -10,6 +10,7 @@ func (s *survey) about(snap *snapshot.Snapshot) snapshot.About {
 	about := snapshot.About{
 		Static: s.options.Static, Environment: s.clusterEnvironment, Version: s.version, Metrics: s.metrics, ClusterUID: s.namespace("kube-system").UID,
 		DigestKeyID: redact.Key(s.options.DigestKey).ID(), LogLinks: s.options.LogLinks, Gaps: s.coverageGaps(snap),
+		ChangesCut: s.options.Journal.Cut(), NoManagedFields: s.options.Static && s.options.Journal.KnowsNoWriter(),
 	}
 	for _, alias := range s.options.Aliases {
 		about.Aliases = append(about.Aliases, redact.URL(alias))

@@ -1,7 +1,6 @@
 package collector
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -11,8 +10,6 @@ import (
 )
 
 const (
-	// MaxEvents is how many events an Inventory holds. Past it the oldest go, warnings last.
-	MaxEvents = 20_000
 	// MaxPerKind is how many objects an Inventory holds of a kind with no descriptor. Past it the
 	// failing ones are kept first, and the kind is a gap.
 	MaxPerKind = 5_000
@@ -23,9 +20,7 @@ const (
 func trim(kind *kinds.Kind, objects map[name]object.Object) bool {
 	switch {
 	case kind.GroupKind == kinds.Event && len(objects) > MaxEvents:
-		keepFirst(objects, MaxEvents*3/4, func(a, b *object.Event) int {
-			return cmp.Or(trueFirst(a.Warning(), b.Warning()), b.Last.Compare(a.Last))
-		})
+		trimEvents(objects)
 	case len(objects) > MaxPerKind*5/4:
 		return applyCap(kind, objects)
 	}

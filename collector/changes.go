@@ -1,18 +1,25 @@
 package collector
 
 import (
-	"slices"
-	"strconv"
+	"cmp"
 	"strings"
 	"time"
 
+	"github.com/rollcall/rollcall/collector/journal"
 	"github.com/rollcall/rollcall/collector/object"
-	"github.com/rollcall/rollcall/shared/ingest/history"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
-// seedWindow is how far back the cluster's own histories are read: the timeline's default length.
-const seedWindow = 7 * 24 * time.Hour
+// recordChanges completes the objects' records from the journal, and returns all changes.
+func (s *survey) recordChanges(objects []snapshot.Object) []snapshot.Change {
+	return byKey(s.options.Journal.Record(journal.Survey{Cluster: s, Static: s.options.Static, Capped: s.capped, Identify: s.identifyGone}, objects, s.changes))
+}
+
+// identifyGone is for an object that came and went between two snapshots.
+func (s *survey) identifyGone(ref snapshot.Ref, labels map[string]string) (snapshot.Place, string) {
+	gone := &object.Plain{Meta: object.Meta{Group: ref.Group, Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name, Labels: publish(labels)}}
+	return s.placeOf(gone), cmp.Or(gone.Labels[serviceMark], gone.Labels[s.options.ServiceLabel], ref.Name)
+}
 
 func (s *survey) seed(changes []snapshot.Change) {
 	for _, change := range changes {
@@ -21,41 +28,7 @@ func (s *survey) seed(changes []snapshot.Change) {
 	}
 }
 
-func (s *survey) recent(t time.Time) bool { return !t.IsZero() && s.evidence.Now.Sub(t) <= seedWindow }
-
-// seedRolloutChanges compares each ReplicaSet with the one of the revision before.
-func (s *survey) seedRolloutChanges(w *workload) {
-	revision := func(c *object.Controller) int {
-		n, _ := strconv.Atoi(c.Revision())
-		return n
-	}
-	sets := slices.DeleteFunc(slices.Clone(w.Children), func(c *object.Controller) bool {
-		return revision(c) == 0 || c.Malformed != "" || len(c.Template.Containers) == 0
-	})
-	slices.SortStableFunc(sets, func(a, b *object.Controller) int { return revision(a) - revision(b) })
-	for i := 1; i < len(sets); i++ {
-		before, after := sets[i-1], sets[i]
-		at := after.Created
-		// A rollback renumbers an old ReplicaSet. Its pods, if it still has any, tell when.
-		if at.Before(before.Created) {
-			at = firstPodOf(w, after)
-		} else if revision(after) != revision(before)+1 {
-			continue // the revision that it replaced is gone, or has been renumbered
-		}
-		if s.recent(at) {
-			s.seed(history.TemplateChanges(&w.Record, before.Template.PodTemplate, after.Template.PodTemplate, at))
-		}
-	}
-}
-
-func firstPodOf(w *workload, set *object.Controller) time.Time {
-	for _, pod := range slices.Backward(w.Pods) {
-		if owner, _ := pod.Owner(); owner.Name == set.Name && pod.Active() {
-			return pod.Created
-		}
-	}
-	return time.Time{}
-}
+func (s *survey) recent(t time.Time) bool { return journal.Recent(t, s.evidence.Now) }
 
 func (s *survey) seedHelmChanges(release snapshot.HelmRelease, revisions []*object.Release) {
 	for _, r := range revisions {

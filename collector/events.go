@@ -15,12 +15,8 @@ import (
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
-const (
-	// EventWindow is how old an event in a snapshot may be.
-	EventWindow = 24 * time.Hour
-	// MaxEventRecords is how many folded events a snapshot holds: warnings first, then the newest.
-	MaxEventRecords = 2000
-)
+// EventWindow is how old an event in a snapshot may be.
+const EventWindow = 24 * time.Hour
 
 // gatherEvidence indexes what verdicts draw on, and returns the events of the window, newest first.
 func (s *survey) gatherEvidence(now time.Time) []*object.Event {
@@ -68,8 +64,7 @@ func (s *survey) foldEvents(events []*object.Event) []snapshot.Event {
 			records[i].First = record.First
 		}
 	}
-	slices.SortStableFunc(records, func(a, b snapshot.Event) int { return trueFirst(a.Type == "Warning", b.Type == "Warning") })
-	return atMost(MaxEventRecords, records)
+	return s.capEvents(records, events)
 }
 
 func (s *survey) eventRecord(event *object.Event) snapshot.Event {

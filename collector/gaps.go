@@ -36,7 +36,7 @@ func (s *survey) hasGap(kind snapshot.GroupKind, namespace string) bool {
 }
 
 func (s *survey) coverageGaps(snap *snapshot.Snapshot) []snapshot.Gap {
-	gaps := s.unreadKinds()
+	gaps := append(s.unreadKinds(), s.eventGaps()...)
 	add := func(kind, namespace, cause string) {
 		gaps = append(gaps, snapshot.Gap{Kind: kind, Namespace: namespace, Cause: cause})
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/rollcall/rollcall/collector/alertmanager"
 	"github.com/rollcall/rollcall/collector/health"
 	"github.com/rollcall/rollcall/collector/health/rules"
+	"github.com/rollcall/rollcall/collector/journal"
 	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/redact"
@@ -44,6 +45,10 @@ type Options struct {
 	Alerts *alertmanager.Reader
 	// Static is true for a dump, where one object of a kind is taken to mean that the kind was read.
 	Static bool
+	// Journal is shared by the dumps of one cluster, which must then be read in order. With none, an inventory has its own.
+	Journal *journal.Journal
+	// Now dates the updates that have no time of their own. It is time.Now when nil.
+	Now func() time.Time
 }
 
 // name is an object's name within its kind.
@@ -87,6 +92,12 @@ type placedWorkload struct {
 
 // NewInventory returns an empty inventory.
 func NewInventory(options Options) *Inventory {
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	if options.Journal == nil {
+		options.Journal = new(journal.Journal)
+	}
 	inv := &Inventory{
 		options: options, decoder: object.NewDecoder(options.DigestKey),
 		kinds: map[snapshot.GroupKind]*kinds.Kind{}, objects: map[snapshot.GroupKind]map[name]object.Object{}, read: map[scope]bool{}, gaps: map[scope]string{},
@@ -209,7 +220,7 @@ func (l *Listing) Commit() {
 			inv.replaced(l.kind, held[n], obj)
 		}
 		for n, obj := range held {
-			if l.scope.holds(n) && l.objects[n] == nil {
+			if l.scope.holds(n) && l.objects[n] == nil && !l.capped {
 				inv.replaced(l.kind, obj, nil)
 			}
 		}
@@ -264,13 +275,6 @@ func (inv *Inventory) Revision() uint64 {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	return inv.revision
-}
-
-// Newest is the latest time that any object has mentioned. A dump is judged as of it.
-func (inv *Inventory) Newest() time.Time {
-	inv.mu.Lock()
-	defer inv.mu.Unlock()
-	return inv.sightings.Latest
 }
 
 // WorkloadOf finds the workload that a pod had in the last snapshot.

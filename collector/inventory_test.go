@@ -45,6 +45,7 @@ func parse(t testing.TB, documents ...string) []rawObject {
 // watched is the inventory of a live cluster in which every kind has been listed.
 func watched(t testing.TB, options collector.Options, objects []rawObject) *collector.Inventory {
 	t.Helper()
+	options.Now = func() time.Time { return sample.Now }
 	inv := collector.NewInventory(options)
 	for _, kind := range kinds.All {
 		inv.Replace(kind, "").Commit()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rollcall/rollcall/collector/grouping"
 	"github.com/rollcall/rollcall/collector/health"
+	"github.com/rollcall/rollcall/collector/journal"
 	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/redact"
@@ -35,6 +36,8 @@ type survey struct {
 	gate           *redact.Gate
 	// removedInHelm has the objects that a release holds under an API that Kubernetes drops.
 	removedInHelm map[snapshot.Ref]int
+	// thinned are the namespaces that a cap has taken events from.
+	thinned []string
 }
 
 // Snapshot joins and judges what the inventory holds, as of now. The same objects give the same
@@ -57,7 +60,7 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	inv.podWorkloads = make(map[name]placedWorkload, len(inv.objects[kinds.Pod]))
 	for _, w := range s.workloads {
 		s.describe(w)
-		s.seedRolloutChanges(w)
+		s.seed(journal.Rollouts(w, now))
 		for _, pod := range w.Pods {
 			inv.podWorkloads[nameOf(pod)] = placedWorkload{refTo(w), w.Record.Place}
 		}
@@ -80,7 +83,7 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	snap.Edges = s.edgeRecords(snap.Objects)
 	snap.Scans = byKey(s.scans())
 	snap.Manifests = s.manifests(snap.GitOps)
-	snap.Changes = byKey(s.changes)
+	snap.Changes = s.recordChanges(snap.Objects)
 	snap.Workloads = make([]snapshot.Workload, len(s.workloads))
 	for i, w := range s.workloads {
 		snap.Workloads[i] = w.Record

@@ -6,7 +6,7 @@ when {
   resource in [
     Root::"resource", Root::"cluster", Root::"node", Root::"gitops", Root::"helm_release",
     Root::"event", Root::"connected", Root::"problem", Root::"change", Root::"image",
-    Root::"manifest", Root::"proposal", Root::"object", Root::"alert"
+    Root::"manifest", Root::"proposal", Root::"object", Root::"alert", Root::"incident"
   ]
 };
 

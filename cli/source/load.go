@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -32,10 +33,10 @@ func (s *Set) ReadFiles(ctx context.Context, term *render.Terminal) ([]*snapshot
 	}
 	s.readAlertsOfDumps(ctx)
 	var loaders []func() (*snapshot.Snapshot, []string, error)
+	series := map[string]*dump.Series{}
 	for _, file := range s.dumps {
-		loaders = append(loaders, func() (*snapshot.Snapshot, []string, error) {
-			return dump.Load(file.path, s.Clusters[file.name].Options)
-		})
+		series[file.name] = cmp.Or(series[file.name], new(dump.Series))
+		loaders = append(loaders, series[file.name].Next(file.path, s.Clusters[file.name].Options))
 	}
 	for _, file := range s.repos {
 		loaders = append(loaders, func() (*snapshot.Snapshot, []string, error) {

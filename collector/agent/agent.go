@@ -1,7 +1,7 @@
 // Package agent decides when a live cluster's snapshots are pushed. The in-cluster collector and a
 // laptop's `rollcall serve` run the same loop.
 //
-// Nothing is queued. Each try sends the state as it is then, so an outage of any length costs no memory.
+// No snapshot is queued. Each try sends the state as it is then, so an outage of any length costs bounded memory.
 package agent
 
 import (
@@ -46,6 +46,8 @@ type Source interface {
 	Ready() <-chan struct{}
 	Revision() uint64
 	Snapshot(now time.Time) *snapshot.Snapshot
+	// Acknowledge says that a snapshot has been stored, with its changes.
+	Acknowledge(*snapshot.Snapshot)
 	Usage() *usage.Sampler
 }
 
@@ -175,6 +177,7 @@ func (a *Agent) push(ctx context.Context, snap *snapshot.Snapshot) error {
 		a.failures, a.lastError = a.failures+1, err.Error()
 		return err
 	}
+	a.source.Acknowledge(snap)
 	if len(snap.Usage) > 0 {
 		a.source.Usage().Acknowledge()
 	}
@@ -188,11 +191,11 @@ func (a *Agent) push(ctx context.Context, snap *snapshot.Snapshot) error {
 	return nil
 }
 
-// pushLast saves the usage samples, which unlike objects cannot be read again after a restart.
+// pushLast saves the usage samples and the changes, which unlike objects cannot be read again after a restart.
 func (a *Agent) pushLast(ctx context.Context) {
 	now := time.Now()
 	samples := a.source.Usage().Flush(now)
-	if len(samples) == 0 {
+	if len(samples) == 0 && a.source.Revision() == a.sent.revision {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, lastPushLimit)

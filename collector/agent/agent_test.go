@@ -56,6 +56,8 @@ func (w *world) Ready() <-chan struct{} {
 	return ready
 }
 
+func (w *world) Acknowledge(*snapshot.Snapshot) {}
+
 func (w *world) Usage() *usage.Sampler { return w.sampler }
 
 func (w *world) Revision() uint64 {

@@ -3,6 +3,7 @@ package kinds
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/reasons"
@@ -28,6 +29,7 @@ type Autoscaler struct {
 	}
 	Status struct {
 		CurrentReplicas, DesiredReplicas int
+		LastScaleTime                    time.Time
 		Conditions                       object.Conditions
 	}
 }

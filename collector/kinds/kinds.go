@@ -36,8 +36,6 @@ type Kind struct {
 	Immediate bool
 	// Alias is the kind's ID, where its name alone would be another kind's.
 	Alias string
-	// Values are the paths of the fields whose values may leave.
-	Values []string
 	Behavior
 }
 

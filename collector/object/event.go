@@ -18,6 +18,8 @@ type Event struct {
 	Last         time.Time `json:"lastTimestamp"`
 	// Gist is the message without what differs from one pod or repeat to the next.
 	Gist string `json:"-"`
+	// Thinned is true once a cap has dropped other events of its namespace.
+	Thinned bool `json:"-"`
 
 	Regarding                                                    *EventSubject
 	Note                                                         Message

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rollcall/rollcall/collector/health/rules"
+	"github.com/rollcall/rollcall/shared/model/diff"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -43,6 +44,8 @@ type Meta struct {
 	Rule *rules.Result `json:"-"`
 	// Secrets stand for the secret values that the object held, which any message may echo.
 	Secrets []redact.Fingerprint `json:"-"`
+	// Version is the whole object in the form that is compared. It is nil for what is folded into its owner.
+	Version *diff.Version `json:"-"`
 }
 
 // Metadata implements Object.

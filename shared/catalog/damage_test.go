@@ -109,7 +109,7 @@ func TestDamageToAnyOneItemStaysWithItsClusterAndAWholePushHealsIt(t *testing.T)
 				}
 			}
 			f.Now = now.Add(time.Second)
-			newCollectors(f).mustSend(t, &snapshot.Snapshot{Source: victim.Source, About: victim.About, Workloads: victim.Workloads, Nodes: victim.Nodes, GitOps: victim.GitOps, Connected: victim.Connected, HelmReleases: victim.HelmReleases})
+			newCollectors(f).mustSend(t, &snapshot.Snapshot{Source: victim.Source, About: victim.About, Workloads: victim.Workloads, Nodes: victim.Nodes, GitOps: victim.GitOps, Connected: victim.Connected, HelmReleases: victim.HelmReleases, Objects: victim.Objects})
 			for _, question := range current {
 				if got, covered := rows(victim.Source.Name, question); !covered || got != want[[2]string{victim.Source.Name, question}] {
 					t.Fatalf("after damage %d to %s and a whole push, %s gives %s", kind, item.Sort, question, got)

@@ -110,16 +110,17 @@ func (s *Service) commit(ctx context.Context, st *store.Store, draft *ledger.Dra
 	}
 
 	step := history.Step{
-		After:       history.Moment{At: trusted(p.ObservedAt, now), About: p.About},
-		KeepChanges: func() (time.Duration, error) { return retention, nil },
+		After:     history.Arrival(p.ObservedAt, now, p.About, current.About),
+		Retention: retention,
 	}
+	stored := history.Stored(current.ObservedAt, current.HeardAt, current.About)
 	// An older dump replaces a newer one, but what tells them apart did not happen.
-	rewinds := p.About.Static && p.ObservedAt.Before(current.ObservedAt) && !p.ObservedAt.IsZero()
+	rewinds := p.About.Static && step.After.At.Before(stored.At) && !current.ObservedAt.IsZero()
 	if current.Generation > 0 && !lost && !replaced && !rewinds {
-		step.Before = &history.Moment{At: trusted(current.ObservedAt, current.HeardAt), About: current.About}
+		step.Before = &stored
 	}
 	if step.Before != nil && draft.CompactionDue() {
-		if err := history.Expire(ctx, draft, step.After.At, retention); err != nil {
+		if err := history.Expire(ctx, draft, step.After.At); err != nil {
 			return ledger.Committed{}, err
 		}
 	}
@@ -127,10 +128,11 @@ func (s *Service) commit(ctx context.Context, st *store.Store, draft *ledger.Dra
 	if err != nil {
 		return ledger.Committed{}, err
 	}
-	if err := history.Apply(ctx, draft, step, edits); err != nil {
+	about, err := history.Apply(ctx, draft, step, edits)
+	if err != nil {
 		return ledger.Committed{}, err
 	}
-	about := withUnknownTables(p, current.About)
+	about = withUnknownTables(p, about, current.About)
 	if about.ClusterUID == "" && !about.Static && !current.About.Static {
 		about.ClusterUID = current.About.ClusterUID
 	}
@@ -157,8 +159,7 @@ func commitFailure(ctx context.Context, draft *ledger.Draft, p *push.Push, reten
 }
 
 // withUnknownTables gives a gap to each table that was left out since the last whole push.
-func withUnknownTables(p *push.Push, stored snapshot.About) snapshot.About {
-	about := p.About
+func withUnknownTables(p *push.Push, about, stored snapshot.About) snapshot.About {
 	if p.Base != 0 {
 		about.UnknownTables = slices.Concat(about.UnknownTables, stored.UnknownTables)
 	}
@@ -178,14 +179,6 @@ func checkOrder(current *ledger.Source, p *push.Push, now time.Time) error {
 			p.ObservedAt.UTC().Format(time.RFC3339), current.ObservedAt.Format(time.RFC3339), p.Source)
 	}
 	return nil
-}
-
-// trusted keeps a clock that runs ahead from expiring history. A dump with no time in it is as of its arrival.
-func trusted(observed, heard time.Time) time.Time {
-	if observed.IsZero() || observed.After(heard.Add(reorderWindow)) {
-		return heard
-	}
-	return observed
 }
 
 // retentionOf is zero for a repository, which keeps no past.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/ingest/history"
+	"github.com/rollcall/rollcall/shared/model/diff"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -15,6 +16,12 @@ func configured(digest, level string) snapshot.Workload {
 	w.Template.Containers[0].Env = []snapshot.Setting{{Name: "LOG", Value: level}, {Name: "URL", Digest: digest}, {Name: "KEY", Secret: true}}
 	w.Config = []snapshot.Setting{{Name: "ConfigMap/web/app.ini", Digest: digest}}
 	return w
+}
+
+func seededRollout(old, current snapshot.Workload, at time.Time) []snapshot.Change {
+	model := current.Change(at, "", "", "", "")
+	model.Seeded = true
+	return diff.Changes(model, diff.Templates(old.Template, current.Template, true))
 }
 
 func TestChangesComeFromSuccessiveSnapshots(t *testing.T) {
@@ -88,7 +95,7 @@ func TestASeededChangeIsKeptOnceWheneverItArrives(t *testing.T) {
 	for _, pushesAhead := range []int{-1, 0, 1} {
 		h := newHarness(t)
 		old, current := deployment("web", "web:1"), deployment("web", "web:2")
-		seeded := history.TemplateChanges(&current, old.Template, current.Template, start.Add(2*time.Minute+5*time.Second))
+		seeded := seededRollout(old, current, start.Add(2*time.Minute+5*time.Second))
 		for push := range 5 {
 			snap := snapshot.Snapshot{Workloads: []snapshot.Workload{old}}
 			if push >= 2 {
@@ -116,7 +123,7 @@ func TestASeededChangeWhoseTimeIsOffOrMovesIsKeptOnce(t *testing.T) {
 	h.sendWorkloads(old)
 	// A rollback is dated by its oldest pod, and pods come and go.
 	for _, at := range []time.Duration{-time.Hour, time.Minute, 2 * time.Minute} {
-		h.send(snapshot.Snapshot{Workloads: []snapshot.Workload{current}, Changes: history.TemplateChanges(&current, old.Template, current.Template, start.Add(at))})
+		h.send(snapshot.Snapshot{Workloads: []snapshot.Workload{current}, Changes: seededRollout(old, current, start.Add(at))})
 		h.expectChanges("web image app web:1>web:2")
 	}
 }
@@ -168,6 +175,36 @@ func TestChangesLastAsLongAsTheTenantSays(t *testing.T) {
 		h.sendWorkloads()
 		h.expectChanges()
 	}
+}
+
+func TestAFloodOfChangesCostsTheNoisyWorkloadAloneAndIsAdmitted(t *testing.T) {
+	h := newHarness(t)
+	web, noisy := deployment("web", "web:1"), deployment("noisy", "noisy:1")
+	changes := []snapshot.Change{web.Change(start.Add(-24*time.Hour), snapshot.ImageField, "app", "web:0", "web:1")}
+	for i := range history.MaxChanges {
+		changes = append(changes, noisy.Change(start.Add(time.Duration(i-history.MaxChanges)*time.Second), snapshot.ImageField, "app", "", fmt.Sprint(i)))
+	}
+	h.send(snapshot.Snapshot{Changes: changes})
+	cutAt := h.now()
+	h.sendWorkloads()
+	got := stored[snapshot.Change](h, snapshot.ChangeTable)
+	if len(got) != history.MaxChanges || got[0].Name != "web" || got[1].To != "1" || !h.source().About.ChangesCut.Equal(cutAt) {
+		t.Errorf("%d changes, starting with %+v, and cut at %s", len(got), got[:2], h.source().About.ChangesCut)
+	}
+}
+
+func TestUpgradingOrDowngradingACollectorCreatesAndDeletesNothing(t *testing.T) {
+	h := newHarness(t)
+	older := func() {
+		h.wait(time.Minute)
+		if code := h.deliver(h.raw(0, "{}", "+node {\"name\":\"a\"}\n")); code != "" {
+			t.Fatal(code)
+		}
+	}
+	older()
+	h.send(snapshot.Snapshot{Objects: []snapshot.Object{{Kind: "Service", Name: "new", Created: h.now()}, {Kind: "Service", Name: "undated"}}})
+	older()
+	h.expectChanges()
 }
 
 func TestManyChangedKeysAreCounted(t *testing.T) {

@@ -24,6 +24,8 @@ var (
 	AutoSync             = Named("auto_sync")
 	BodyTerms            = Named("body_terms")
 	Broken               = Named("broken")
+	Automatic            = Named("automatic")
+	By                   = Named("by")
 	BrokenBy             = Named("broken_by")
 	BrokenLinks          = Named("broken_links")
 	BuildPrint           = Named("build_print")

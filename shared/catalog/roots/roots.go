@@ -23,6 +23,7 @@ var Registry = sync.OnceValue(func() *view.Registry {
 		diagnosis.Problem(),
 		diagnosis.Change(),
 		cluster.Alert(),
+		diagnosis.Incident(),
 		cluster.Cluster(),
 		cluster.Connected(),
 		cluster.Event(),
@@ -41,6 +42,7 @@ var Registry = sync.OnceValue(func() *view.Registry {
 
 		cluster.LinkedObjects(),
 		cluster.Edges(),
+		diagnosis.Spans(),
 		workload.Usage(),
 		workload.Scans(),
 		workload.Descriptors(),

@@ -23,6 +23,8 @@ func placeCell(record snapshot.Record, origin Origin) column.Cell {
 		destination, destinationNamespace = record.Destination, record.DestinationNamespace
 	case snapshot.Manifest:
 		destination, destinationNamespace = record.Destination, record.DestinationNamespace
+	case snapshot.Span:
+		destination, destinationNamespace = record.Destination, record.DestinationNamespace
 	case snapshot.Change:
 		destination, destinationNamespace = record.Destination, record.Namespace
 	}

@@ -5,10 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rollcall/rollcall/shared/model/fair"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
-// MaxEvents bounds a cluster's events. Past it, the oldest tenth goes.
+// MaxEvents bounds a cluster's events. Past it a tenth goes: the oldest of the workloads that have the most.
 const MaxEvents = 5000
 
 // event is a stored event. Its Count includes repeats that the API server has forgotten.
@@ -69,19 +70,25 @@ func (a *applier) capEvents(ctx context.Context, reported map[string][]byte) err
 		return err
 	}
 	type age struct {
-		key  string
-		last time.Time
+		key, share string
+		last       time.Time
 	}
 	var ages []age
 	err = eachRecord(ctx, a.records, snapshot.EventTable, func(key string, e *event) error {
 		if reported[key] == nil {
-			ages = append(ages, age{key, e.Last})
+			ages = append(ages, age{key, e.ShareOfCap(), e.Last})
 		}
 		return nil
 	})
-	slices.SortStableFunc(ages, func(a, b age) int { return a.last.Compare(b.last) })
-	for _, old := range clip(ages, len(keys)-MaxEvents*9/10) {
-		a.records.Delete(snapshot.EventTable, old.key)
+	slices.SortStableFunc(ages, func(a, b age) int { return b.last.Compare(a.last) })
+	kept := map[string]bool{}
+	for _, e := range fair.Take(ages, max(0, MaxEvents*9/10-(len(keys)-len(ages))), func(e age) string { return e.share }) {
+		kept[e.key] = true
+	}
+	for _, e := range ages {
+		if !kept[e.key] {
+			a.records.Delete(snapshot.EventTable, e.key)
+		}
 	}
 	return err
 }

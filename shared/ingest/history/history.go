@@ -25,6 +25,8 @@ type Records interface {
 	Keys(ctx context.Context, table snapshot.Table) ([]string, error)
 	// Get gives those of the records that exist.
 	Get(ctx context.Context, table snapshot.Table, keys []string) (map[string][]byte, error)
+	// Recall makes Keys and Get include a history table's records from a time on. Without it they have only the recent ones.
+	Recall(ctx context.Context, table snapshot.Table, since time.Time) error
 	Put(table snapshot.Table, key string, record []byte)
 	Delete(table snapshot.Table, key string)
 }
@@ -34,6 +36,7 @@ type Edits = map[snapshot.Table]map[string][]byte
 
 // Moment is one snapshot's time, and what it could see.
 type Moment struct {
+	// At is by the server's clock where the collector's is far off: see About.ClockSkew.
 	At    time.Time
 	About snapshot.About
 }
@@ -43,22 +46,37 @@ type Step struct {
 	// Before is nil when the stored records do not lead up to After: there are none, or they are newer.
 	Before *Moment
 	After  Moment
-	// KeepChanges is how far back the timeline goes. It is asked only when there is a change to add.
-	KeepChanges func() (time.Duration, error)
+	// Retention is how far back the timeline goes.
+	Retention time.Duration
 }
 
 // applier is one Step at work.
 type applier struct {
 	Step
-	records  Records
+	records Records
+	// observed are the changes that the two snapshots show.
 	observed []snapshot.Change
+	revised  map[snapshot.Ref]*revised
+	// unfamiliar are the objects that are neither stored nor new, as after a gap.
+	unfamiliar map[snapshot.Ref]bool
+	creators   map[snapshot.Ref]string
 }
 
-// Apply writes edits to records, with all that follows from them.
-func Apply(ctx context.Context, records Records, step Step, edits Edits) error {
-	a := &applier{Step: step, records: records}
+// Apply writes edits to records, with all that follows from them. It returns what is to be stored of the source itself.
+func Apply(ctx context.Context, records Records, step Step, edits Edits) (snapshot.About, error) {
+	a := &applier{
+		Step: step, records: records,
+		revised: map[snapshot.Ref]*revised{}, unfamiliar: map[snapshot.Ref]bool{}, creators: map[snapshot.Ref]string{},
+	}
+	if a.Before != nil && a.Before.About.ChangesCut.After(a.After.About.ChangesCut) {
+		a.After.About.ChangesCut = a.Before.About.ChangesCut
+	}
+	// A workload's record adds to what its object's has shown.
+	err := a.objects(ctx, edits[snapshot.ObjectTable])
 	for _, table := range snapshot.Tables {
-		var err error
+		if err != nil {
+			break
+		}
 		switch table {
 		case snapshot.WorkloadTable:
 			err = a.workloads(ctx, edits[table])
@@ -68,28 +86,33 @@ func Apply(ctx context.Context, records Records, step Step, edits Edits) error {
 			err = compare(ctx, a, table, edits[table], a.gitOpsChanges)
 		case snapshot.HelmReleaseTable:
 			err = compare(ctx, a, table, edits[table], a.helmChanges)
+		case snapshot.EdgeTable:
+			err = a.edges(ctx, edits[table])
 		case snapshot.UsageTable:
 			err = a.usage(ctx, edits[table])
-		case snapshot.ChangeTable:
-			// It comes last, once every change was observed.
+		case snapshot.ObjectTable, snapshot.ChangeTable, snapshot.SpanTable:
 		default:
 			a.write(table, edits[table])
 		}
-		if err != nil {
-			return err
-		}
 	}
-	return a.timeline(ctx, edits[snapshot.ChangeTable])
+	if err == nil {
+		a.observeRevisions()
+		err = a.timeline(ctx, edits[snapshot.ChangeTable])
+	}
+	if err == nil && edits[snapshot.RepositoryTable] == nil {
+		err = a.spans(ctx, edits)
+	}
+	return a.After.About, err
 }
 
 // Expire drops what is past its life at now. It reads whole tables, so it is for now and then.
-func Expire(ctx context.Context, records Records, now time.Time, keepChanges time.Duration) error {
-	for _, expire := range []func(context.Context, Records, time.Time) error{expireMemory, expireEvents, expireUsage} {
+func Expire(ctx context.Context, records Records, now time.Time) error {
+	for _, expire := range []func(context.Context, Records, time.Time) error{expireMemory, expireEvents, expireEdges, expireUsage} {
 		if err := expire(ctx, records, now); err != nil {
 			return err
 		}
 	}
-	return trimTimeline(ctx, records, now.Add(-keepChanges))
+	return nil
 }
 
 func (a *applier) write(table snapshot.Table, edits map[string][]byte) {
@@ -170,29 +193,18 @@ func put(records Records, table snapshot.Table, record snapshot.Record) error {
 	return nil
 }
 
-// when prefers the time that the cluster gives, if that lies between the two snapshots.
-func (a *applier) when(claimed time.Time) time.Time {
-	if claimed.After(a.Before.At) && !claimed.After(a.After.At) {
-		return claimed.UTC()
-	}
-	return a.After.At.UTC().Truncate(time.Second)
-}
-
-// blind reports whether either snapshot missed one of the kinds in a namespace.
-func (a *applier) blind(namespace string, kinds ...string) bool {
-	return misses(a.Before.About, namespace, kinds) || misses(a.After.About, namespace, kinds)
+// blindTo reports whether either snapshot missed an object's kind in its namespace.
+func (a *applier) blindTo(ref snapshot.Ref) bool {
+	return misses(a.Before.About, ref.GroupKind(), ref.Namespace) || misses(a.After.About, ref.GroupKind(), ref.Namespace)
 }
 
 // sightChanged reports whether just one of the snapshots missed one of the kinds in a namespace.
-func (a *applier) sightChanged(namespace string, kinds ...string) bool {
-	return slices.ContainsFunc(kinds, func(kind string) bool {
-		return misses(a.Before.About, namespace, []string{kind}) != misses(a.After.About, namespace, []string{kind})
+func (a *applier) sightChanged(namespace string, kinds ...snapshot.GroupKind) bool {
+	return slices.ContainsFunc(kinds, func(kind snapshot.GroupKind) bool {
+		return misses(a.Before.About, kind, namespace) != misses(a.After.About, kind, namespace)
 	})
 }
 
-func misses(about snapshot.About, namespace string, kinds []string) bool {
-	return slices.ContainsFunc(about.Gaps, func(gap snapshot.Gap) bool {
-		return (gap.Kind == "" || slices.Contains(kinds, gap.Kind)) &&
-			(gap.Namespace == "" || gap.Namespace == namespace) && !slices.Contains(gap.Except, namespace)
-	})
+func misses(about snapshot.About, kind snapshot.GroupKind, namespace string) bool {
+	return slices.ContainsFunc(about.Gaps, func(gap snapshot.Gap) bool { return !gap.Thinned && gap.Covers(kind, namespace) })
 }

@@ -8,18 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rollcall/rollcall/shared/model/diff"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
-// workloadKinds are the kinds whose objects decide which workload a pod belongs to.
-var workloadKinds = snapshot.WorkloadKinds.Names()
-
-// topKinds are workloads whatever else was read. Any other may be a stand-in for an owner that was not.
-var topKinds = snapshot.ControllerKinds.Names()
-
 func (a *applier) workloads(ctx context.Context, edits map[string][]byte) error {
 	var moved []snapshot.Workload
-	dumped, err := a.dumpedKinds(ctx, edits)
+	dumped, err := a.dumpedKinds(ctx, snapshot.WorkloadTable, edits)
 	if err != nil {
 		return err
 	}
@@ -29,7 +24,7 @@ func (a *applier) workloads(ctx context.Context, edits map[string][]byte) error 
 		}
 		if e.after == nil {
 			a.records.Delete(snapshot.WorkloadTable, e.key)
-			if !misses(a.After.About, e.before.Namespace, []string{e.before.Kind}) {
+			if !misses(a.After.About, e.before.Ref().GroupKind(), e.before.Namespace) {
 				a.records.Delete(snapshot.UsageTable, e.key)
 			}
 			return nil
@@ -40,6 +35,7 @@ func (a *applier) workloads(ctx context.Context, edits map[string][]byte) error 
 		e.after.Memory = snapshot.Memory{}
 		if a.Before != nil && e.before != nil {
 			remember(e.after, e.before, a.After.At)
+			a.dateRecovery(e.before, e.after)
 		}
 		return put(a.records, snapshot.WorkloadTable, e.after)
 	})
@@ -54,12 +50,15 @@ func (a *applier) workloadChanges(before, after *snapshot.Workload, dumped map[s
 	switch {
 	case before != nil && after != nil:
 		return a.differences(before, after)
-	case a.blind(w.Namespace, w.Kind),
+	case a.blindTo(w.Ref()),
 		dumped != nil && !dumped[w.Kind] && (after == nil && !a.podsWentToo(w) || after != nil && !w.Created.After(a.Before.At)),
-		!slices.Contains(topKinds, w.Kind) && a.sightChanged(w.Namespace, workloadKinds...):
+		// Any but a controller may be a stand-in for an owner that was not read.
+		!slices.Contains(snapshot.ControllerKinds, w.Ref().GroupKind()) && a.sightChanged(w.Namespace, snapshot.WorkloadKinds...):
 		return nil
 	case before == nil:
-		return []snapshot.Change{w.Change(a.when(w.Created), snapshot.CreatedField, "", "", "")}
+		created := w.Change(a.when(w.Created), snapshot.CreatedField, "", "", "")
+		created.By = a.creators[w.Ref()]
+		return []snapshot.Change{created}
 	}
 	return []snapshot.Change{w.Change(a.when(time.Time{}), snapshot.DeletedField, "", "", "")}
 }
@@ -67,33 +66,48 @@ func (a *applier) workloadChanges(before, after *snapshot.Workload, dumped map[s
 // podsWentToo is true where a dump shows a workload to be gone even if it lacks the kind: pods
 // that name it as their owner would have kept its record.
 func (a *applier) podsWentToo(w *snapshot.Workload) bool {
-	return (w.Kind == "StatefulSet" || w.Kind == "DaemonSet") && w.PodCount > 0 && !a.blind(w.Namespace, "Pod")
+	return (w.Kind == "StatefulSet" || w.Kind == "DaemonSet") && w.PodCount > 0 && !a.blindTo(snapshot.BarePod.Ref(w.Namespace, ""))
 }
 
+// differences gives the change of status, and notes the edits, which wait for what the object's record says of their writer.
 func (a *applier) differences(before, after *snapshot.Workload) []snapshot.Change {
-	var changes []snapshot.Change
-	add := func(at time.Time, field snapshot.Field, subject, from, to string) {
-		if from != to {
-			changes = append(changes, after.Change(at, field, subject, from, to))
+	sameKey := a.Before.About.DigestKeyID == a.After.About.DigestKeyID
+	named := diff.Templates(before.Template, after.Template, sameKey)
+	if before.Replicas != nil && after.Replicas != nil && *before.Replicas != *after.Replicas {
+		named = append(named, diff.Edit{Field: snapshot.ReplicasField, From: strconv.Itoa(*before.Replicas), To: strconv.Itoa(*after.Replicas)})
+	}
+	mounted := diff.Settings(configKnownToBoth(before, after), configKnownToBoth(after, before), sameKey)
+	if len(named)+len(mounted) > 0 || a.revised[after.Ref()] != nil {
+		r := a.revision(after.Ref(), after.Change(a.when(time.Time{}), "", "", "", ""))
+		if r.named, r.mounted = named, mounted; after.Rollout != nil && a.between(after.Rollout.StartedAt) && !sameRollout(before, after) {
+			r.rolledAt = a.when(after.Rollout.StartedAt)
 		}
 	}
-	now, rolledAt := a.when(time.Time{}), a.when(time.Time{})
-	if after.Rollout != nil {
-		rolledAt = a.when(after.Rollout.StartedAt)
+	if before.Status == after.Status || a.verdictsShifted(after.Namespace) {
+		return nil
 	}
-	if before.Replicas != nil && after.Replicas != nil {
-		add(now, snapshot.ReplicasField, "", strconv.Itoa(*before.Replicas), strconv.Itoa(*after.Replicas))
+	return []snapshot.Change{after.Change(a.firstSeen(after.Since), snapshot.StatusField, "", string(before.Status), string(after.Status))}
+}
+
+func sameRollout(before, after *snapshot.Workload) bool {
+	return before.Rollout != nil && before.Rollout.StartedAt.Equal(after.Rollout.StartedAt)
+}
+
+// verdictsShifted is true where one snapshot lacks what verdicts rest on: pods, and what stands between them and the workload.
+func (a *applier) verdictsShifted(namespace string) bool {
+	return a.sightChanged(namespace, snapshot.BarePod, snapshot.ReplicaSet, snapshot.Job, snapshot.GroupKind{Kind: "Event"})
+}
+
+// dateRecovery keeps a workload from being healthy since before it was seen to fail. One that kept
+// enough pods through its trouble has no condition that says when the trouble ended.
+func (a *applier) dateRecovery(before, after *snapshot.Workload) {
+	switch {
+	case after.Status != snapshot.Healthy || after.Since.IsZero():
+	case before.Status == snapshot.Degraded:
+		after.Since = a.firstSeen(after.Since)
+	case before.Status == snapshot.Healthy && before.Since.After(after.Since):
+		after.Since = before.Since
 	}
-	// Verdicts rest on pods and on what stands between them and the workload.
-	if !a.sightChanged(after.Namespace, "Pod", "ReplicaSet", "Job", "Event") {
-		add(a.when(after.Since), snapshot.StatusField, "", string(before.Status), string(after.Status))
-	}
-	sameKey := a.Before.About.DigestKeyID == a.After.About.DigestKeyID
-	mounted := comparison{workload: after, at: now, sameKey: sameKey}
-	mounted.settings("", configKnownToBoth(before, after), configKnownToBoth(after, before))
-	template := comparison{workload: after, at: rolledAt, sameKey: sameKey}
-	template.templates(before.Template, after.Template)
-	return slices.Concat(changes, template.result(), mounted.result())
 }
 
 // configKnownToBoth keeps the keys of the objects that other has read too, or knows to be missing.
@@ -113,11 +127,11 @@ func configKnownToBoth(w, other *snapshot.Workload) []snapshot.Setting {
 
 // dumpedKinds lists the kinds that a pair of dumps both hold. A dump does not say what it left out,
 // so a kind that one of them lacks altogether may not have been asked for. It is nil for live snapshots.
-func (a *applier) dumpedKinds(ctx context.Context, edits map[string][]byte) (map[string]bool, error) {
+func (a *applier) dumpedKinds(ctx context.Context, table snapshot.Table, edits map[string][]byte) (map[string]bool, error) {
 	if a.Before == nil || !a.Before.About.Static && !a.After.About.Static {
 		return nil, nil
 	}
-	keys, err := a.records.Keys(ctx, snapshot.WorkloadTable)
+	keys, err := a.records.Keys(ctx, table)
 	kindOf := func(key string) string {
 		_, rest, _ := strings.Cut(key, "/")
 		kind, _, _ := strings.Cut(rest, "/")

@@ -1,6 +1,9 @@
 package snapshot
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // About is what a source says of itself. It changes seldom, and every answer reads it.
 type About struct {
@@ -32,6 +35,15 @@ type About struct {
 	// Metrics is true when metrics.k8s.io answers.
 	Metrics  bool      `json:"metrics,omitempty"`
 	LogLinks []LogLink `json:"log_links,omitempty"`
+
+	// ChangesCut is when changes last came faster than they could be kept.
+	ChangesCut time.Time `json:"changes_cut,omitzero"`
+	// NoManagedFields is true for a dump in which no object says who wrote it.
+	NoManagedFields bool `json:"no_managed_fields,omitempty"`
+	// SpansSince is when ingest began to keep the source's spans.
+	SpansSince time.Time `json:"spans_since,omitzero"`
+	// ClockSkew is how far the collector's clock is behind the server's, if that is far. Ingest fills it in.
+	ClockSkew time.Duration `json:"clock_skew,omitempty"`
 }
 
 // firstTables are those of a source that does not say which it sends.
@@ -60,6 +72,8 @@ type Gap struct {
 	Cause  string   `json:"cause"`
 	// Count is how many kinds a GroupGap stands for.
 	Count int `json:"count,omitempty"`
+	// Thinned is true for a kind that was read, and of which a cap has left each workload its share.
+	Thinned bool `json:"thinned,omitempty"`
 }
 
 // HelmStorageKind stands in a gap for the Secrets that Helm keeps its releases in.

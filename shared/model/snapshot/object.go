@@ -45,6 +45,7 @@ type Object struct {
 	// ChangedAt and ChangedBy are of the last write to anything but its status.
 	ChangedAt time.Time `json:"changed_at,omitzero"`
 	ChangedBy string    `json:"changed_by,omitempty"`
+	Writes    Writes    `json:"writes,omitzero"`
 	// Spec is the object's own JSON, cut down to the fields that may leave.
 	Spec json.RawMessage `json:"spec,omitempty"`
 }

@@ -22,6 +22,7 @@ var declared = []declaration{
 	reported(EdgeTable, ClusterSource, func(s *Snapshot) []Edge { return s.Edges }),
 	reported(AlertTable, ClusterSource, func(s *Snapshot) []Alert { return s.Alerts }),
 	reported(ChangeTable, ClusterSource, func(s *Snapshot) []Change { return s.Changes }),
+	made[Span](SpanTable),
 	reported(UsageTable, ClusterSource, func(s *Snapshot) []Usage { return s.Usage }),
 	reported(RepositoryTable, RepositorySource, func(s *Snapshot) []Repository { return s.Repositories }),
 	reported(EntityTable, RepositorySource, func(s *Snapshot) []Entity { return s.Entities }),

@@ -17,8 +17,8 @@ func Change() *view.Root {
 	return view.Stored(view.Root{
 		Schema: engine.Schema{
 			Name:    view.ChangeRoot,
-			Purpose: "What changed, newest first: images, replicas, resources, config keys, revisions, status.",
-			Default: []string{"time", "cluster", "environment", "namespace", "team", "name", "kind", "field", "subject", "from", "to", "stale"},
+			Purpose: "What changed, newest first: any field of any object, who wrote it, revisions and status.",
+			Default: []string{"time", "cluster", "environment", "namespace", "team", "name", "kind", "field", "subject", "from", "to", "by", "stale"},
 			Order:   []string{"time desc"},
 			Search:  []string{"name", "subject", "to", "from"},
 			Examples: []string{
@@ -26,35 +26,45 @@ func Change() *view.Root {
 				`{"from":"change","where":{"field":"image"},"limit":10}`,
 			},
 		},
-		Origin: changeOrigin,
-		Scope:  auth.OperationsRead,
+		Origin:     changeOrigin,
+		QueryHints: changeHints,
+		Scope:      auth.OperationsRead,
 	}, snapshot.ChangeTable, slices.Concat([]view.Field[change]{
 		view.Text(facet.ID, "Unique within its cluster.", func(c *change) string { return c.Key() }),
 		view.Time(facet.Time, "When it happened, or when it was first seen.", func(c *change) time.Time { return c.Time }).Synonyms("timestamp", "at", "when"),
 	}, view.PlaceFields[change](), []view.Field[change]{
-		view.Text(facet.Name, "The workload, or a GitOps object or Helm release that has none.", func(c *change) string { return c.Name }),
+		view.Text(facet.Name, "The object. A revision is listed under each workload that it deploys.", func(c *change) string { return c.Name }),
 		view.Enum(facet.Kind, "Its kind.", func(c *change) string { return c.Kind }),
-		view.Alias[change](facet.Workload, "The same as `name`.", facet.Name),
+		view.Text(facet.Group, "Its API group. Null for the core group.", func(c *change) string { return c.Ref().Group }).Optional(),
+		view.Text(facet.Workload, "The same as `name` for a workload or a revision, and otherwise null.", func(c *change) string {
+			if c.Service == "" && !c.IsRevision() {
+				return ""
+			}
+			return c.Name
+		}).Optional().SameAs("name"),
 		view.Text("service", "The workload's service key.", func(c *change) string { return c.Service }).Optional(),
 		view.Enum(facet.Field, "What changed.", func(c *change) snapshot.Field { return c.Field },
 			snapshot.ImageField, snapshot.ConfigField, snapshot.ResourcesField, snapshot.ReplicasField, snapshot.GitOpsRevisionField,
-			snapshot.HelmRevisionField, snapshot.StatusField, snapshot.CreatedField, snapshot.DeletedField).Synonyms("type"),
-		view.Text(facet.Subject, "The container, configuration key or application.", func(c *change) string { return c.Subject }).Optional(),
+			snapshot.HelmRevisionField, snapshot.StatusField, snapshot.CreatedField, snapshot.DeletedField, snapshot.SpecField).Synonyms("type"),
+		view.Text(facet.Subject, "The container, configuration key or application. For `spec`, a path such as `spec.ports[http].targetPort`.", func(c *change) string { return c.Subject }).Optional(),
 		view.Text(facet.From, "The value before. A value that may not leave its cluster is not shown.", func(c *change) string { return c.From }).Optional(),
 		view.Text(facet.To, "The value after.", func(c *change) string { return c.To }).Optional(),
-		view.Bool("seeded", "It comes from ReplicaSet, Helm or Argo CD history, and was not seen to happen.", func(c *change) bool { return c.Seeded }),
+		view.Text(facet.By, "The field manager, such as `kubectl-edit` or `helm`, where ownership shows it. A client chooses its own.",
+			func(c *change) string { return c.By }).Optional().Synonyms("manager", "changed_by"),
+		view.Bool(facet.Automatic, "It sums up an hour of an autoscaler's steps, or of a controller's rewrites.", func(c *change) bool { return c.Automatic }).OmitFalse(),
+		view.Bool("seeded", "It comes from `managedFields` or from ReplicaSet, Helm or Argo CD history, and was not seen to happen.", func(c *change) bool { return c.Seeded }),
 	})...)
 }
 
 // changeOrigin asks for the right to a kind's own root, except for the fields that change has always had of workloads.
 func changeOrigin(record snapshot.Record) view.Origin {
 	c := record.(snapshot.Change)
-	isWorkload, isRevision := c.Service != "", c.Field == snapshot.GitOpsRevisionField || c.Field == snapshot.HelmRevisionField
+	isWorkload, isRevision := c.Service != "", c.IsRevision()
 	switch {
 	case isRevision && isWorkload:
 		return view.Origin{Workload: snapshot.WorkloadKey(c.Namespace, c.Kind, c.Name)}
 	case isRevision, isWorkload && c.Field != snapshot.SpecField:
 		return view.Origin{}
 	}
-	return view.OriginOf(snapshot.Ref{Group: c.Group, Kind: c.Kind, Namespace: c.Namespace, Name: c.Name}, isWorkload)
+	return view.OriginOf(c.Ref(), isWorkload)
 }

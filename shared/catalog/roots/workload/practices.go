@@ -13,12 +13,6 @@ import (
 
 // symptomFields let problems be found without reading a record. They are null for what is well, and so cost little.
 func symptomFields() []view.Field[snapshot.Workload] {
-	leadIssue := func(w *snapshot.Workload) snapshot.ContainerIssue {
-		if len(w.Issues) == 0 || !w.Issues[0].Active {
-			return snapshot.ContainerIssue{}
-		}
-		return w.Issues[0]
-	}
 	unlessEmpty := func(name facet.Handle, items func(*snapshot.Workload) []string) view.Field[snapshot.Workload] {
 		return view.Typed(engine.List, name, "", func(w *snapshot.Workload) column.Cell {
 			if found := items(w); len(found) > 0 {
@@ -29,8 +23,8 @@ func symptomFields() []view.Field[snapshot.Workload] {
 	}
 	return []view.Field[snapshot.Workload]{
 		view.Muted(func(w *snapshot.Workload) string { return w.Muted }),
-		view.Text(facet.FailingImage, "", func(w *snapshot.Workload) string { return leadIssue(w).Image }).Hidden(),
-		unlessEmpty(facet.FailingNodes, func(w *snapshot.Workload) []string { return leadIssue(w).Nodes }),
+		view.Text(facet.FailingImage, "", func(w *snapshot.Workload) string { return w.LeadIssue().Image }).Hidden(),
+		unlessEmpty(facet.FailingNodes, func(w *snapshot.Workload) []string { return w.LeadIssue().Nodes }),
 		unlessEmpty(facet.BrokenLinks, func(w *snapshot.Workload) (links []string) {
 			for _, link := range w.Links {
 				if link.Status == snapshot.Degraded {

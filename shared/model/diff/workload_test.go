@@ -1,15 +1,14 @@
-package history
+package diff
 
 import (
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // What needs successive snapshots is tested through real pushes, in package ingest.
-func TestTemplateChanges(t *testing.T) {
+func TestTemplates(t *testing.T) {
 	type template = snapshot.PodTemplate
 	original := func() template {
 		return template{Containers: []snapshot.Container{{Name: "app", Image: "web:1", Env: []snapshot.Setting{{Name: "A", Value: "1"}, {Name: "B", Digest: "d1"}}}}}
@@ -52,7 +51,7 @@ func TestTemplateChanges(t *testing.T) {
 		edited := original()
 		c.edit(&edited)
 		var got []string
-		for _, change := range TemplateChanges(&snapshot.Workload{}, original(), edited, time.Time{}) {
+		for _, change := range Templates(original(), edited, true) {
 			got = append(got, change.Subject+" "+change.From+">"+change.To)
 		}
 		if !slices.Equal(got, c.want) {

@@ -1,0 +1,2 @@
+tag: 1.0.0
+minAvailable: 1

@@ -1,0 +1,136 @@
+package diagnosis
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/analysis/incident"
+	"github.com/rollcall/rollcall/shared/analysis/problem"
+	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/roots/workload"
+	"github.com/rollcall/rollcall/shared/catalog/view"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/query/engine"
+	"github.com/rollcall/rollcall/shared/storage/column"
+)
+
+const spanTable = "span"
+
+// Spans is the table of the times during which workloads and objects failed. A row needs the right to what it is about.
+func Spans() *view.Root {
+	return view.Stored(view.Root{
+		Schema: engine.Schema{Name: spanTable}, GuardedBy: view.ByOrigin, NeedsAny: view.OriginRoots, Origin: spanOrigin,
+	}, snapshot.SpanTable, append(view.PlaceFields[snapshot.Span](),
+		// Folding needs every span whole, so the index holds them.
+		view.JSON(facet.Record, "", func(s *snapshot.Span) any { return s }).Hidden(),
+	)...)
+}
+
+func spanOrigin(record snapshot.Record) view.Origin {
+	switch span := record.(snapshot.Span); span.Table {
+	case snapshot.GitOpsTable:
+		return view.Origin{Root: view.GitOpsRoot}
+	case snapshot.HelmReleaseTable:
+		return view.Origin{Root: view.HelmRoot}
+	default:
+		return view.OriginOf(span.Ref, span.Table == snapshot.WorkloadTable)
+	}
+}
+
+// sighted is a visible span, placed as the caller's fleet places it.
+type sighted struct {
+	snapshot.Span
+	cluster string
+	stale   bool
+}
+
+func spansOf(v *view.View) []sighted {
+	return view.Memo(v, "spans", func() []sighted {
+		f := v.Since(view.AllHistory).Frame(spanTable)
+		spans := make([]sighted, f.Len())
+		for i := range spans {
+			s, row := &spans[i], uint32(i)
+			record := f.Text(facet.Record, row)
+			if err := json.Unmarshal([]byte(record), &s.Span); err != nil {
+				v.Fail(fmt.Errorf("a span of %s: %w", f.Reporter(row).Source, err))
+			}
+			s.Place, s.cluster, s.stale = f.Placement(row), f.Text(facet.Cluster, row), f.At(facet.Stale, row) == column.True
+			v.AddCacheBytes(int64(len(record)) + view.DerivedRowBytes)
+		}
+		return spans
+	})
+}
+
+var problemTypes = map[snapshot.Table]problem.Type{
+	snapshot.NodeTable: problem.Node, snapshot.GitOpsTable: problem.Application, snapshot.HelmReleaseTable: problem.Release,
+}
+
+// forFolding gives spans as the problem root would have seen them, with the owners of today.
+func forFolding(v *view.View, spans []sighted) []incident.Span {
+	var names []string
+	for _, s := range spans {
+		if s.Table == snapshot.WorkloadTable && !s.Ended.IsZero() {
+			names = append(names, s.Ref.Name)
+		}
+	}
+	instances, rows := v.Lookup(view.ResourceRoot, nil, facet.Workload, names...), map[workload.InCluster]uint32{}
+	keyOf := workload.InstanceKeys(instances)
+	for row := range uint32(instances.Len()) {
+		rows[keyOf(row)] = row
+	}
+	synced := syncsOf(v, names)
+	folded := make([]incident.Span, len(spans))
+	for i, s := range spans {
+		folded[i] = incident.Span{Started: s.Started, Ended: s.Ended}
+		sighting := problem.Sighting{
+			Place: s.Place, Cluster: s.cluster, Kind: s.Ref.Kind, Name: s.Ref.Name,
+			Reason: s.Reason, Message: s.Message, Since: s.Started, Muted: s.Muted, Stale: s.stale,
+		}
+		if s.Table != snapshot.WorkloadTable {
+			o := &problem.Broken{Sighting: sighting, Type: cmp.Or(problemTypes[s.Table], problem.Object), BrokenBy: s.Cause, Stuck: s.Stuck, Down: s.Table == snapshot.ObjectTable}
+			if folded[i].Object = o; s.Destination == "" {
+				o.Workloads = s.Workloads
+			}
+			continue
+		}
+		key := workload.InCluster{Cluster: s.cluster, Name: s.Record}
+		instance := &problem.Instance{
+			Sighting: sighting, ID: snapshot.Ref{Kind: s.Ref.Kind, Name: s.Service}.ID(), Service: s.Service, Owner: s.Team,
+			Failing: true, Image: s.Image, Nodes: s.Nodes, Links: s.Links,
+		}
+		if s.Ready != nil && s.Replicas != nil {
+			instance.Ready = strconv.Itoa(*s.Ready) + "/" + strconv.Itoa(*s.Replicas)
+		}
+		if row, exists := rows[key]; exists {
+			instance.Owner, instance.Tier = instances.Text(facet.Owner, row), instances.Text(facet.Tier, row)
+		}
+		for _, sync := range synced[key] {
+			if sync.Time.After(instance.DeployedAt) && sync.Time.Sub(s.Started) <= syncTakes {
+				instance.Application, instance.Revision, instance.DeployedAt = sync.Subject, sync.To, sync.Time
+			}
+		}
+		folded[i].Instance = instance
+	}
+	return folded
+}
+
+// syncTakes allows for an application being dated when its sync ends.
+const syncTakes = 5 * time.Minute
+
+// syncsOf lists the revisions that were deployed to the workloads of some names.
+func syncsOf(v *view.View, names []string) map[workload.InCluster][]snapshot.Change {
+	syncs := map[workload.InCluster][]snapshot.Change{}
+	if len(names) < 2 {
+		return syncs
+	}
+	f := v.Lookup(view.ChangeRoot, nil, facet.Name, names...)
+	for _, row := range f.Where(facet.Field.Equals(string(snapshot.GitOpsRevisionField))) {
+		key := snapshot.WorkloadKey(f.Text(facet.Namespace, row), f.Text(facet.Kind, row), f.Text(facet.Name, row))
+		at := workload.InCluster{Cluster: f.Text(facet.Cluster, row), Name: key}
+		syncs[at] = append(syncs[at], snapshot.Change{Time: f.At(facet.Time, row).Time(), Subject: f.Text(facet.Subject, row), To: f.Text(facet.To, row)})
+	}
+	return syncs
+}
