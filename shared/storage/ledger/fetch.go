@@ -24,7 +24,7 @@ type partID struct {
 }
 
 func (id partID) cacheKey(kind cacheKind) cacheKey {
-	return cacheKey{kind: kind, partition: id.source.partition, name: string(id.ref), epoch: id.source.head.Epoch.First}
+	return cacheKey{kind: kind, partition: id.source.partition, name: bankPrefix(id.source.head.Epoch.Bank) + string(id.ref), epoch: id.source.head.Epoch.First}
 }
 
 func (id partID) failed(err error) error {
