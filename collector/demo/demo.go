@@ -47,7 +47,7 @@ func (c cluster) snapshot(now time.Time) (*snapshot.Snapshot, error) {
 		return nil, err
 	}
 	snap, _, err := dump.Parse(c.Name+".yaml", objects.Bytes(), collector.Options{
-		Cluster: c.Name, Environment: c.Environment, DigestKey: []byte("demo"), Manifests: true, Alerts: c.alerts(now),
+		Cluster: c.Name, Environment: c.Environment, DigestKey: []byte("demo"), Manifests: true, CVEs: true, Alerts: c.alerts(now),
 		LogLinks: []snapshot.LogLink{{
 			Name:     "logs",
 			Template: "https://logs.example.com/search?cluster={cluster}&namespace={namespace}&pod={pod}&from={from_ms}&to={to_ms}",

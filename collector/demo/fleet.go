@@ -17,6 +17,8 @@ type cluster struct {
 type node struct {
 	Name, Zone string
 	Down       bool
+	// Kubelet is its version, where that is not the cluster's.
+	Kubelet string
 }
 
 // service is a workload, all that comes with it, and whatever is wrong with it in one cluster.
@@ -105,7 +107,7 @@ func clusters() []cluster {
 	eu.service("invoices").PodFault = "exit"
 
 	us := newCluster("prod-us", "prod", "us-east-2", "v1.33.6", 5)
-	us.Nodes[4].Down = true
+	us.Nodes[3].Kubelet, us.Nodes[4].Down = "v1.30.14", true
 	search := us.service("search")
 	search.deploy(release{"7.2.1-hotfx", "500m", "1Gi", 24})
 	search.PodFault = "pull"

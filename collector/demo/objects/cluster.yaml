@@ -9,7 +9,7 @@ metadata:
   labels: {topology.kubernetes.io/zone: {{.Zone}}, node.kubernetes.io/instance-type: m7g.2xlarge}
 status:
   allocatable: {cpu: 7910m, memory: 30Gi}
-  nodeInfo: {kubeletVersion: {{$.Version}}, architecture: arm64}
+  nodeInfo: {kubeletVersion: {{or .Kubelet $.Version}}, architecture: arm64}
   conditions:
   {{- if .Down}}
   - {type: Ready, status: Unknown, reason: NodeStatusUnknown, message: Kubelet stopped posting node status., lastTransitionTime: {{ago 17}}}
@@ -33,6 +33,7 @@ spec: {url: "ssh://git@git.example.com/bookshop/platform.git", ref: {branch: mai
 status:
   artifact: {revision: "main@sha1:{{hash 40 "flux"}}"}
   conditions: [{type: Ready, status: "True", reason: Succeeded}]
+{{template "planning.yaml" .}}
 {{- range .Services}}
 {{template "workload.yaml" install .}}
 {{template "connected.yaml" install .}}

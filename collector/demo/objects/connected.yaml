@@ -74,4 +74,11 @@ report:
   registry: {server: registry.example.com}
   artifact: {repository: bookshop/{{.Name}}, tag: "{{.Current.Tag}}"}
   summary: {criticalCount: {{.Critical}}, highCount: {{.High}}, mediumCount: {{len .Name}}}
+  vulnerabilities:
+  {{- range .Critical}}
+  - {vulnerabilityID: CVE-2099-100{{.}}, severity: CRITICAL}
+  {{- end}}
+  {{- range .High}}
+  - {vulnerabilityID: CVE-2099-200{{.}}, severity: HIGH}
+  {{- end}}
 {{- end}}

@@ -5,9 +5,15 @@
 {{- /* The spec is left open, for a pod to add its node. */}}
 {{- define "spec" -}}
 {serviceAccountName: {{.Name}}, restartPolicy: {{if eq .Kind "CronJob"}}Never{{else}}Always{{end}},
-    securityContext: {runAsNonRoot: {{ne .Tool "none"}}},
+    securityContext: {runAsNonRoot: {{ne .Tool "none"}}, seccompProfile: {type: RuntimeDefault}},
+    {{- if eq .Kind "DaemonSet"}}
+    volumes: [{name: logs, hostPath: {path: /var/log}}],
+    {{- end}}
     containers: [{name: app, image: "{{.Image}}", args: [--listen=:8080], ports: [{containerPort: 8080}],
       resources: {requests: {cpu: {{.CPU}}, memory: {{.Memory}}}, limits: {memory: {{.Memory}}}},
+      {{- if ne .Tool "none"}}
+      securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}},
+      {{- end}}
       envFrom: [{configMapRef: {name: {{.Name}}}}],
       {{- if and (ne .Kind "CronJob") (ne .Tool "none")}}
       readinessProbe: {httpGet: {path: /readyz, port: 8080}}, livenessProbe: {httpGet: {path: /livez, port: 8080}},
