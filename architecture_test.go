@@ -19,11 +19,6 @@ const (
 	maxPackageLines = 3000
 )
 
-// exceptions are violations that are being mended. One that is no longer needed fails the test.
-var exceptions = []string{
-	"cli has too many lines",
-}
-
 // allowedImports says which of our packages a folder may import, besides its own.
 var allowedImports = map[string][]string{
 	"shared/model":    nil,
@@ -92,8 +87,7 @@ func (p goPackage) violations(t *testing.T) (found []string) {
 		}
 	}
 	if lines > maxPackageLines {
-		t.Logf("%s has %d lines, and the limit is %d", name, lines, maxPackageLines)
-		found = append(found, name+" has too many lines")
+		found = append(found, fmt.Sprintf("%s has %d lines, and the limit is %d", name, lines, maxPackageLines))
 	}
 	return found
 }
@@ -103,22 +97,13 @@ func TestPackagesKeepToTheArchitecture(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var violations []string
 	for decoder := json.NewDecoder(bytes.NewReader(listing)); decoder.More(); {
 		var p goPackage
 		if err := decoder.Decode(&p); err != nil {
 			t.Fatal(err)
 		}
-		violations = append(violations, p.violations(t)...)
-	}
-	for _, violation := range violations {
-		if !slices.Contains(exceptions, violation) {
+		for _, violation := range p.violations(t) {
 			t.Error(violation)
-		}
-	}
-	for _, exception := range exceptions {
-		if !slices.Contains(violations, exception) {
-			t.Errorf("this is mended, so take it out of the exceptions: %s", exception)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rollcall/rollcall/cli/client"
 	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/tenant"
@@ -33,31 +34,31 @@ type asker interface {
 // catalogFlags say whom a question goes to: an endpoint, or a catalog in this process.
 type catalogFlags struct {
 	hostFlags
-	serverFlags
+	option.ServerFlags
 }
 
 // askFlags are those of a command that asks once and prints the answer.
 type askFlags struct {
-	outputFlags
+	option.OutputFlags
 	catalogFlags
 }
 
 // endpoint refuses the flags that an endpoint would not obey.
 func (f catalogFlags) endpoint(ctx context.Context) (*client.Client, error) {
 	switch {
-	case f.Flags.Named() || f.storeFlags.named():
+	case f.Flags.Named() || f.StoreFlags.Named():
 		return nil, exit.Usagef("--server answers from its own sources and store; to send it a source, use 'rollcall push'")
 	case f.LiveLogs || len(f.Environment)+len(f.Alias) > 0:
 		return nil, exit.Usagef("--environment, --alias and --live-logs describe local sources; with --server, filter as in environment=prod")
 	case f.Tenant != tenant.DefaultName:
 		return nil, exit.Usagef("with --server the credential decides the tenant; one with its own sign-in is at URL/t/%s", f.Tenant)
 	}
-	return f.connect(ctx)
+	return f.Connect(ctx)
 }
 
 // openLocal opens the named sources, else the named store, else the kubeconfig's current context.
 func (f catalogFlags) openLocal(ctx context.Context, term *render.Terminal, logger *slog.Logger) (*host, error) {
-	from, err := f.Resolve(!f.storeFlags.named())
+	from, err := f.Resolve(!f.StoreFlags.Named())
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +87,7 @@ var errNoClusterRead = errors.New("no cluster could be read; 'rollcall doctor' s
 func (f askFlags) ask(ctx context.Context, term *render.Terminal, question func(asker) (json.RawMessage, error), show func(*render.Page, json.RawMessage) error) error {
 	return f.withCatalog(ctx, term, func(a asker) error {
 		reply, err := question(a)
-		return f.printAnswer(term, reply, err, show)
+		return f.PrintAnswer(term, reply, err, show)
 	})
 }
 

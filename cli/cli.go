@@ -14,6 +14,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/rollcall/rollcall/cli/admincmd"
 	"github.com/rollcall/rollcall/cli/exit"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/model/version"
@@ -45,15 +46,15 @@ type commands struct {
 	Connect connectCommand `cmd:"" group:"Serve" help:"Print the configuration of an MCP client."`
 	Push    pushCommand    `cmd:"" group:"Serve" help:"Send one snapshot of each source to an endpoint or a store."`
 
-	Token      tokenCommand      `cmd:"" group:"Administer" help:"Create, list and revoke tokens."`
-	Tenant     tenantCommand     `cmd:"" group:"Administer" help:"Create and delete tenants, and apply their settings."`
-	Policy     policyCommand     `cmd:"" group:"Administer" help:"Explain who may see what."`
-	Cluster    clusterCommand    `cmd:"" group:"Administer" help:"Remove a cluster."`
-	Repository repositoryCommand `cmd:"" group:"Administer" help:"Remove a repository."`
-	Backup     backupCommand     `cmd:"" group:"Administer" help:"Copy the SQLite store, even while it is served."`
-	Restore    restoreCommand    `cmd:"" group:"Administer" help:"Put a backup in the store's place at serve's next start."`
-	Login      loginCommand      `cmd:"" group:"Administer" help:"Sign in to an endpoint with your company login."`
-	Logout     logoutCommand     `cmd:"" group:"Administer" help:"Forget that login."`
+	Token      admincmd.Token      `cmd:"" group:"Administer" help:"Create, list and revoke tokens."`
+	Tenant     admincmd.Tenant     `cmd:"" group:"Administer" help:"Create and delete tenants, and apply their settings."`
+	Policy     admincmd.Policy     `cmd:"" group:"Administer" help:"Explain who may see what."`
+	Cluster    admincmd.Cluster    `cmd:"" group:"Administer" help:"Remove a cluster."`
+	Repository admincmd.Repository `cmd:"" group:"Administer" help:"Remove a repository."`
+	Backup     admincmd.Backup     `cmd:"" group:"Administer" help:"Copy the SQLite store, even while it is served."`
+	Restore    admincmd.Restore    `cmd:"" group:"Administer" help:"Put a backup in the store's place at serve's next start."`
+	Login      admincmd.Login      `cmd:"" group:"Administer" help:"Sign in to an endpoint with your company login."`
+	Logout     admincmd.Logout     `cmd:"" group:"Administer" help:"Forget that login."`
 
 	Doctor     doctorCommand     `cmd:"" group:"Set up" help:"Check a kubeconfig or an endpoint, and say how to fix what fails."`
 	Completion completionCommand `cmd:"" group:"Set up" help:"Print the completion script of a shell."`
@@ -134,4 +135,14 @@ func report(term *render.Terminal, err error) int {
 		return exit.Usage
 	}
 	return exit.Failure
+}
+
+// refuseCSV is for the commands whose answers are not rows.
+func refuseCSV(parsed *kong.Context) error {
+	for _, flag := range parsed.Flags() {
+		if flag.Name == "output" && flag.Target.String() == "csv" && !slices.Contains([]string{"get", "query"}, parsed.Selected().Name) {
+			return exit.Usagef("only get and query print CSV; use -o table, json or yaml")
+		}
+	}
+	return nil
 }

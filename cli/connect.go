@@ -11,13 +11,11 @@ import (
 	"github.com/rollcall/rollcall/cli/client"
 	"github.com/rollcall/rollcall/cli/exit"
 	"github.com/rollcall/rollcall/cli/login"
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/infra/clients"
 	"github.com/rollcall/rollcall/shared/access/oidc"
 )
-
-// localEndpoint is where serve listens unless told otherwise.
-const localEndpoint = "http://127.0.0.1:7420"
 
 type connectCommand struct {
 	Client   string   `arg:"" help:"claude-code, vscode, cursor, codex, gemini, holmesgpt, claude-ai or chatgpt."`
@@ -76,7 +74,7 @@ func (c *connectCommand) connection(ctx context.Context, term *render.Terminal, 
 	if len(c.Sources) > 0 {
 		return clients.Connection{}, exit.Usagef("an endpoint has its own sources; leave out %s", strings.Join(c.Sources, " "))
 	}
-	base, err := client.BaseURL(cmp.Or(c.Server, localEndpoint))
+	base, err := client.BaseURL(cmp.Or(c.Server, option.LocalEndpoint))
 	if err != nil {
 		return clients.Connection{}, exit.Usagef("--server: %w", err)
 	}

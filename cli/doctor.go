@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/cli/source"
 	"github.com/rollcall/rollcall/collector"
@@ -15,10 +16,10 @@ import (
 )
 
 type doctorCommand struct {
-	outputFlags
+	option.OutputFlags
 	source.ContextFlags
 	Wait time.Duration `default:"30s" help:"How long the checks may take (default: ${default})."`
-	serverFlags
+	option.ServerFlags
 }
 
 func (*doctorCommand) Help() string {
@@ -44,13 +45,16 @@ type finding struct {
 func (c *doctorCommand) Run(ctx context.Context, term *render.Terminal) error {
 	ctx, cancel := context.WithTimeout(ctx, c.Wait)
 	defer cancel()
-	examine := c.checkClusters
-	if c.Server != "" && c.Named() {
+	var findings []finding
+	var err error
+	switch {
+	case c.Server == "":
+		findings, err = c.checkClusters(ctx)
+	case c.Named():
 		return exit.Usagef("doctor checks either contexts or --server")
-	} else if c.Server != "" {
-		examine = c.checkEndpoint
+	default:
+		findings, err = checkEndpoint(ctx, c.ServerFlags)
 	}
-	findings, err := examine(ctx)
 	if err != nil {
 		return err
 	}
@@ -60,8 +64,8 @@ func (c *doctorCommand) Run(ctx context.Context, term *render.Terminal) error {
 			failed++
 		}
 	}
-	if c.wantsData(term) {
-		err = c.printData(term, struct {
+	if c.WantsData(term) {
+		err = c.PrintData(term, struct {
 			OK     bool      `json:"ok"`
 			Checks []finding `json:"checks"`
 		}{failed == 0, findings})

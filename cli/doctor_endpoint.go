@@ -12,6 +12,7 @@ import (
 
 	"github.com/rollcall/rollcall/cli/client"
 	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/gate"
@@ -34,7 +35,7 @@ func (c *checkup) fail(check string, cause error, fix string) {
 	c.findings = append(c.findings, finding{Target: c.base, Check: check, Detail: cause.Error(), Fix: fix})
 }
 
-func (f serverFlags) checkEndpoint(ctx context.Context) ([]finding, error) {
+func checkEndpoint(ctx context.Context, f option.ServerFlags) ([]finding, error) {
 	base, err := client.BaseURL(f.Server)
 	if err != nil {
 		return nil, exit.Usagef("--server: %w", err)
@@ -43,7 +44,7 @@ func (f serverFlags) checkEndpoint(ctx context.Context) ([]finding, error) {
 	if !c.challenge(ctx) {
 		return c.findings, nil
 	}
-	endpoint, err := f.connect(ctx)
+	endpoint, err := f.Connect(ctx)
 	var identity server.Identity
 	if err == nil {
 		err = endpoint.Do(ctx, http.MethodGet, "/v1/whoami", nil, &identity)

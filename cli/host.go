@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/cli/source"
 	"github.com/rollcall/rollcall/collector/live"
@@ -26,7 +27,7 @@ import (
 // hostFlags are all that decides what a catalog in this process holds.
 type hostFlags struct {
 	source.Flags
-	storeFlags
+	option.StoreFlags
 	Tenant   string `group:"Store" default:"default" placeholder:"NAME" help:"The tenant within the store."`
 	LiveLogs bool   `group:"Sources" help:"Let fetch's detail 'logs' read a masked tail from the live clusters."`
 }
@@ -50,9 +51,9 @@ func (f hostFlags) openHost(ctx context.Context, term *render.Terminal, from *so
 	if f.LiveLogs && len(from.Contexts) == 0 {
 		return nil, exit.Usagef("--live-logs needs a live cluster: give --context or --all-contexts")
 	}
-	h := &host{flags: f, sources: from, logger: logger, inMemory: from.Demo || !from.Empty() && !f.storeFlags.named()}
-	table, done, err := f.open(ctx)
-	if err != nil && (f.storeFlags.named() || from.Empty()) {
+	h := &host{flags: f, sources: from, logger: logger, inMemory: from.Demo || !from.Empty() && !f.StoreFlags.Named()}
+	table, done, err := f.Open(ctx)
+	if err != nil && (f.StoreFlags.Named() || from.Empty()) {
 		return nil, err
 	} else if err != nil {
 		term.Notef("Tokens, marks and row numbers will not be kept: %v", err)
@@ -81,7 +82,7 @@ func (h *host) chooseDigestKey() error {
 	}
 	key := rand.Text()
 	if !h.inMemory {
-		folder, err := h.flags.folder()
+		folder, err := h.flags.Folder()
 		if err != nil {
 			return err
 		}

@@ -105,7 +105,7 @@ func (f listFlags) list(ctx context.Context, term *render.Terminal, layout rende
 		if err == nil && f.Output == "csv" {
 			err = term.PrintCSV(reply.JSON(), layout.Aggregate)
 		} else {
-			err = f.printAnswer(term, reply.JSON(), err, func(p *render.Page, raw json.RawMessage) error { return p.Listing(raw, layout) })
+			err = f.PrintAnswer(term, reply.JSON(), err, func(p *render.Page, raw json.RawMessage) error { return p.Listing(raw, layout) })
 		}
 		if err != nil || !f.ExitCode {
 			return err

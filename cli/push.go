@@ -9,6 +9,7 @@ import (
 
 	"github.com/rollcall/rollcall/cli/client"
 	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/cli/source"
 	"github.com/rollcall/rollcall/shared/access/tenant"
@@ -17,11 +18,11 @@ import (
 )
 
 type pushCommand struct {
-	outputFlags
+	option.OutputFlags
 	source.Flags
-	storeFlags
+	option.StoreFlags
 	Tenant string `group:"Store" default:"default" placeholder:"NAME" help:"The tenant within the store."`
-	serverFlags
+	option.ServerFlags
 }
 
 func (*pushCommand) Help() string {
@@ -46,7 +47,7 @@ func (c *pushCommand) Run(ctx context.Context, term *render.Terminal) error {
 	switch {
 	case c.Demo:
 		return exit.Usagef("the demo is never stored; try 'rollcall serve --demo'")
-	case (c.Server != "") == c.storeFlags.named():
+	case (c.Server != "") == c.StoreFlags.Named():
 		return exit.Usagef("push needs one destination: --server URL, --data DIR or --table NAME")
 	case c.Server != "" && c.Tenant != tenant.DefaultName:
 		return exit.Usagef("with --server the token decides the tenant")
@@ -72,12 +73,12 @@ func (c *pushCommand) Run(ctx context.Context, term *render.Terminal) error {
 	for _, r := range results {
 		rows = append(rows, []string{r.Source, strconv.FormatInt(r.Generation, 10), strconv.Itoa(r.Records), strconv.Itoa(r.Bytes)})
 	}
-	return errors.Join(failures, c.print(term, map[string][]pushed{"pushed": results}, []string{"SOURCE", "GENERATION", "RECORDS", "BYTES"}, rows))
+	return errors.Join(failures, c.Print(term, map[string][]pushed{"pushed": results}, []string{"SOURCE", "GENERATION", "RECORDS", "BYTES"}, rows))
 }
 
 func (c *pushCommand) destination(ctx context.Context, term *render.Terminal, from *source.Set) (transport push.Transport, done func(), err error) {
 	if c.Server == "" {
-		flags := hostFlags{Flags: c.Flags, storeFlags: c.storeFlags, Tenant: c.Tenant}
+		flags := hostFlags{Flags: c.Flags, StoreFlags: c.StoreFlags, Tenant: c.Tenant}
 		h, err := flags.openHost(ctx, term, from, term.Logger(slog.LevelWarn))
 		if err != nil {
 			return nil, nil, err

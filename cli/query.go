@@ -46,7 +46,7 @@ func (c *queryCommand) Run(ctx context.Context, term *render.Terminal) error {
 		request, err = arguments.request()
 	}
 	if err != nil {
-		return c.printAnswer(term, nil, err, nil)
+		return c.PrintAnswer(term, nil, err, nil)
 	}
 	layout := render.Layout{Numbered: request.Remember && request.Aggregate == nil, Aggregate: request.Aggregate}
 	return c.list(ctx, term, layout, func(a asker) (query.Reply, error) {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/tenant"
@@ -25,6 +26,7 @@ import (
 	"github.com/rollcall/rollcall/shared/api/monitor"
 	"github.com/rollcall/rollcall/shared/api/server"
 	"github.com/rollcall/rollcall/shared/catalog"
+	"github.com/rollcall/rollcall/shared/storage/store/sqlite"
 )
 
 const (
@@ -61,7 +63,7 @@ func (c *serveCommand) Run(ctx context.Context, term *render.Terminal) error {
 	if err != nil {
 		return err
 	}
-	if err := c.finishRestore(term); err != nil {
+	if err := finishRestore(c.StoreFlags, term); err != nil {
 		return err
 	}
 	h, err := c.openHost(ctx, term, from, term.Logger(c.LogLevel))
@@ -149,7 +151,7 @@ func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Han
 // keepToken makes sure that a private file holds a working token, and returns its path.
 // The token only reads, because it is the one that gets pasted into agents.
 func (h *host) keepToken(ctx context.Context) (string, error) {
-	folder, err := h.flags.folder()
+	folder, err := h.flags.Folder()
 	if err != nil {
 		return "", err
 	}
@@ -216,4 +218,20 @@ func howToConnect(url, tokenFile, holding string) *render.Page {
 	p.Gap()
 	p.Line(0, "'rollcall connect' prints the configuration of other clients.")
 	return p
+}
+
+// finishRestore puts what restore has left in the store's place.
+func finishRestore(f option.StoreFlags, term *render.Terminal) error {
+	folder, _ := f.Folder() // Opening the store says what is wrong with the folder.
+	if folder == "" || f.Table != "" {
+		return nil
+	}
+	replaced, err := sqlite.FinishRestore(folder, time.Now())
+	if err != nil {
+		return fmt.Errorf("restoring the backup in %s: %w", folder, err)
+	}
+	if replaced != "" {
+		term.Notef("Restored a backup. The store that it replaced is in %s.", replaced)
+	}
+	return nil
 }

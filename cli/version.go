@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/model/push"
 	"github.com/rollcall/rollcall/shared/model/version"
 )
 
 type versionCommand struct {
-	outputFlags
+	option.OutputFlags
 }
 
 func (c *versionCommand) Run(term *render.Terminal) error {

@@ -1,4 +1,4 @@
-package cli
+package admincmd
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/api/admin"
@@ -17,7 +18,7 @@ type tenantApplyCommand struct {
 	File   string `arg:"" help:"The settings in YAML or JSON; - is standard input."`
 	DryRun bool   `help:"Only check the file."`
 	targetFlags
-	outputFlags
+	option.OutputFlags
 }
 
 func (*tenantApplyCommand) Help() string {
@@ -53,7 +54,7 @@ func (c *tenantApplyCommand) Run(ctx context.Context, term *render.Terminal) err
 		}
 		outcome = "The settings of tenant " + settings.Tenant + " hold from the next request."
 	}
-	return c.print(term, settings, []string{outcome}, nil)
+	return c.Print(term, settings, []string{outcome}, nil)
 }
 
 func readSettings(term *render.Terminal, path string) (tenant.Settings, error) {
@@ -79,7 +80,7 @@ func readSettings(term *render.Terminal, path string) (tenant.Settings, error) {
 type tenantShowCommand struct {
 	Name string `arg:"" optional:"" help:"The tenant; the same as --tenant."`
 	targetFlags
-	outputFlags
+	option.OutputFlags
 }
 
 func (*tenantShowCommand) Help() string {
@@ -96,8 +97,8 @@ func (c *tenantShowCommand) Run(ctx context.Context, term *render.Terminal) erro
 	if err != nil {
 		return err
 	}
-	if c.wantsData(term) {
-		return c.printData(term, settings)
+	if c.WantsData(term) {
+		return c.PrintData(term, settings)
 	}
 	// YAML spells out control characters by itself.
 	encoder := yaml.NewEncoder(term.Out)

@@ -1,4 +1,5 @@
-package cli
+// Package admincmd has the commands that administer a store or an endpoint: tokens, tenants, sources, backups and logins.
+package admincmd
 
 import (
 	"cmp"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/rollcall/rollcall/cli/client"
 	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/access/token"
@@ -34,8 +36,8 @@ type administration interface {
 // targetFlags say which tenant a command administers, and how it is reached.
 type targetFlags struct {
 	Tenant string `group:"Store" placeholder:"NAME" help:"The tenant in the store (default: default)."`
-	storeFlags
-	serverFlags
+	option.StoreFlags
+	option.ServerFlags
 }
 
 // refuseEmptyFlags catches a shell variable that was never set.
@@ -53,19 +55,19 @@ func refuseEmptyFlags(parsed *kong.Context) error {
 	return nil
 }
 
-func (*tokenCommand) BeforeApply(parsed *kong.Context) error  { return refuseEmptyFlags(parsed) }
-func (*tenantCommand) BeforeApply(parsed *kong.Context) error { return refuseEmptyFlags(parsed) }
+func (*Token) BeforeApply(parsed *kong.Context) error  { return refuseEmptyFlags(parsed) }
+func (*Tenant) BeforeApply(parsed *kong.Context) error { return refuseEmptyFlags(parsed) }
 
 // administer reaches the tenant. The caller must call done.
 func (f targetFlags) administer(ctx context.Context) (_ administration, done func(), err error) {
 	if f.Server != "" {
-		if f.named() || f.Tenant != "" {
+		if f.Named() || f.Tenant != "" {
 			return nil, nil, exit.Usagef("with --server (or ROLLCALL_SERVER) the credential decides the tenant; leave out --tenant, --data and --table")
 		}
-		endpoint, err := f.connect(ctx)
+		endpoint, err := f.Connect(ctx)
 		return remoteAdministration{endpoint}, func() {}, err
 	}
-	table, done, err := f.open(ctx)
+	table, done, err := f.Open(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

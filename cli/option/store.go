@@ -1,4 +1,4 @@
-package cli
+package option
 
 import (
 	"context"
@@ -13,16 +13,17 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/store/sqlite"
 )
 
-// storeFlags are the STORE of the command line.
-type storeFlags struct {
+// StoreFlags are the STORE of the command line.
+type StoreFlags struct {
 	Data  string `group:"Store" placeholder:"DIR" type:"path" help:"Folder of the SQLite store (default: your data folder)."`
 	Table string `group:"Store" placeholder:"NAME" help:"DynamoDB table, reached with your AWS credentials."`
 }
 
-func (f storeFlags) named() bool { return f.Data != "" || f.Table != "" }
+// Named reports whether the flags name a store.
+func (f StoreFlags) Named() bool { return f.Data != "" || f.Table != "" }
 
-// open opens the named store, else the one in the user's data folder. The caller must call done.
-func (f storeFlags) open(ctx context.Context) (table store.Table, done func(), err error) {
+// Open opens the named store, else the one in the user's data folder. The caller must call done.
+func (f StoreFlags) Open(ctx context.Context) (table store.Table, done func(), err error) {
 	if f.Data != "" && f.Table != "" {
 		return nil, nil, exit.Usagef("--data and --table name two stores; give one")
 	}
@@ -30,7 +31,7 @@ func (f storeFlags) open(ctx context.Context) (table store.Table, done func(), e
 		table, err := dynamo.Open(ctx, f.Table)
 		return table, func() {}, err
 	}
-	folder, err := f.folder()
+	folder, err := f.Folder()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -41,8 +42,8 @@ func (f storeFlags) open(ctx context.Context) (table store.Table, done func(), e
 	return db, func() { _ = db.Close() }, nil
 }
 
-// folder is where this machine's files go: the SQLite store and the token of serve.
-func (f storeFlags) folder() (string, error) {
+// Folder is where this machine's files go: the SQLite store and the token of serve.
+func (f StoreFlags) Folder() (string, error) {
 	if f.Data != "" {
 		return f.Data, nil
 	}

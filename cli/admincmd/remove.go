@@ -1,4 +1,4 @@
-package cli
+package admincmd
 
 import (
 	"context"
@@ -6,22 +6,25 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/api/admin"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
-type clusterCommand struct {
+// Cluster is 'rollcall cluster'.
+type Cluster struct {
 	Remove clusterRemoveCommand `cmd:"" help:"Remove a cluster with its data and history, and revoke its collector's tokens."`
 }
 
-type repositoryCommand struct {
+// Repository is 'rollcall repository'.
+type Repository struct {
 	Remove repositoryRemoveCommand `cmd:"" help:"Remove a repository with its entities and docs, and revoke its tokens."`
 }
 
 type removal struct {
 	Name string `arg:"" help:"Its name in the catalog."`
-	outputFlags
+	option.OutputFlags
 	targetFlags
 }
 
@@ -60,8 +63,8 @@ func (r removal) remove(ctx context.Context, term *render.Terminal, kind snapsho
 	if err != nil {
 		return err
 	}
-	if r.wantsData(term) {
-		return r.printData(term, revoked)
+	if r.WantsData(term) {
+		return r.PrintData(term, revoked)
 	}
 	_, err = fmt.Fprintf(term.Out, "Removed %s %s, and revoked %s.\n", kind, render.Printable(r.Name), render.Count(len(revoked.IDs), "token"))
 	return err

@@ -1,4 +1,4 @@
-package cli
+package admincmd
 
 import (
 	"bufio"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/rollcall/rollcall/cli/client"
 	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/tenant"
@@ -19,7 +20,8 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
-type tenantCommand struct {
+// Tenant is 'rollcall tenant'.
+type Tenant struct {
 	Create tenantCreateCommand `cmd:"" help:"Make a tenant and its first admin token. Needs the store."`
 	Apply  tenantApplyCommand  `cmd:"" help:"Check a tenant's settings file and put it in force."`
 	Show   tenantShowCommand   `cmd:"" help:"Print a tenant's settings, as apply takes them."`
@@ -30,8 +32,8 @@ type tenantCommand struct {
 type tenantCreateCommand struct {
 	Name      string `arg:"" help:"Lower-case letters, digits and hyphens."`
 	PublicURL string `name:"public-url" placeholder:"URL" help:"Where the deployment is reached, for printing the endpoint."`
-	storeFlags
-	outputFlags
+	option.StoreFlags
+	option.OutputFlags
 }
 
 func (*tenantCreateCommand) Help() string {
@@ -44,7 +46,7 @@ func (c *tenantCreateCommand) Run(ctx context.Context, term *render.Terminal) er
 	if !tenant.ValidName(c.Name) {
 		return exit.Usagef("%q cannot name a tenant: use up to 63 lower-case letters, digits and inner hyphens", c.Name)
 	}
-	base, err := client.BaseURL(cmp.Or(c.PublicURL, localEndpoint))
+	base, err := client.BaseURL(cmp.Or(c.PublicURL, option.LocalEndpoint))
 	if err != nil {
 		return exit.Usagef("--public-url: %w", err)
 	}
@@ -52,7 +54,7 @@ func (c *tenantCreateCommand) Run(ctx context.Context, term *render.Terminal) er
 		base = ""
 		term.Notef("The table does not know its endpoint: put the deployment's URL before these paths, or give --public-url. The one under /t needs a DomainName.")
 	}
-	table, done, err := c.open(ctx)
+	table, done, err := c.Open(ctx)
 	if err != nil {
 		return err
 	}
@@ -77,7 +79,7 @@ func (c *tenantCreateCommand) Run(ctx context.Context, term *render.Terminal) er
 	if c.isGatewayStage(base) {
 		reply.TenantEndpoint = ""
 	}
-	return c.print(term, reply, []string{"tenant", reply.Name + " (id " + reply.ID + ")"}, [][]string{
+	return c.Print(term, reply, []string{"tenant", reply.Name + " (id " + reply.ID + ")"}, [][]string{
 		{"endpoint", reply.Endpoint},
 		{"with its own sign-in", cmp.Or(reply.TenantEndpoint, "none, until the stack has a DomainName")},
 		{"admin token, shown once", reply.Token},
@@ -85,12 +87,12 @@ func (c *tenantCreateCommand) Run(ctx context.Context, term *render.Terminal) er
 }
 
 type tenantListCommand struct {
-	storeFlags
-	outputFlags
+	option.StoreFlags
+	option.OutputFlags
 }
 
 func (c *tenantListCommand) Run(ctx context.Context, term *render.Terminal) error {
-	table, done, err := c.open(ctx)
+	table, done, err := c.Open(ctx)
 	if err != nil {
 		return err
 	}
@@ -119,17 +121,17 @@ func (c *tenantListCommand) Run(ctx context.Context, term *render.Terminal) erro
 		}
 		summaries, rows = append(summaries, s), append(rows, []string{s.Name, s.ID, state, s.Issuer})
 	}
-	return c.print(term, map[string][]summary{"tenants": summaries}, []string{"NAME", "ID", "STATE", "OWN PROVIDER"}, rows)
+	return c.Print(term, map[string][]summary{"tenants": summaries}, []string{"NAME", "ID", "STATE", "OWN PROVIDER"}, rows)
 }
 
 type tenantDeleteCommand struct {
 	Name string `arg:"" help:"The tenant."`
 	Yes  bool   `help:"Do not ask for its name again."`
-	storeFlags
+	option.StoreFlags
 }
 
 func (c *tenantDeleteCommand) Run(ctx context.Context, term *render.Terminal) error {
-	table, done, err := c.open(ctx)
+	table, done, err := c.Open(ctx)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package cli
+package admincmd
 
 import (
 	"context"
@@ -19,7 +19,7 @@ const (
 
 // refuseDeploymentsProvider does for AWS what serve does by claiming its provider at start.
 // No function there may write the list of tenants, where claims are kept.
-func (f storeFlags) refuseDeploymentsProvider(ctx context.Context, term *render.Terminal, provider *tenant.Provider) error {
+func (f targetFlags) refuseDeploymentsProvider(ctx context.Context, term *render.Terminal, provider *tenant.Provider) error {
 	if f.Table == "" || provider == nil {
 		return nil
 	}
@@ -38,7 +38,7 @@ func (f storeFlags) refuseDeploymentsProvider(ctx context.Context, term *render.
 
 // isGatewayStage reports whether an endpoint is API Gateway's own address, which has no routes under /t.
 // On a domain, a deployment has no path.
-func (f storeFlags) isGatewayStage(endpoint string) bool {
+func (c *tenantCreateCommand) isGatewayStage(endpoint string) bool {
 	address, err := url.Parse(endpoint)
-	return err == nil && (strings.Contains(address.Host, ".execute-api.") || f.Table != "" && address.Path != "")
+	return err == nil && (strings.Contains(address.Host, ".execute-api.") || c.Table != "" && address.Path != "")
 }

@@ -1,4 +1,4 @@
-package cli
+package admincmd
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/policy"
@@ -18,7 +19,8 @@ import (
 	"github.com/rollcall/rollcall/shared/query"
 )
 
-type policyCommand struct {
+// Policy is 'rollcall policy'.
+type Policy struct {
 	Check policyCheckCommand `cmd:"" help:"Explain whether a caller may see a root or a row."`
 }
 
@@ -37,7 +39,7 @@ type policyCheckCommand struct {
 	Namespace   string `group:"Row" help:"Its namespace."`
 	Team        string `group:"Row" help:"Its team."`
 	targetFlags
-	outputFlags
+	option.OutputFlags
 }
 
 func (*policyCheckCommand) Help() string {
@@ -78,7 +80,7 @@ func (c *policyCheckCommand) Run(ctx context.Context, term *render.Terminal) err
 		rows = append(rows, []string{step.Check, verdicts[step.Allowed], step.Reason})
 	}
 	rows = append(rows, []string{"decision", verdicts[decision.Allowed]})
-	if err := c.print(term, decision, []string{"CHECK", "RESULT", "REASON"}, rows); err != nil || decision.Allowed {
+	if err := c.Print(term, decision, []string{"CHECK", "RESULT", "REASON"}, rows); err != nil || decision.Allowed {
 		return err
 	}
 	return errors.New("denied")

@@ -1,4 +1,4 @@
-package cli
+package admincmd
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/token"
@@ -17,7 +18,8 @@ import (
 	"github.com/rollcall/rollcall/shared/query"
 )
 
-type tokenCommand struct {
+// Token is 'rollcall token'.
+type Token struct {
 	Create tokenCreateCommand `cmd:"" help:"Make a token, which is shown once."`
 	List   tokenListCommand   `cmd:"" help:"List tokens, with their last use."`
 	Revoke tokenRevokeCommand `cmd:"" help:"End a token, or all of a person's."`
@@ -38,7 +40,7 @@ type tokenCreateCommand struct {
 	Namespace      []string     `group:"Narrowing" help:"Only these namespaces."`
 	Repository     string       `group:"Narrowing" aliases:"repo" placeholder:"NAME" help:"With ingest:write, the one repository that it reports."`
 	targetFlags
-	outputFlags
+	option.OutputFlags
 }
 
 func (*tokenCreateCommand) Help() string {
@@ -68,8 +70,8 @@ func (c *tokenCreateCommand) Run(ctx context.Context, term *render.Terminal) err
 	} else if err != nil {
 		return err
 	}
-	if c.wantsData(term) {
-		return c.printData(term, minted)
+	if c.WantsData(term) {
+		return c.PrintData(term, minted)
 	}
 	defer term.Notef("\nKeep the token now: it is not shown again.")
 	return term.PrintTable([]string{"id", minted.ID}, [][]string{
@@ -79,7 +81,7 @@ func (c *tokenCreateCommand) Run(ctx context.Context, term *render.Terminal) err
 
 type tokenListCommand struct {
 	targetFlags
-	outputFlags
+	option.OutputFlags
 }
 
 func (c *tokenListCommand) Run(ctx context.Context, term *render.Terminal) error {
@@ -100,14 +102,14 @@ func (c *tokenListCommand) Run(ctx context.Context, term *render.Terminal) error
 		}
 		rows = append(rows, []string{t.ID, t.Name, t.Owner(), joinScopes(t.Scopes), describeLimits(t.Spec), expires, timeOrNever(t.LastUsed)})
 	}
-	return c.print(term, list, []string{"ID", "NAME", "PERSON", "SCOPES", "LIMITS", "EXPIRES", "LAST USED"}, rows)
+	return c.Print(term, list, []string{"ID", "NAME", "PERSON", "SCOPES", "LIMITS", "EXPIRES", "LAST USED"}, rows)
 }
 
 type tokenRevokeCommand struct {
 	ID   string `arg:"" optional:"" help:"The token's id, or the token itself."`
 	User string `placeholder:"PERSON" help:"End all of this person's tokens, and the service accounts that they issued."`
 	targetFlags
-	outputFlags
+	option.OutputFlags
 }
 
 func (*tokenRevokeCommand) Help() string {
@@ -135,7 +137,7 @@ func (c *tokenRevokeCommand) Run(ctx context.Context, term *render.Terminal) err
 	if err != nil {
 		return err
 	}
-	return c.print(term, revoked, []string{"revoked", strings.Join(revoked.IDs, " ")}, nil)
+	return c.Print(term, revoked, []string{"revoked", strings.Join(revoked.IDs, " ")}, nil)
 }
 
 // trimEach takes the spaces off a list typed as "a, b".

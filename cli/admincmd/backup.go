@@ -1,31 +1,31 @@
-package cli
+package admincmd
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/rollcall/rollcall/cli/exit"
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/storage/store/sqlite"
 )
 
-// dataFlag is storeFlags for the commands that know only SQLite.
+// dataFlag is option.StoreFlags for the commands that know only SQLite.
 type dataFlag struct {
 	Data string `placeholder:"DIR" type:"path" help:"Folder of the SQLite store (default: your data folder)."`
 }
 
-func (f dataFlag) folder() (string, error) { return storeFlags{Data: f.Data}.folder() }
+func (f dataFlag) folder() (string, error) { return option.StoreFlags{Data: f.Data}.Folder() }
 
-type backupCommand struct {
+// Backup is 'rollcall backup'.
+type Backup struct {
 	File string `arg:"" help:"The file to write; - is standard output."`
 	dataFlag
 }
 
-func (*backupCommand) Help() string {
+func (*Backup) Help() string {
 	return `The copy is consistent even while serve runs, and holds every tenant.
 
 Examples:
@@ -34,7 +34,7 @@ Examples:
   kubectl -n rollcall exec deploy/rollcall -- /rollcall backup - > rollcall-backup.db`
 }
 
-func (c *backupCommand) Run(ctx context.Context, term *render.Terminal) error {
+func (c *Backup) Run(ctx context.Context, term *render.Terminal) error {
 	folder, err := c.folder()
 	if err != nil {
 		return err
@@ -61,12 +61,13 @@ func (c *backupCommand) Run(ctx context.Context, term *render.Terminal) error {
 	return os.Rename(file.Name(), c.File)
 }
 
-type restoreCommand struct {
+// Restore is 'rollcall restore'.
+type Restore struct {
 	File string `arg:"" help:"What backup wrote; - is standard input."`
 	dataFlag
 }
 
-func (*restoreCommand) Help() string {
+func (*Restore) Help() string {
 	return `The backup is checked now, and takes the store's place when serve next starts.
 
 Example:
@@ -75,7 +76,7 @@ Example:
   kubectl -n rollcall rollout restart deploy/rollcall`
 }
 
-func (c *restoreCommand) Run(ctx context.Context, term *render.Terminal) error {
+func (c *Restore) Run(ctx context.Context, term *render.Terminal) error {
 	folder, err := c.folder()
 	if err != nil {
 		return err
@@ -93,21 +94,5 @@ func (c *restoreCommand) Run(ctx context.Context, term *render.Terminal) error {
 		return err
 	}
 	term.Notef("The backup is whole. It replaces the store in %s when 'rollcall serve' next starts.", folder)
-	return nil
-}
-
-// finishRestore puts what restore has left in the store's place.
-func (f storeFlags) finishRestore(term *render.Terminal) error {
-	folder, _ := f.folder() // Opening the store says what is wrong with the folder.
-	if folder == "" || f.Table != "" {
-		return nil
-	}
-	replaced, err := sqlite.FinishRestore(folder, time.Now())
-	if err != nil {
-		return fmt.Errorf("restoring the backup in %s: %w", folder, err)
-	}
-	if replaced != "" {
-		term.Notef("Restored a backup. The store that it replaced is in %s.", replaced)
-	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package cli
+package admincmd
 
 import (
 	"context"
@@ -9,13 +9,14 @@ import (
 	"github.com/pkg/browser"
 
 	"github.com/rollcall/rollcall/cli/client"
-	"github.com/rollcall/rollcall/cli/exit"
 	"github.com/rollcall/rollcall/cli/login"
+	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/shared/access/auth"
 )
 
-type loginCommand struct {
+// Login is 'rollcall login'.
+type Login struct {
 	Server       string   `required:"" placeholder:"URL" help:"The endpoint, with /t/TENANT if the tenant has its own sign-in."`
 	ClientID     string   `placeholder:"ID" help:"The OAuth client (default: the one that the endpoint names)."`
 	Scope        []string `placeholder:"SCOPE" help:"Scopes to ask for beside the read scopes, such as admin:write."`
@@ -23,7 +24,7 @@ type loginCommand struct {
 	NoBrowser    bool     `help:"Only print the address to visit."`
 }
 
-func (*loginCommand) Help() string {
+func (*Login) Help() string {
 	return `Commands with the same --server then use this login, and refresh it.
 
 Examples:
@@ -31,8 +32,8 @@ Examples:
   rollcall login --server https://rollcall.example.com/t/acme --scope admin:read,admin:write`
 }
 
-func (c *loginCommand) Run(ctx context.Context, term *render.Terminal) error {
-	base, file, err := loginFile(c.Server)
+func (c *Login) Run(ctx context.Context, term *render.Terminal) error {
+	base, file, err := option.LoginFile(c.Server)
 	if err != nil {
 		return err
 	}
@@ -64,12 +65,13 @@ func (c *loginCommand) Run(ctx context.Context, term *render.Terminal) error {
 	return nil
 }
 
-type logoutCommand struct {
+// Logout is 'rollcall logout'.
+type Logout struct {
 	Server string `required:"" placeholder:"URL" help:"The endpoint."`
 }
 
-func (c *logoutCommand) Run(ctx context.Context, term *render.Terminal) error {
-	base, file, err := loginFile(c.Server)
+func (c *Logout) Run(ctx context.Context, term *render.Terminal) error {
+	base, file, err := option.LoginFile(c.Server)
 	if err != nil {
 		return err
 	}
@@ -78,12 +80,4 @@ func (c *logoutCommand) Run(ctx context.Context, term *render.Terminal) error {
 	}
 	term.Notef("Signed out of %s.", base)
 	return nil
-}
-
-func loginFile(server string) (base string, file login.File, err error) {
-	if base, err = client.BaseURL(server); err != nil {
-		return "", login.File{}, exit.Usagef("--server: %w", err)
-	}
-	folder, err := userDataFolder()
-	return base, login.FileFor(folder, base), err
 }
