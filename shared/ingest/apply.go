@@ -136,7 +136,7 @@ func (s *Service) commit(ctx context.Context, st *store.Store, draft *ledger.Dra
 	if about.ClusterUID == "" && !about.Static && !current.About.Static {
 		about.ClusterUID = current.About.ClusterUID
 	}
-	return draft.Commit(ctx, ledger.Stamp{About: about, ObservedAt: p.ObservedAt, Retention: retention})
+	return draft.Commit(ctx, ledger.Stamp{About: about, ObservedAt: p.ObservedAt, Clock: step.After.At, Retention: retention})
 }
 
 // isAnotherCluster is false where either is a dump, or does not say which cluster it is.

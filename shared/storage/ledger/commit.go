@@ -26,6 +26,8 @@ type Stamp struct {
 	About snapshot.About
 	// ObservedAt is ignored when About has a Failure.
 	ObservedAt time.Time
+	// Clock is the time that the rows of history tables age by. It is ObservedAt, unless that is known to be off.
+	Clock time.Time
 	// Retention is how long past generations and the rows of history tables are kept.
 	// With zero no past generation is kept, and no row expires.
 	Retention time.Duration
@@ -169,10 +171,7 @@ func (d *Draft) plan(ctx context.Context, stamp Stamp) (*plan, error) {
 // addTables plans the parts that hold the draft's edits.
 func (p *plan) addTables(ctx context.Context, stamp Stamp) (compacted, edited bool, err error) {
 	d := p.draft
-	clock := d.now.UTC()
-	if !stamp.ObservedAt.IsZero() && stamp.ObservedAt.Before(clock) {
-		clock = stamp.ObservedAt.UTC()
-	}
+	clock := cmp.Or(stamp.Clock, stamp.ObservedAt, d.now).UTC()
 	if p.head.Generation == 0 {
 		p.head.HistoryStart = clock
 	}

@@ -84,7 +84,7 @@ func (f *Fleet) loadRound(ctx context.Context, waiting []loadTask) (done int, er
 		// Who wanted the bulky columns of one generation will want those of the next, and is spared a round.
 		task.whole = task.whole || task.earlier != nil && task.earlier.whole
 		tasks = append(tasks, task)
-		epoch, t := task.source.head.Epoch.First, task.source.head.Tables[task.table]
+		epoch, t := task.source.head.Epoch, task.source.head.Tables[task.table]
 		for _, ref := range t.layers() {
 			l, known := task.earlier.layerOf(epoch, ref)
 			if !known {

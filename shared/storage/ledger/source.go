@@ -62,7 +62,7 @@ func (s *Source) Count(table snapshot.Table) int { return s.head.Tables[table].R
 
 // TableVersion identifies the rows of one source's table, and their order.
 type TableVersion struct {
-	epoch  int64
+	epoch  epoch
 	newest partRef
 }
 
@@ -73,7 +73,7 @@ func (s *Source) TableVersion(table snapshot.Table) TableVersion {
 		return TableVersion{}
 	}
 	// A table's newest layer is only ever laid on one list of earlier ones.
-	return TableVersion{s.head.Epoch.First, t.newest()}
+	return TableVersion{s.head.Epoch, t.newest()}
 }
 
 // Block is the index of a table, one row for each record, or nil if it is empty or was not loaded.

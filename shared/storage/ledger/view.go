@@ -23,7 +23,7 @@ const (
 type view struct {
 	// changed orders the views of a table.
 	changed int64
-	epoch   int64
+	epoch   epoch
 	refs    []partRef
 	layers  []codec.Layer
 	// live has, for each row of block, its position in the layers laid end to end.
@@ -34,7 +34,7 @@ type view struct {
 }
 
 // layerOf finds a layer that the view has read already. The view may be nil.
-func (v *view) layerOf(epoch int64, ref partRef) (codec.Layer, bool) {
+func (v *view) layerOf(epoch epoch, ref partRef) (codec.Layer, bool) {
 	if v != nil && v.epoch == epoch {
 		if i := slices.Index(v.refs, ref); i >= 0 {
 			return v.layers[i], true
@@ -44,7 +44,7 @@ func (v *view) layerOf(epoch int64, ref partRef) (codec.Layer, bool) {
 }
 
 // hasBase reports whether the bulk of a table need not be read again.
-func (v *view) hasBase(epoch int64, t tableHead, whole bool) bool {
+func (v *view) hasBase(epoch epoch, t tableHead, whole bool) bool {
 	base, known := v.layerOf(epoch, t.Base)
 	return known && (!whole || !base.Lean)
 }
@@ -64,7 +64,7 @@ func (v *view) bytes() int64 {
 
 // newView reads the layers that earlier lacks from parts.
 func newView(s *Source, table snapshot.Table, earlier *view, whole bool, parts map[partID][]byte) (*view, error) {
-	v := &view{changed: s.head.Changed, epoch: s.head.Epoch.First, refs: s.head.Tables[table].layers(), whole: whole}
+	v := &view{changed: s.head.Changed, epoch: s.head.Epoch, refs: s.head.Tables[table].layers(), whole: whole}
 	var schema *column.Schema
 	for _, ref := range v.refs {
 		l, ok := earlier.layerOf(v.epoch, ref)
