@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -41,6 +42,8 @@ const (
 	perStoredGBMonth = 0.25
 )
 
+var changeDays = flag.Int("change-days", 7, "the retention at which ADay measures; fewer days take less time")
+
 // wholeCoreMB is the memory at which Lambda gives a function one whole core.
 const wholeCoreMB = 1769
 
@@ -69,7 +72,7 @@ func (h *hosted) bill(function string, call func()) {
 	h.gbSeconds += (working + waiting) * megabytes / 1024
 }
 
-// BenchmarkADay measures one cluster's second day, when old parts are being replaced.
+// BenchmarkADay measures one cluster's first day after its history is full, when old parts are being written over.
 func BenchmarkADay(b *testing.B) {
 	ctx, now := b.Context(), time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
 	clock := func() time.Time { return now }
@@ -77,6 +80,9 @@ func BenchmarkADay(b *testing.B) {
 	meter := storetest.NewMeter(table)
 	open, unmetered := store.Shared(meter), must(store.Bind(table, tenant.DefaultID))
 	cluster := synthetic.NewCluster(0, large.Workloads, now)
+	retention := tenant.Retention{ChangeDays: tenant.Days(*changeDays)}
+	registry := tenant.NewRegistry(open)
+	must(registry.Apply(ctx, must(registry.Find(ctx, tenant.DefaultName)), tenant.Settings{Retention: retention}))
 	spec := token.Spec{Scopes: []auth.Scope{auth.IngestWrite}, Source: cluster.Snapshot().Source.String()}
 	header := http.Header{"Authorization": {"Bearer " + must(token.Mint(ctx, unmetered, spec, now)).Secret}}
 	authorizer := must(gate.New(gate.Options{Open: open, Now: clock, Logger: slog.New(slog.DiscardHandler)}))
@@ -86,8 +92,9 @@ func BenchmarkADay(b *testing.B) {
 	}
 	feed := synthetic.Feed{Cluster: cluster, Transport: host, WithUsage: true}
 	check(feed.Start(ctx))
-	for minute := range 2 * minutesPerDay {
-		if minute == minutesPerDay {
+	daysBefore := int(retention.Changes().Hours()/24) + 1
+	for minute := range (daysBefore + 1) * minutesPerDay {
+		if minute == daysBefore*minutesPerDay {
 			meter.Reset()
 			host.pieces, host.gbSeconds = 0, 0
 		}
@@ -117,7 +124,7 @@ func BenchmarkADay(b *testing.B) {
 		Measure: "AWS bill of one cluster for a month",
 		Rollcall: fmt.Sprintf("$%.2f: writes %.2f, reads %.2f, gateway %.2f, Lambda %.2f, %s stored %.3f",
 			bill, writes, reads, gateway, lambda, figures.Bytes(stored), storage),
-		Target: "< $1.50", Met: bill < 1.5,
+		Target: "< $2", Met: bill < 2,
 	})
 }
 

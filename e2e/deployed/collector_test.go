@@ -102,6 +102,7 @@ func TestFromAClusterToAnAnswer(t *testing.T) {
 		})
 		const itself = `{"from":"resource","where":{"name":"` + kube.ChartName + `"}}`
 		d.query(t, reader.Token, itself).is(t, http.StatusOK, `"total":1`)
+		then := time.Now().Format(time.RFC3339Nano)
 		d.SetFault(nil)
 		rig.Eventually(t, time.Minute, func() error {
 			if got := d.query(t, reader.Token, itself).is(t, http.StatusOK); rig.Decode[query.Reply](t, got.body).Total != 0 {
@@ -109,6 +110,7 @@ func TestFromAClusterToAnAnswer(t *testing.T) {
 			}
 			return nil
 		})
+		d.query(t, reader.Token, `{"at":"`+then+`",`+itself[1:]).is(t, http.StatusOK, `"total":1`)
 	})
 	collector.Stop()
 

@@ -17,8 +17,10 @@ const (
 	servicesPerWorkload = 4
 	// changesPerWorkload fills the timeline of 1,000 workloads, as half a day at this rate of change does.
 	changesPerWorkload = 5
-	degradedPercent    = 2
-	workloadsPerNode   = 12
+	// changesPerDay is about what Step makes of each workload.
+	changesPerDay    = 18
+	degradedPercent  = 2
+	workloadsPerNode = 12
 )
 
 var (
@@ -101,19 +103,23 @@ func (c *Cluster) agedInstance() *instance {
 	if c.percent(degradedPercent) {
 		c.fail(in, c.pick(failures), c.within(time.Hour))
 	}
-	w, repository := in.workload, "registry.example.com/"+in.team+"/"+in.name+":"
 	for range changesPerWorkload {
-		change := w.Change(c.within(12*time.Hour), snapshot.ReplicasField, "", strconv.Itoa(1+c.IntN(3)), strconv.Itoa(4+c.IntN(3)))
-		switch kind := c.IntN(10); {
-		case kind < 4:
-			change.Field, change.Subject, change.From, change.To = snapshot.ImageField, "app", repository+c.build().tag, repository+c.build().tag
-		case kind < 6:
-			change.Field, change.Subject, change.From, change.To = snapshot.GitOpsRevisionField, in.name, c.hex(40), c.hex(40)
-		}
-		change.Seeded = true
-		c.history = append(c.history, change)
+		c.history = append(c.history, c.pastChange(in, 12*time.Hour))
 	}
 	return in
+}
+
+func (c *Cluster) pastChange(in *instance, age time.Duration) snapshot.Change {
+	repository := "registry.example.com/" + in.team + "/" + in.name + ":"
+	change := in.workload.Change(c.within(age), snapshot.ReplicasField, "", strconv.Itoa(1+c.IntN(3)), strconv.Itoa(4+c.IntN(3)))
+	switch kind := c.IntN(10); {
+	case kind < 4:
+		change.Field, change.Subject, change.From, change.To = snapshot.ImageField, "app", repository+c.build().tag, repository+c.build().tag
+	case kind < 6:
+		change.Field, change.Subject, change.From, change.To = snapshot.GitOpsRevisionField, in.name, c.hex(40), c.hex(40)
+	}
+	change.Seeded = true
+	return change
 }
 
 func (c *Cluster) snapshotOf(instances []*instance) *snapshot.Snapshot {
@@ -130,8 +136,22 @@ func (c *Cluster) snapshotOf(instances []*instance) *snapshot.Snapshot {
 // Snapshot is the cluster's whole state, with its timeline as of NewCluster and without usage.
 func (c *Cluster) Snapshot() *snapshot.Snapshot {
 	s := c.snapshotOf(c.instances)
-	s.Nodes, s.Changes = c.nodes, c.history
+	s.Nodes, s.Changes, s.Objects = c.nodes, c.history, append(s.Objects, c.clusterObjects()...)
 	return s
+}
+
+// Forget empties the timeline that Snapshot gives.
+func (c *Cluster) Forget() { c.history = nil }
+
+// Changes makes up the timeline of a period, at the rate of Step.
+func (c *Cluster) Changes(end time.Time, period time.Duration) (changes []snapshot.Change) {
+	c.now = end
+	for _, in := range c.instances {
+		for range changesPerDay * period / (24 * time.Hour) {
+			changes = append(changes, c.pastChange(in, period))
+		}
+	}
+	return changes
 }
 
 // Step changes one workload in a hundred, and gives their records before and after.

@@ -19,6 +19,9 @@ type instance struct {
 	releases  []snapshot.HelmRelease
 	events    []snapshot.Event
 	revision  int
+	// changedAt is the last write to the workload, and callee the service that it calls.
+	changedAt time.Time
+	callee    service
 }
 
 func (in *instance) ref() snapshot.WorkloadRef {
@@ -29,6 +32,7 @@ func (in *instance) addTo(s *snapshot.Snapshot) {
 	s.Workloads, s.Connected = append(s.Workloads, in.workload), append(s.Connected, in.connected...)
 	s.GitOps, s.HelmReleases = append(s.GitOps, in.gitops...), append(s.HelmReleases, in.releases...)
 	s.Events = append(s.Events, in.events...)
+	in.addObjectsTo(s)
 }
 
 func (c *Cluster) newInstance(s service, created time.Time) *instance {
@@ -43,6 +47,9 @@ func (c *Cluster) newInstance(s service, created time.Time) *instance {
 		HasPDB:      new(slices.Contains(s.connected, "PodDisruptionBudget")),
 		ScalesOnCPU: new(slices.Contains(s.connected, "HorizontalPodAutoscaler")),
 	}}
+	if callee := newService(s.number % 10); slices.Contains(callee.connected, "Service") {
+		in.callee = callee
+	}
 	w := &in.workload
 	if s.kind == "CronJob" {
 		w.Schedule = fmt.Sprintf("%d * * * *", c.IntN(60))
@@ -119,6 +126,7 @@ func (c *Cluster) rollOut(in *instance, b build, at time.Time) {
 // placePods makes as many pods as the workload wants, and keeps those that it has.
 func (c *Cluster) placePods(in *instance, at time.Time) {
 	w, wanted := &in.workload, 1
+	in.changedAt = at
 	if w.Replicas != nil {
 		wanted = *w.Replicas
 	}
