@@ -65,6 +65,7 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 			inv.podWorkloads[nameOf(pod)] = placedWorkload{refTo(w), w.Record.Place}
 		}
 	}
+	snap.SharedConfigs = s.listConfig()
 	s.noteStandIns()
 	s.linkObjects()
 	s.analyzeEdges()

@@ -37,7 +37,6 @@ func (s *survey) describe(w *workload) {
 	countReplicas(w)
 	listOwners(w)
 	s.listPods(w, assessment.PodReasons)
-	s.listConfig(w)
 }
 
 // qualifyVerdict adds what the workload's own object, or the lack of it, says.
@@ -65,23 +64,6 @@ func (s *survey) noteStandIns() {
 			w.Record.Message = primary.Ref.Name + " serves in its place, and is " + state
 		}
 	}
-}
-
-// listConfig lists the keys of the ConfigMaps and Secrets that the pods read.
-func (s *survey) listConfig(w *workload) {
-	var settings []snapshot.Setting
-	for _, need := range w.Needs() {
-		config := kinds.Get[*object.Config](s, need.In(w.Ref.Namespace))
-		if config == nil || config.Malformed != "" || need.Pull {
-			continue
-		}
-		for _, setting := range atMost(maxConfigKeys, config.Read(need.Key)) {
-			setting.Name = need.Kind + "/" + need.Name + "/" + setting.Name
-			settings = append(settings, setting)
-		}
-	}
-	slices.SortFunc(settings, func(a, b snapshot.Setting) int { return cmp.Compare(a.Name, b.Name) })
-	w.Record.Config = atMost(maxConfigKeys, slices.Compact(settings))
 }
 
 // describeScaling says whether a budget covers the workload, and whether its CPU request steers an autoscaler.

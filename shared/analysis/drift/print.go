@@ -63,6 +63,25 @@ func PrintOf(w *snapshot.Workload) Print {
 	return Print(string([]byte{printFormat, byte(known)}) + strings.Join(slices.Compact(entries), ""))
 }
 
+// With adds the entries of a print of shared settings, in the sections that this one knows.
+func (p Print) With(shared Print) Print {
+	if len(p) < headerBytes || p[0] != printFormat {
+		return p
+	}
+	known, merged := sections(p[1]), []byte(p[:headerBytes])
+	own, added := p[headerBytes:], shared[headerBytes:]
+	for len(added) > 0 {
+		entry := added[:entryBytes]
+		for ; len(own) >= entryBytes && own[:entryBytes] < entry; own = own[entryBytes:] {
+			merged = append(merged, own[:entryBytes]...)
+		}
+		if added = added[entryBytes:]; known.has(section(entry[0]&^opaqueBit)) && !strings.HasPrefix(string(own), string(entry)) {
+			merged = append(merged, entry...)
+		}
+	}
+	return Print(append(merged, own...))
+}
+
 // Expected are the keys that are meant to differ.
 type Expected map[string]bool
 

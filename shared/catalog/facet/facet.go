@@ -37,6 +37,7 @@ var (
 	Check                = Named("check")
 	Cluster              = Named("cluster")
 	ConfigDrift          = Named("config_drift")
+	SharedConfig         = Named("shared_config")
 	ConfigPrint          = Named("config_print")
 	ContextTerms         = Named("context_terms")
 	Count                = Named("count")

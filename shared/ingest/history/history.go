@@ -54,6 +54,7 @@ type Step struct {
 type applier struct {
 	Step
 	records Records
+	configs sharedConfigs
 	// observed are the changes that the two snapshots show.
 	observed []snapshot.Change
 	revised  map[snapshot.Ref]*revised
@@ -65,7 +66,7 @@ type applier struct {
 // Apply writes edits to records, with all that follows from them. It returns what is to be stored of the source itself.
 func Apply(ctx context.Context, records Records, step Step, edits Edits) (snapshot.About, error) {
 	a := &applier{
-		Step: step, records: records,
+		Step: step, records: records, configs: sharedConfigs{records, edits[snapshot.SharedConfigTable], map[string][]snapshot.Setting{}},
 		revised: map[snapshot.Ref]*revised{}, unfamiliar: map[snapshot.Ref]bool{}, creators: map[snapshot.Ref]string{},
 	}
 	if a.Before != nil && a.Before.About.ChangesCut.After(a.After.About.ChangesCut) {

@@ -20,7 +20,11 @@ func (a *applier) workloads(ctx context.Context, edits map[string][]byte) error 
 	}
 	err = eachEdit(ctx, a.records, snapshot.WorkloadTable, edits, func(e edit[snapshot.Workload]) error {
 		if a.Before != nil {
-			a.observed = append(a.observed, a.workloadChanges(e.before, e.after, dumped)...)
+			before, after, err := a.configs.expand(ctx, e.before, e.after)
+			if err != nil {
+				return err
+			}
+			a.observed = append(a.observed, a.workloadChanges(before, after, dumped)...)
 		}
 		if e.after == nil {
 			a.records.Delete(snapshot.WorkloadTable, e.key)

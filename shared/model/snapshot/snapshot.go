@@ -70,6 +70,8 @@ type Snapshot struct {
 	Objects      []Object      `json:"objects,omitempty"`
 	Edges        []Edge        `json:"edges,omitempty"`
 	Alerts       []Alert       `json:"alerts,omitempty"`
+	// SharedConfigs hold keys that several workloads read.
+	SharedConfigs []SharedConfig `json:"shared_configs,omitempty"`
 	// Changes are those that the cluster's own histories show. Ingest adds the ones it sees happen.
 	Changes []Change `json:"changes,omitempty"`
 	// Usage holds the samples that ingest has not yet acknowledged.

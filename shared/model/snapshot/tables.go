@@ -11,6 +11,8 @@ import (
 // declared lists every table. A new one changes neither the wire format nor the stored one.
 var declared = []declaration{
 	reported(WorkloadTable, ClusterSource, func(s *Snapshot) []Workload { return s.Workloads }),
+	// It follows the workloads, whose changes are worked out from the shared settings that a push replaces.
+	reported(SharedConfigTable, ClusterSource, func(s *Snapshot) []SharedConfig { return s.SharedConfigs }),
 	reported(NodeTable, ClusterSource, func(s *Snapshot) []Node { return s.Nodes }),
 	reported(EventTable, ClusterSource, func(s *Snapshot) []Event { return s.Events }),
 	reported(GitOpsTable, ClusterSource, func(s *Snapshot) []GitOps { return s.GitOps }),

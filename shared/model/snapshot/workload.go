@@ -91,6 +91,8 @@ type Workload struct {
 	// Config holds the keys of the ConfigMaps and Secrets that the pods read, named
 	// "ConfigMap/name/key" or "Secret/name/key". A Secret's key never has a value or digest.
 	Config []Setting `json:"config,omitempty"`
+	// SharedConfig has the ids of the records that hold the rest of Config.
+	SharedConfig []string `json:"shared_config,omitempty"`
 
 	Manager *Manager `json:"manager,omitempty"`
 	Helm    *HelmRef `json:"helm,omitempty"`

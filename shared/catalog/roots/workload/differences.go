@@ -73,7 +73,7 @@ func CompareInstances(t view.Target) Comparison {
 // alike sorts instances into sets that have the same prints, the largest and then the healthiest first.
 func (c Comparison) alike(rows []uint32) [][]uint32 {
 	t := c.target
-	read := [...]*column.Column{t.Column(facet.Images), t.Column(facet.BuildPrint), t.Column(facet.ConfigPrint), c.keyIDs}
+	read := [...]*column.Column{t.Column(facet.Images), t.Column(facet.BuildPrint), configPrints(t.Frame), c.keyIDs}
 	var sets [][]uint32
 	places := map[[len(read)]uint32]int{}
 	for _, row := range WorstFirst(t.Frame, rows) {
@@ -131,9 +131,11 @@ type driftItem struct {
 func (c Comparison) Explain(read func(...uint32) []*snapshot.Workload) Differences {
 	t := c.target
 	read(c.Needed()...)
+	shared := t.SharedConfig(c.Needed())
 	expected := drift.Expect(t.View.Settings().ExpectedDifferences)
 	side := func(row uint32) drift.Side {
-		return drift.Side{Workload: read(row)[0], KeyID: c.keyIDs.At(int(row)).Text()}
+		whole := read(row)[0].WithSharedConfig(func(id string) []snapshot.Setting { return shared(row, id) })
+		return drift.Side{Workload: whole, KeyID: c.keyIDs.At(int(row)).Text()}
 	}
 	d := Differences{image: AnyTrue(t, facet.ImageDrift), config: AnyTrue(t, facet.ConfigDrift), notCompared: whyNotCompared(t)}
 	slices.SortFunc(c.groups, func(a, b [][]uint32) int {

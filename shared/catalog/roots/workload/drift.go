@@ -15,6 +15,7 @@ func driftFields() []view.Field[snapshot.Workload] {
 	return []view.Field[snapshot.Workload]{
 		view.Text(facet.BuildPrint, "", func(w *snapshot.Workload) string { return drift.BuildPrint(w, templateImages(w)) }).Hidden(),
 		view.Text(facet.ConfigPrint, "", func(w *snapshot.Workload) string { return string(drift.PrintOf(w)) }).Hidden(),
+		view.List(facet.SharedConfig, "", func(w *snapshot.Workload) []string { return w.SharedConfig }).Hidden(),
 		view.Joined[snapshot.Workload](engine.Boolean, facet.ImageDrift,
 			"The instances in its environment differ in an image, or in the digest that one tag runs as.", imageDrift),
 		view.Joined[snapshot.Workload](engine.Boolean, facet.ConfigDrift,
@@ -110,8 +111,39 @@ func imageDrift(f view.Frame) *column.Column {
 	})
 }
 
+// configPrints completes the stored prints with the settings that their workloads share.
+func configPrints(f view.Frame) *column.Column {
+	return view.FrameMemo(f, "config prints", func() *column.Column {
+		prints, ids := f.Column(facet.ConfigPrint), f.Column(facet.SharedConfig)
+		if !slices.ContainsFunc(ids.Dict, func(cell column.Cell) bool { return cell != column.Null && cell != column.List() }) {
+			return prints
+		}
+		shared := f.SharedConfig(f.All())
+		type inSource struct {
+			source snapshot.Source
+			id     string
+		}
+		sharedPrints := map[inSource]drift.Print{}
+		whole := column.Build(f.Len(), func(row int) column.Cell {
+			merged := drift.Print(prints.At(row).Text())
+			for id := range ids.At(row).Items() {
+				key := inSource{f.Reporter(uint32(row)).Source, id}
+				if sharedPrints[key] == "" {
+					sharedPrints[key] = drift.PrintOf(&snapshot.Workload{Config: shared(uint32(row), id)})
+				}
+				merged = merged.With(sharedPrints[key])
+			}
+			return column.Text(merged)
+		})
+		if !f.IsPartial() {
+			f.View.AddCacheBytes(whole.Bytes())
+		}
+		return whole
+	})
+}
+
 func configDrift(f view.Frame) *column.Column {
-	prints, keyIDs := f.Column(facet.ConfigPrint), digestKeyIDs(f)
+	prints, keyIDs := configPrints(f), digestKeyIDs(f)
 	expected := drift.Expect(f.View.Settings().ExpectedDifferences)
 	sums := make([]drift.Sums, len(prints.Dict))
 	for code, cell := range prints.Dict {
