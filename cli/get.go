@@ -11,6 +11,7 @@ import (
 	"github.com/rollcall/rollcall/cli/exit"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/collector/kinds"
+	"github.com/rollcall/rollcall/shared/catalog/spelling"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
@@ -39,10 +40,10 @@ func (c *getCommand) Run(ctx context.Context, term *render.Terminal) error {
 	if kind, name, joined := strings.Cut(c.Kind, "/"); joined {
 		c.Kind, c.Names = kind, append(c.Names, name)
 	}
-	if view.Spells(c.Kind, kinds.Node) {
+	if spelling.Matches(c.Kind, kinds.Node) {
 		c.Kind = view.NodeRoot
 	}
-	clusterScoped := func(kind *kinds.Kind) bool { return kind.ClusterScoped && view.Spells(c.Kind, kind.GroupKind) }
+	clusterScoped := func(kind *kinds.Kind) bool { return kind.ClusterScoped && spelling.Matches(c.Kind, kind.GroupKind) }
 	if c.AllNamespaces || slices.ContainsFunc(kinds.All, clusterScoped) {
 		c.Namespace = ""
 	}
@@ -51,7 +52,7 @@ func (c *getCommand) Run(ctx context.Context, term *render.Terminal) error {
 		return exit.Usagef("--selector: %w", err)
 	}
 	get, layout := c.objects, render.Layout{Flat: true}
-	if view.Spells(c.Kind, kinds.Pod) {
+	if spelling.Matches(c.Kind, kinds.Pod) {
 		get, layout.WideOnly = c.pods, []string{"node", "workload"}
 	}
 	return c.list(ctx, term, layout, func(a asker) (query.Reply, error) {
@@ -68,7 +69,7 @@ func (c *getCommand) Run(ctx context.Context, term *render.Terminal) error {
 func (c *getCommand) objects(ctx context.Context, a asker, selector labels.Selector) (query.Reply, error) {
 	from, where := c.Kind, labelConditions("label.", selector)
 	// resource knows more of a workload than object does, such as how many pods are ready.
-	if i := slices.IndexFunc(snapshot.ControllerKinds, func(kind snapshot.GroupKind) bool { return view.Spells(c.Kind, kind) }); i >= 0 {
+	if i := slices.IndexFunc(snapshot.ControllerKinds, func(kind snapshot.GroupKind) bool { return spelling.Matches(c.Kind, kind) }); i >= 0 {
 		from = view.ResourceRoot
 		where.Set("kind", snapshot.ControllerKinds[i].Kind)
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
+	"github.com/rollcall/rollcall/shared/query"
 )
 
 var update = flag.Bool("update", false, "write the answers in testdata/diagnosis")
@@ -105,7 +106,13 @@ func asLines(t *testing.T, reply string, members []string) string {
 	if err := json.Unmarshal([]byte(reply), &all); err != nil {
 		t.Fatalf("%v in %s", err, reply)
 	}
-	if len(members) == 0 || all["error"] != nil {
+	if all["error"] != nil {
+		// The message of an error may list the roots, which is no part of a diagnosis.
+		failure := decoded[query.Error](t, string(all["error"]))
+		failure.Message = ""
+		return "error: " + string(query.Marshal(failure)) + "\n"
+	}
+	if len(members) == 0 {
 		members = slices.Sorted(maps.Keys(all))
 	}
 	var lines strings.Builder

@@ -1,14 +1,20 @@
 package roots_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
+	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/roots"
+	"github.com/rollcall/rollcall/shared/catalog/roots/cluster"
+	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
@@ -73,4 +79,45 @@ func TestTheObjectsOfAnOldCollectorAreAGap(t *testing.T) {
 	replyHas(t, f.Ask(`{"from":"problem"}`), gap)
 	replyHas(t, f.Ask(`{"from":"certificates"}`), "may not have been read", gap)
 	replyHas(t, f.Ask(`{"from":"node","limit":1}`), `"total":100`, "!"+gap)
+}
+
+func TestAnEdgeIsVisibleOnlyIfBothEndsAre(t *testing.T) {
+	s := clusterRunning("eu", "prod")
+	add := func(kind, namespace, name, team string) snapshot.Ref {
+		o := snapshot.Object{Place: snapshot.Place{Environment: "prod", Namespace: namespace, Team: team}, Kind: kind, Name: name, ClusterScoped: kind == "Namespace"}
+		s.Objects = append(s.Objects, o)
+		return o.Ref()
+	}
+	add("Namespace", "ours", "ours", "red")
+	add("Namespace", "theirs", "theirs", "blue")
+	from, own, other := add("Service", "shop", "from", "red"), add("Secret", "shop", "own", "red"), add("Secret", "shop", "other", "blue")
+	secret := snapshot.GroupKind{Kind: "Secret"}
+	for _, to := range []snapshot.Ref{own, other, secret.Ref("shop", "absent-here"), secret.Ref("ours", "absent-in-ours"), secret.Ref("theirs", "absent-in-theirs"), {Kind: "Node", Name: "gone"}} {
+		s.Edges = append(s.Edges, snapshot.Edge{Place: s.Objects[2].Place, Type: snapshot.Uses, From: from, To: to})
+	}
+	s.Edges[0].Fault, s.Edges[2].Fault = &snapshot.Fault{By: []snapshot.Ref{other}}, &snapshot.Fault{By: []snapshot.Ref{other, own}}
+	f := catalogtest.New(t, s)
+	for policy, want := range map[string]string{
+		"":                  "absent-here by other by own, absent-in-ours, absent-in-theirs, gone, other, own by other",
+		forbidRoots("node"): "absent-here by other by own, absent-in-ours, absent-in-theirs, other, own by other",
+		`forbid (principal, action, resource) unless { resource.team == "red" };`: "absent-here by own, absent-in-ours, own",
+		forbidRoots("connected"): "",
+	} {
+		f.Configure(tenant.Settings{Policies: policy})
+		v, err := view.NewOpener(roots.Registry(), f.Open, f.Open, 1<<20).Open(t.Context(), view.Call{Caller: f.Caller, Now: f.Now})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, edge := range cluster.EdgesIn(v.Lookup(view.EdgeTable, []string{"eu"}, facet.From, from.Key())) {
+			words := edge.To.Name
+			for _, by := range cmp.Or(edge.Fault, &snapshot.Fault{}).By {
+				words += " by " + by.Name
+			}
+			got = append(got, words)
+		}
+		if slices.Sort(got); strings.Join(got, ", ") != want || v.Outcome(nil) != nil {
+			t.Errorf("%s leaves %q (%v)", policy, got, v.Outcome(nil))
+		}
+	}
 }

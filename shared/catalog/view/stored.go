@@ -130,10 +130,6 @@ func (f Frame) recoded(name string, convert func(*ledger.Source, column.Cell) co
 	for _, s := range f.spans {
 		source := f.View.sourceOf(s)
 		values := f.indexOf(source).column(name)
-		if s.count == 1 {
-			codes[s.start] = merged.Code(convert(source, values.At(s.row(0))))
-			continue
-		}
 		known = append(known[:0], make([]uint32, len(values.Dict))...)
 		for i := range s.count {
 			code := values.Codes[s.row(i)]

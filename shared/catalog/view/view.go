@@ -13,6 +13,7 @@ import (
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/policy"
 	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/catalog/spelling"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
@@ -115,7 +116,7 @@ func (v *View) findRoot(field, name string) (*Root, KindAlias, error) {
 		return nil, KindAlias{}, query.Errorf(query.UnknownRoot, field, "there is no root %s: this credential's scopes and the tenant's policies leave it none", query.Quote(name))
 	}
 	near := query.Nearest(name, names)
-	if _, isKind := WorkloadKind(name); (isKind || strings.HasPrefix(name, "workload")) && slices.Contains(names, ResourceRoot) {
+	if _, isKind := spelling.WorkloadKind(name); (isKind || strings.HasPrefix(name, "workload")) && slices.Contains(names, ResourceRoot) {
 		near = []string{ResourceRoot}
 	}
 	err := query.Errorf(query.UnknownRoot, field, "there is no root %s; these are: %s", query.Quote(name), query.Join(names)).Suggesting(near)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/spelling"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query/engine"
@@ -35,7 +36,7 @@ func Event() *view.Root {
 			},
 		},
 		Alias: func(_ *view.View, word string) (view.KindAlias, bool) {
-			return view.KindAlias{}, view.Spells(word, snapshot.GroupKind{Kind: "Event"})
+			return view.KindAlias{}, spelling.Matches(word, snapshot.GroupKind{Kind: "Event"})
 		},
 		Scope:    auth.OperationsRead,
 		GapKinds: []string{"Event"},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/spelling"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
@@ -15,17 +16,17 @@ import (
 // readKind takes a built-in kind, or else all the kinds that a word spells among the visible objects and gaps.
 func readKind(v *view.View, word string) (view.KindAlias, bool) {
 	spelled := func(kinds snapshot.Kinds) snapshot.Kinds {
-		return slices.DeleteFunc(slices.Clone(kinds), func(kind snapshot.GroupKind) bool { return !view.Spells(word, kind) })
+		return slices.DeleteFunc(slices.Clone(kinds), func(kind snapshot.GroupKind) bool { return !spelling.Matches(word, kind) })
 	}
 	mayRead := func(kind snapshot.GroupKind) bool { return v.May(view.OriginOf(kind.Ref("", ""), false).Root) }
-	if kinds := spelled(view.BuiltinKinds); len(kinds) > 0 {
+	if kinds := spelled(spelling.BuiltinKinds); len(kinds) > 0 {
 		return view.KindAlias{Kinds: kinds}, mayRead(kinds[0])
 	}
 	kinds := spelled(kindsIn(v.Frame(view.ObjectRoot)))
 	for _, cluster := range v.Clusters(view.ObjectRoot) {
 		for _, gap := range v.VisibleGaps(cluster, view.ObjectRoot) {
 			name, group, isCustom := strings.Cut(gap.Kind, ".")
-			if kind := (snapshot.GroupKind{Group: group, Kind: name}); isCustom && view.Spells(word, kind) && mayRead(kind) {
+			if kind := (snapshot.GroupKind{Group: group, Kind: name}); isCustom && spelling.Matches(word, kind) && mayRead(kind) {
 				kinds = append(kinds, kind)
 			}
 		}
@@ -53,7 +54,7 @@ func resolveObject(v *view.View, request query.Fetch) (view.Target, error) {
 	f := v.Lookup(view.ObjectRoot, nil, facet.Name, name)
 	rows := f.Within(request, f.All())
 	if qualified {
-		ofKind := slices.DeleteFunc(slices.Clone(rows), func(row uint32) bool { return !view.Spells(qualifier, RefAt(f, row).GroupKind()) })
+		ofKind := slices.DeleteFunc(slices.Clone(rows), func(row uint32) bool { return !spelling.Matches(qualifier, RefAt(f, row).GroupKind()) })
 		if rows = slices.DeleteFunc(rows, func(row uint32) bool { return f.Text(facet.Namespace, row) != qualifier }); len(ofKind) > 0 {
 			rows = ofKind
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/spelling"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
@@ -21,7 +22,7 @@ func Resolve(v *view.View, request query.Fetch) (view.Target, error) {
 	if !qualified {
 		qualifier, name = "", request.ID
 	}
-	kind, _ := view.WorkloadKind(qualifier)
+	kind, _ := spelling.WorkloadKind(qualifier)
 	candidates := func(f view.Frame) []uint32 {
 		rows := f.Within(request, f.All())
 		if !qualified {
@@ -48,7 +49,7 @@ func Resolve(v *view.View, request query.Fetch) (view.Target, error) {
 			return instancesOf(f, rows, request, nil)
 		}
 	}
-	if _, isKind := view.WorkloadKind(qualifier); !isKind && qualified {
+	if _, isKind := spelling.WorkloadKind(qualifier); !isKind && qualified {
 		request.Namespace = cmp.Or(request.Namespace, qualifier)
 	}
 	if _, isController := snapshot.ControllerKinds.Named(kind); !isController {
@@ -146,8 +147,8 @@ func podOwners(v *view.View, name string, request query.Fetch) (view.Frame, []ui
 
 // readFoldedKind answers for the kinds that are folded into their workloads.
 func readFoldedKind(_ *view.View, word string) (view.KindAlias, bool) {
-	if view.Spells(word, snapshot.ReplicaSet) {
+	if spelling.Matches(word, snapshot.ReplicaSet) {
 		return view.KindAlias{Expand: "ownership"}, true
 	}
-	return view.KindAlias{Expand: "pods"}, view.Spells(word, snapshot.BarePod)
+	return view.KindAlias{Expand: "pods"}, spelling.Matches(word, snapshot.BarePod)
 }
