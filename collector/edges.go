@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/rollcall/rollcall/collector/grouping"
@@ -33,6 +34,13 @@ func (s *survey) linkObjects() {
 	}
 }
 
+// Linked implements links.Cluster.
+func (s *survey) Linked() []snapshot.Ref {
+	refs := slices.AppendSeq(slices.Collect(maps.Keys(s.from)), maps.Keys(s.to))
+	slices.SortFunc(refs, snapshot.Ref.Compare)
+	return slices.Compact(refs)
+}
+
 // unfold names the workload that a pod, ReplicaSet or Job is folded into. It reports false for what has no row, and no such workload.
 func (s *survey) unfold(ref snapshot.Ref) (snapshot.Ref, bool) {
 	if w := s.Workload(ref); w != nil {
@@ -42,27 +50,32 @@ func (s *survey) unfold(ref snapshot.Ref) (snapshot.Ref, bool) {
 	return ref, ref.Name != "" && ref.Kind != "" && (kind == nil || !kind.Folded)
 }
 
-// addEdge adds edges. One that is there already gains the new one's matches.
 func (s *survey) addEdge(edges ...snapshot.Edge) {
 	for _, edge := range edges {
-		var from, to bool
-		edge.From, from = s.unfold(edge.From)
-		if edge.To, to = s.unfold(edge.To); !from || !to || edge.From == edge.To {
-			continue
-		}
-		near := s.from[edge.From]
-		if len(s.to[edge.To]) < len(near) {
-			near = s.to[edge.To]
-		}
-		same := func(e *snapshot.Edge) bool {
-			return e.From == edge.From && e.To == edge.To && e.Type == edge.Type && e.Port == edge.Port
-		}
-		if i := slices.IndexFunc(near, same); i >= 0 {
-			near[i].Match, near[i].Absent = append(near[i].Match, edge.Match...), near[i].Absent || edge.Absent
-			continue
-		}
-		s.edges, s.from[edge.From], s.to[edge.To] = append(s.edges, &edge), append(s.from[edge.From], &edge), append(s.to[edge.To], &edge)
+		s.AddEdge(edge)
 	}
+}
+
+// AddEdge implements links.Cluster. An edge that is there already gains the new one's matches.
+func (s *survey) AddEdge(edge snapshot.Edge) *snapshot.Edge {
+	var from, to bool
+	edge.From, from = s.unfold(edge.From)
+	if edge.To, to = s.unfold(edge.To); !from || !to || edge.From == edge.To {
+		return nil
+	}
+	near := s.from[edge.From]
+	if len(s.to[edge.To]) < len(near) {
+		near = s.to[edge.To]
+	}
+	same := func(e *snapshot.Edge) bool {
+		return e.From == edge.From && e.To == edge.To && e.Type == edge.Type && e.Port == edge.Port
+	}
+	if i := slices.IndexFunc(near, same); i >= 0 {
+		near[i].Match, near[i].Absent = append(near[i].Match, edge.Match...), near[i].Absent || edge.Absent
+		return near[i]
+	}
+	s.edges, s.from[edge.From], s.to[edge.To] = append(s.edges, &edge), append(s.from[edge.From], &edge), append(s.to[edge.To], &edge)
+	return &edge
 }
 
 // EdgesFrom implements kinds.Cluster.

@@ -22,6 +22,13 @@ func (s *survey) findOpaquePolicies() {
 	}
 }
 
+// PoliciesKnown implements links.Cluster.
+func (s *survey) PoliciesKnown(namespace string) bool {
+	return s.WasRead(kinds.NetworkPolicy, namespace) && !slices.ContainsFunc(kinds.NetworkPolicies, func(kind *kinds.Kind) bool {
+		return s.hasGap(kind.GroupKind, namespace) || s.opaquePolicies[scope{kind.GroupKind, namespace}] || s.opaquePolicies[scope{kind.GroupKind, ""}]
+	})
+}
+
 // describeNetwork says of a workload what is certain. Policies only ever add, so one that selects
 // the pods settles the matter, while "none does" needs every policy to have been read.
 func (s *survey) describeNetwork(w *workload) {
@@ -39,10 +46,7 @@ func (s *survey) describeNetwork(w *workload) {
 		}
 		titles = append(titles, strings.TrimPrefix(s.kinds[policy.GroupKind()].ID()+"/"+policy.Name, "NetworkPolicy/"))
 	}
-	namespace := w.Ref.Namespace
-	certain := s.WasRead(kinds.NetworkPolicy, namespace) && w.Meta.Malformed == "" && !slices.ContainsFunc(kinds.NetworkPolicies, func(kind *kinds.Kind) bool {
-		return s.hasGap(kind.GroupKind, namespace) || s.opaquePolicies[scope{kind.GroupKind, namespace}] || s.opaquePolicies[scope{kind.GroupKind, ""}]
-	})
+	certain := s.PoliciesKnown(w.Ref.Namespace) && w.Meta.Malformed == ""
 	w.Record.Network = snapshot.Network{Selected: known(len(titles) > 0, certain), Policies: atMost(maxPolicies, titles)}
 	// What a policy does to a pod on the host's network is up to the network plugin.
 	if !w.Template.HostNetwork || len(titles) == 0 {

@@ -30,15 +30,19 @@ type service struct {
 	// Current is the release that was asked for, and Previous the one before.
 	Current, Previous release
 	Host              string
-	Autoscaled, Open  bool
-	Critical, High    int
+	// Calls are the Services that it has addresses of, as name.namespace.
+	Calls            []string
+	Autoscaled, Open bool
+	Critical, High   int
 	// usedCPU and usedMemory are typical of one pod, in millicores and MiB.
 	usedCPU, usedMemory int64
 
 	// PodFault is oom, pull, key, exit or recovered, as objects/pod.yaml plays them.
 	PodFault                       string
 	OutOfSync, Pinned, HelmFailure bool
-	Timeout                        string
+	// Misrouted is true if its Service has been patched to forward to a port that no container has.
+	Misrouted bool
+	Timeout   string
 }
 
 type release struct {
@@ -57,19 +61,19 @@ func services() []service {
 		all = append(all, s)
 	}
 	add(service{Name: "storefront", Namespace: "shop", Team: "web", Kind: "Deployment", Tool: "argocd", Replicas: 4,
-		Host: "www", Autoscaled: true, High: 2, usedCPU: 170, usedMemory: 290}, "5.31.0", "5.30.2", "250m", "512Mi")
+		Host: "www", Calls: []string{"cart.shop", "search.catalog"}, Autoscaled: true, High: 2, usedCPU: 170, usedMemory: 290}, "5.31.0", "5.30.2", "250m", "512Mi")
 	add(service{Name: "cart", Namespace: "shop", Team: "orders", Kind: "Deployment", Tool: "argocd", Replicas: 2,
 		usedCPU: 60, usedMemory: 150}, "1.18.3", "1.17.0", "100m", "256Mi")
 	add(service{Name: "checkout", Namespace: "shop", Team: "orders", Kind: "Deployment", Tool: "argocd", Replicas: 3,
-		High: 1, usedCPU: 130, usedMemory: 310}, "3.8.1", "3.7.4", "200m", "512Mi")
+		Calls: []string{"payments.billing"}, High: 1, usedCPU: 130, usedMemory: 310}, "3.8.1", "3.7.4", "200m", "512Mi")
 	add(service{Name: "payments", Namespace: "billing", Team: "billing", Kind: "Deployment", Tool: "helm", Replicas: 3,
 		Host: "pay", usedCPU: 120, usedMemory: 240}, "2.4.0", "2.3.9", "200m", "384Mi")
 	add(service{Name: "invoices", Namespace: "billing", Team: "billing", Kind: "CronJob", Tool: "flux", Open: true},
 		"1.2.6", "1.2.5", "100m", "256Mi")
 	add(service{Name: "search", Namespace: "catalog", Team: "discovery", Kind: "Deployment", Tool: "argocd", Replicas: 3,
-		Critical: 1, High: 6, usedCPU: 330, usedMemory: 640}, "7.2.0", "7.1.5", "500m", "1Gi")
+		Calls: []string{"catalog-db.catalog"}, Critical: 1, High: 6, usedCPU: 330, usedMemory: 640}, "7.2.0", "7.1.5", "500m", "1Gi")
 	add(service{Name: "recommendations", Namespace: "catalog", Team: "discovery", Kind: "Deployment", Tool: "flux", Replicas: 2,
-		Open: true, usedCPU: 90, usedMemory: 380}, "0.9.14", "0.9.11", "2", "4Gi")
+		Calls: []string{"catalog-db.catalog"}, Open: true, usedCPU: 90, usedMemory: 380}, "0.9.14", "0.9.11", "2", "4Gi")
 	add(service{Name: "catalog-db", Namespace: "catalog", Team: "discovery", Kind: "StatefulSet", Tool: "helm", Replicas: 3,
 		usedCPU: 640, usedMemory: 1300}, "17.5", "17.4", "1", "2Gi")
 	add(service{Name: "notifications", Namespace: "shop", Team: "web", Kind: "Deployment", Tool: "none", Replicas: 1,
@@ -104,6 +108,7 @@ func clusters() []cluster {
 	checkout := eu.service("checkout")
 	checkout.deploy(release{"3.9.0", "200m", "256Mi", 38}) // someone halved its memory
 	checkout.PodFault, checkout.OutOfSync, checkout.Open, checkout.usedMemory = "oom", true, true, 226
+	eu.service("cart").Misrouted = true // every pod stays ready
 	eu.service("invoices").PodFault = "exit"
 
 	us := newCluster("prod-us", "prod", "us-east-2", "v1.33.6", 5)

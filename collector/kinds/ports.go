@@ -69,6 +69,20 @@ func undeclared(templates []*object.Template, port int) bool {
 	})
 }
 
+// DeadEnd returns a port of a Service that leads to no container, and whether that is certain. It is empty if there is none.
+func DeadEnd(c Cluster, service *object.Service) (target string, certain bool) {
+	if missing := missingTargets(c, service); len(missing) > 0 && !service.Headless() {
+		return cmp.Or(missing[0].TargetPort, missing[0].Port), true
+	}
+	templates := podTemplates(c, service)
+	for _, port := range service.Spec.Ports {
+		if number, err := strconv.Atoi(cmp.Or(port.TargetPort, port.Port)); err == nil && !service.Headless() && undeclared(templates, number) {
+			return strconv.Itoa(number), false
+		}
+	}
+	return "", false
+}
+
 // judgePorts gives no status to a Service whose ports are in order.
 func judgePorts(c Cluster, service *object.Service) Judgement {
 	ports, missing := service.Spec.Ports, missingTargets(c, service)

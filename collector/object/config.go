@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rollcall/rollcall/collector/address"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -16,6 +17,9 @@ type Config struct {
 	Type string
 	// Settings has one entry for each key, sorted. A Secret's have nothing but their names.
 	Settings []snapshot.Setting `json:"-"`
+	// Addresses has those in each of a ConfigMap's keys, and Corefile is what its key of that name says.
+	Addresses map[string][]address.Address `json:"-"`
+	Corefile  *address.Corefile            `json:"-"`
 	// Certificate is the validity of the first certificate under a Secret's tls.crt.
 	Certificate *Validity `json:"-"`
 
@@ -35,6 +39,7 @@ func (c *Config) Reduce(d *Decoder) {
 		if c.Kind == "ConfigMap" {
 			setting = d.key.Setting(name, string(values[name]))
 			setting.Name = name
+			c.findAddresses(name, string(values[name]))
 		}
 		c.Settings = append(c.Settings, setting)
 		if setting.Secret {
@@ -50,6 +55,17 @@ func (c *Config) Reduce(d *Decoder) {
 		}
 	}
 	c.Data, c.StringData, c.BinaryData = nil, nil, nil
+}
+
+func (c *Config) findAddresses(key, value string) {
+	if key == "Corefile" {
+		c.Corefile = address.ParseCorefile(value)
+	} else if found := address.Find(key, value); found != nil {
+		if c.Addresses == nil {
+			c.Addresses = map[string][]address.Address{}
+		}
+		c.Addresses[key] = found
+	}
 }
 
 // Read returns one key's setting, if it is there, or with no key all of them.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rollcall/rollcall/collector/address"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
@@ -21,9 +22,18 @@ type Template struct {
 	// Security is nil where it could not be judged.
 	Security *snapshot.Security
 	Scheduling
+	DNS DNS
+	// Addresses are those in its env and arguments.
+	Addresses []address.Address
 	// NamedPorts has the numbers of the containers' ports that have names.
 	NamedPorts                  map[string]int
 	PriorityClass, RuntimeClass string
+}
+
+// DNS is how a pod resolves names.
+type DNS struct {
+	DNSPolicy string
+	DNSConfig struct{ Nameservers []string }
 }
 
 // Need is a reference from a pod to a ConfigMap, Secret, claim or service account.
@@ -48,6 +58,7 @@ type podSpec struct {
 	ImagePullSecrets                   []keyRef
 	ServiceAccountName, ServiceAccount string
 	Scheduling
+	DNS
 	SchedulingGates                     Count
 	PriorityClassName, RuntimeClassName string
 	NodeName, RestartPolicy             string
@@ -123,6 +134,7 @@ func (s *podSpec) template(labels map[string]string, key redact.Key) *Template {
 	t.PodLevel = s.Resources.resources()
 	t.Labels, t.NodeSelector, t.HostNetwork = labels, s.NodeSelector, s.HostNetwork
 	t.Scheduling, t.PriorityClass, t.RuntimeClass = s.Scheduling, s.PriorityClassName, s.RuntimeClassName
+	t.DNS = s.DNS
 	t.ServiceAccount = cmp.Or(s.ServiceAccountName, s.ServiceAccount)
 	t.Needs = []Need{{Kind: "ServiceAccount", Name: cmp.Or(t.ServiceAccount, "default"), Optional: cmp.Or(t.ServiceAccount, "default") == "default"}}
 	for _, spec := range s.InitContainers {
@@ -170,7 +182,9 @@ func (t *Template) addContainer(spec containerSpec, role snapshot.ContainerRole,
 		}
 		t.NamedPorts[port.Name] = port.ContainerPort
 	}
+	t.Addresses = append(t.Addresses, address.InArguments(spec.commandLine())...)
 	for _, env := range spec.Env {
+		t.Addresses = append(t.Addresses, address.Find(env.Name, string(env.Value))...)
 		c.Env = append(c.Env, t.setting(env, key))
 	}
 	for _, from := range spec.EnvFrom {

@@ -25,7 +25,8 @@ type incident struct {
 	// Live is true if a real cluster can play it, and NeedsHistory if one dump cannot show it.
 	Live         bool
 	NeedsHistory bool `json:"needs_history"`
-	Edits        []edit
+	// Given are made long before, and Edits between the two dumps.
+	Given, Edits []edit
 	Pods         []podFault
 }
 
@@ -44,6 +45,13 @@ type podFault struct{ Workload, State, Message string }
 
 func must[T any](value T, err error) T {
 	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func decode[T any](text string) (value T) {
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
 		panic(err)
 	}
 	return value
@@ -96,8 +104,8 @@ func soundCluster(t *testing.T) map[string]*unstructured.Unstructured {
 }
 
 type bundle struct {
-	Summary  string
-	Suspects []graph.Suspect
+	Status, Summary string
+	Suspects        []graph.Suspect
 }
 
 func ask[T any](t *testing.T, args ...string) T {

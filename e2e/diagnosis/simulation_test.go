@@ -54,6 +54,9 @@ func (i incident) play(t *testing.T) (before, after string) {
 	for _, object := range soundCluster(t) {
 		s.apply(edit{By: "installer", Create: object}, installed)
 	}
+	for _, e := range i.Given {
+		s.apply(e, installed)
+	}
 	before = "c=" + rig.File(t, "before.json", s.dump(firstDump))
 	for n, e := range i.Edits {
 		s.apply(e, firstEdit.Add(time.Duration(n)*time.Minute))
@@ -87,7 +90,7 @@ func (s *simulation) apply(e edit, at time.Time) {
 	if next == nil {
 		next = old.DeepCopy()
 		if unknown != nil {
-			maps.Copy(next.Object, rig.Decode[map[string]any](nil, string(e.Patch)))
+			maps.Copy(next.Object, decode[map[string]any](string(e.Patch)))
 		} else if err := next.UnmarshalJSON(must(strategicpatch.StrategicMergePatch(must(old.MarshalJSON()), e.Patch, typed))); err != nil {
 			panic(err)
 		}

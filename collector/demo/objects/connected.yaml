@@ -18,8 +18,14 @@ stringData: { {{- if eq .PodFault "key"}}api_token{{else}}api-token{{end}}: stay
 ---
 apiVersion: v1
 kind: Service
-metadata: {{template "metadata" .}}
-spec: {selector: {app.kubernetes.io/name: {{.Name}}}, ports: [{name: http, port: 80, targetPort: 8080}]}
+metadata:
+  name: {{.Name}}
+  namespace: {{.Namespace}}
+  {{- if .Misrouted}}
+  managedFields:
+  - {manager: kubectl-patch, operation: Update, time: {{ago 12}}, fieldsV1: {"f:spec": {"f:ports": {'k:{"port":80,"protocol":"TCP"}': {"f:targetPort": {}}}}}}
+  {{- end}}
+spec: {selector: {app.kubernetes.io/name: {{.Name}}}, ports: [{name: http, port: 80, protocol: TCP, targetPort: {{if .Misrouted}}9090{{else}}8080{{end}}}]}
 {{- end}}
 {{- if .Host}}
 ---
@@ -37,7 +43,7 @@ status: {loadBalancer: {ingress: [{hostname: lb.{{.Cluster.Name}}.example.com}]}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata: {{template "metadata" .}}
-spec: {podSelector: {matchLabels: {app.kubernetes.io/name: {{.Name}}}}, policyTypes: [Ingress]}
+spec: {podSelector: {matchLabels: {app.kubernetes.io/name: {{.Name}}}}, policyTypes: [Ingress], ingress: [{ports: [{port: http}]}]}
 {{- end}}
 {{- if .Autoscaled}}
 ---

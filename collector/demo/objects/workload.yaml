@@ -9,7 +9,7 @@
     {{- if eq .Kind "DaemonSet"}}
     volumes: [{name: logs, hostPath: {path: /var/log}}],
     {{- end}}
-    containers: [{name: app, image: "{{.Image}}", args: [--listen=:8080], ports: [{containerPort: 8080}],
+    containers: [{name: app, image: "{{.Image}}", args: [--listen=:8080], ports: [{name: http, containerPort: 8080}],
       resources: {requests: {cpu: {{.CPU}}, memory: {{.Memory}}}, limits: {memory: {{.Memory}}}},
       {{- if ne .Tool "none"}}
       securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}},
@@ -18,7 +18,8 @@
       {{- if and (ne .Kind "CronJob") (ne .Tool "none")}}
       readinessProbe: {httpGet: {path: /readyz, port: 8080}}, livenessProbe: {httpGet: {path: /livez, port: 8080}},
       {{- end}}
-      env: [{name: API_TOKEN, valueFrom: {secretKeyRef: {name: {{.Name}}, key: api-token}}}]}]
+      env: [{name: API_TOKEN, valueFrom: {secretKeyRef: {name: {{.Name}}, key: api-token}}}
+        {{- range $i, $service := .Calls}}, {name: UPSTREAM_{{$i}}, value: "http://{{$service}}.svc"}{{end}}]}]
 {{- end -}}
 ---
 apiVersion: {{if eq .Kind "CronJob"}}batch/v1{{else}}apps/v1{{end}}

@@ -44,7 +44,7 @@ spec:
         - {name: UPSTREAM_{{$i}}, value: "{{$address}}"}
         {{- end}}
 {{- end}}
-{{- range $namespace := list "edge" "tickets" "money" "data" "platform" "kube-system"}}
+{{- range $namespace := list "edge" "tickets" "money" "stores" "platform" "kube-system"}}
 ---
 apiVersion: v1
 kind: Namespace
@@ -61,11 +61,11 @@ status:
 {{- end}}
 {{template "app" app "edge" "portal" "http://booking.tickets.svc.cluster.local" "http://render.tickets:80/v1"}}
 {{template "app" app "tickets" "booking" "seats:80" "http://ledger.money.svc/entries"}}
-{{template "app" app "tickets" "seats" "redis://cache.data.svc:80/0"}}
+{{template "app" app "tickets" "seats" "redis://cache.stores.svc:80/0"}}
 {{template "app" app "tickets" "render"}}
 {{template "app" app "tickets" "reminders"}}
 {{template "app" app "money" "ledger"}}
-{{template "app" app "data" "cache"}}
+{{template "app" app "stores" "cache"}}
 {{template "app" app "platform" "gatekeeper"}}
 {{template "app" app "platform" "cert-manager"}}
 {{template "app" app "kube-system" "kube-dns"}}

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +34,9 @@ var bare = map[reasons.Cause]float64{
 	reasons.Restart: 0.12, reasons.NodeLabels: 0.1,
 }
 
+// telemetry matches the settings of logs and traces, which are turned up in an incident more often than they cause one.
+var telemetry = regexp.MustCompile(`(?i)log[_.-]?(level|format)|verbos|sampl(e|ing)[_.-]?rat`)
+
 const (
 	// noticedLate allows for a change being dated when a collector saw it, which may be after its pods failed.
 	noticedLate = 2 * time.Minute
@@ -53,14 +57,15 @@ type evidence struct {
 	time          time.Time
 	change        *snapshot.Change
 	difference    *Difference
+	// at is where the fault lies that its change has made, if that is not at the object itself.
+	at *node
 }
 
 func weigh(c Cluster, n *node, differences []Difference) evidence {
 	state := n.state(c)
 	best := state
-	changes := c.Changes(n.ref)
-	for i := range changes {
-		if e := n.weighChange(c, &changes[i], state); e.score > best.score {
+	for i := range n.changes {
+		if e := n.weighChange(c, &n.changes[i], state); e.score > best.score {
 			best = e
 		}
 	}
@@ -90,7 +95,7 @@ func (n *node) state(c Cluster) evidence {
 	fault, trouble := n.ownFault(), n.trouble()
 	e, weight, shown := evidence{}, failing, n.shown
 	switch {
-	case n.link.removed(), n.entrance && n.client.down():
+	case n.link.removed(), n.entrance && trouble != nil && reasons.Of(trouble.Reason).Echo:
 		return e
 	case trouble != nil && trouble.Status == snapshot.Degraded && (fault == nil || n.parent != nil && n.workload()):
 		e.reason, e.state, e.time = trouble.Reason, "it is Degraded ("+trouble.Reason+")", trouble.Since
@@ -122,7 +127,7 @@ func (n *node) state(c Cluster) evidence {
 		if n.link.Type == snapshot.Calls {
 			weight = explains / direct * certain
 		}
-	case n.object != nil && n.object.AtRisk != nil && n.parent != nil:
+	case n.object != nil && n.object.AtRisk != nil:
 		risk := n.object.AtRisk
 		e.reason, e.state, e.time, shown = risk.Reason, "it is at risk ("+risk.Reason+")", risk.Since, false
 	default:
@@ -134,15 +139,10 @@ func (n *node) state(c Cluster) evidence {
 	return e
 }
 
-// down is true for a workload with no ready pod, whose Services and routes can only repeat that.
-func (n *node) down() bool {
-	return slices.ContainsFunc(n.faults, func(fault *snapshot.Fault) bool { return reasons.Of(fault.Reason).Echo })
-}
-
 func (n *node) weighChange(c Cluster, change *snapshot.Change, state evidence) evidence {
 	cause := causeOfChange(n.ref, n.workload(), *change)
 	e := evidence{change: change, reason: state.reason, state: state.state}
-	if cause == "" || cause == reasons.Replicas && scalesUp(*change) {
+	if cause == "" || change.Automatic || cause == reasons.Replicas && scalesUp(*change) {
 		return evidence{}
 	}
 	onset := n.onset()
@@ -150,15 +150,16 @@ func (n *node) weighChange(c Cluster, change *snapshot.Change, state evidence) e
 	afterwards := !onset.IsZero() && lead < -noticedLate
 	if mechanism, found := n.mechanism(c, change, cause, state); found {
 		e.reason, e.state = cmp.Or(mechanism.reason, e.reason), mechanism.state
-		e.score, e.likely, e.explained = n.reach*explains*max(recency(lead), plausible), n.shown, true
-		// What a deletion leaves missing is not in doubt, whatever else was edited.
+		at := cmp.Or(mechanism.at, n)
+		e.score, e.likely, e.explained = at.reach*explains*max(recency(lead), plausible), at.shown, true
+		// What a deletion leaves missing is not in doubt, though what should make it again may be more to blame.
 		if change.Field == snapshot.DeletedField {
-			e.score /= direct
+			e.score, e.explained = e.score/direct, false
 		}
 		if afterwards {
 			e.score *= direct
 		}
-		if !n.shown {
+		if !at.shown {
 			e.score *= precedes
 		}
 		return e
@@ -185,6 +186,9 @@ func (n *node) weighChange(c Cluster, change *snapshot.Change, state evidence) e
 	case !onset.IsZero() && n.parent == nil:
 		weight *= unproven // it cannot cause this trouble
 	}
+	if telemetry.MatchString(change.Subject) && !e.explained {
+		weight, e.likely = weight*unproven, false
+	}
 	if e.score = n.reach * weight * recency(lead); !n.shown && weight == explains {
 		e.score *= precedes
 	}
@@ -200,16 +204,17 @@ func (n *node) mechanism(c Cluster, change *snapshot.Change, cause reasons.Cause
 	if fault := n.ownFault(); fault != nil && cause == reasons.Definition {
 		return evidence{reason: fault.Reason, state: fault.Detail}, true
 	}
-	for _, fault := range n.faultsInReach() {
+	faults, at := n.affected()
+	for i, fault := range faults {
 		causes := reasons.Of(fault.Reason).Causes
-		if slices.Contains(causes, cause) && n.party(fault, cause) || n.link.removed() && slices.Contains(causes, n.cause) {
-			return evidence{reason: fault.Reason, state: fault.Detail}, true
+		if slices.Contains(causes, cause) && n.party(fault, cause) || slices.Contains(causes, n.cause) && (n.link.removed() || n.cause == reasons.Account && cause == reasons.Definition) {
+			return evidence{reason: fault.Reason, state: fault.Detail, at: at[i]}, true
 		}
 	}
-	if deleted && (n.absent() || n.link.removed() && n.missed(c)) {
+	if deleted && (n.absent() || n.link.removed() && n.missed()) {
 		return evidence{reason: "NotFound"}, true
 	}
-	if n.link.removed() && n.link.Removed.Sub(change.Time).Abs() <= later && n.missed(c) &&
+	if n.link.removed() && n.link.Removed.Sub(change.Time).Abs() <= later && n.missed() &&
 		(n.entrance && cause == reasons.Definition || n.link.Type == snapshot.Selects && cause == reasons.PodLabels) {
 		return evidence{reason: state.reason, state: n.link.String()}, true
 	}
@@ -231,18 +236,21 @@ func (n *node) mechanism(c Cluster, change *snapshot.Change, cause reasons.Cause
 	return evidence{}, false
 }
 
-// faultsInReach are those that a change to the object can have made: on its own links, on the path to it, and its client's.
-func (n *node) faultsInReach() []*snapshot.Fault {
-	faults := slices.Clone(n.faults)
-	for on := n; on.parent != nil; on = on.parent {
-		if on.link.Fault != nil && !on.link.removed() {
-			faults = append(faults, on.link.Fault)
-		}
+// affected lists the nodes whose faults a change to the object can have made: its own, those on the path to it, and its client's.
+func (n *node) affected() (faults []*snapshot.Fault, at []*node) {
+	add := func(on *node, found ...*snapshot.Fault) {
+		faults, at = append(faults, found...), append(at, slices.Repeat([]*node{on}, len(found))...)
 	}
 	if n.client != nil && !n.workload() && !isService(n.ref) {
-		faults = append(faults, n.client.faults...)
+		add(n.client, n.client.faults...)
 	}
-	return faults
+	for on := n; on.parent != nil; on = on.parent {
+		if on.link.Fault != nil && !on.link.removed() {
+			add(on, on.link.Fault)
+		}
+	}
+	add(n, n.faults...)
+	return faults, at
 }
 
 // party is false where a workload's settings cannot be behind a fault, since the fault is in another's call.
@@ -251,9 +259,9 @@ func (n *node) party(fault *snapshot.Fault, cause reasons.Cause) bool {
 }
 
 // missed reports whether a link that went has left a hole: nothing took its place, and its near end did not give it up.
-func (n *node) missed(c Cluster) bool {
+func (n *node) missed() bool {
 	if n.link.Type == snapshot.Calls {
-		return !slices.ContainsFunc(c.Changes(n.parent.ref), func(change snapshot.Change) bool {
+		return !slices.ContainsFunc(n.parent.changes, func(change snapshot.Change) bool {
 			return causeOfChange(n.parent.ref, true, change) == reasons.Settings && change.Time.Sub(n.link.Removed).Abs() <= together
 		})
 	}
@@ -288,25 +296,16 @@ func recency(lead time.Duration) float64 {
 	return 0.3
 }
 
-// weighDifference backs up a change of the same thing, or else stands by itself against a workload in trouble.
+// weighDifference backs up a change of the same sort, or else stands by itself against a subject in trouble.
 func (n *node) weighDifference(d *Difference, best evidence) evidence {
-	change := snapshot.Change{Field: d.Field, Subject: d.Subject}
-	cause := causeOfChange(n.ref, true, change)
-	subject, weight := n, unproven
-	if n.parent != nil {
-		if subject = n.parent; subject.parent != nil || !strings.HasPrefix(d.Subject, n.ref.Kind+"/"+n.ref.Name+"/") {
-			return best
-		}
-		cause, weight = reasons.Config, unproven/plausible
-	}
-	switch symptom := subject.symptom(); {
-	case cause == "" || subject.trouble() == nil || best.difference != nil:
-	case best.change != nil && (n != subject || best.change.Field == d.Field && best.change.Subject == d.Subject):
+	switch symptom := n.symptom(); {
+	case n.parent != nil || n.trouble() == nil || best.difference != nil:
+	case best.change != nil && causeOfChange(n.ref, true, *best.change) == d.Cause && (!shows(d.Here) || d.Here == best.change.To):
 		best.score, best.difference = best.score/direct, d
-	case symptom.ExplainedBy(cause) && n == subject && precedes > best.score:
+	case symptom.ExplainedBy(d.Cause) && precedes > best.score:
 		best.score, best.likely, best.change, best.difference = precedes, true, nil, d
-	case symptom.Allows(cause) && n.reach*weight > best.score:
-		best.score, best.change, best.difference = n.reach*weight, nil, d
+	case symptom.Allows(d.Cause) && bare[d.Cause] > best.score:
+		best.score, best.change, best.difference = bare[d.Cause], nil, d
 	}
 	return best
 }

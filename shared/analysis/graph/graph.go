@@ -16,16 +16,13 @@ type Cluster interface {
 	// From and To list an object's edges of one type, the lately removed among them.
 	From(snapshot.Ref, snapshot.EdgeType) []snapshot.Edge
 	To(snapshot.Ref, snapshot.EdgeType) []snapshot.Edge
-	// Changes lists what has happened to an object since Window before Now.
-	Changes(snapshot.Ref) []snapshot.Change
+	// Changes lists what has lately happened to each of some objects.
+	Changes([]snapshot.Ref) map[snapshot.Ref][]snapshot.Change
 	// Namesakes lists the objects of other kinds that have an object's namespace and name.
 	Namesakes(snapshot.Ref) []snapshot.Ref
 	// Now is the moment that the records speak of.
 	Now() time.Time
 }
-
-// Window is how old a change may be and still be suspected.
-const Window = 7 * 24 * time.Hour
 
 // link is an edge, as seen from one of its ends.
 type link struct {

@@ -16,11 +16,14 @@ type Dependent struct {
 // MaxDependents bounds an impact. Cluster DNS has every workload behind it.
 const MaxDependents = 20_000
 
-// Impact lists what depends on an object, the nearest first. It is whole unless it reaches MaxDependents.
-func Impact(c Cluster, subject snapshot.Ref) []Dependent {
+// Impact lists what depends on some objects, the nearest first. It is whole unless it reaches MaxDependents.
+func Impact(c Cluster, subjects ...snapshot.Ref) []Dependent {
 	var dependents []Dependent
-	seen := map[snapshot.Ref]bool{subject: true}
-	for pending := []snapshot.Ref{subject}; len(pending) > 0 && len(dependents) < MaxDependents; pending = pending[1:] {
+	seen := map[snapshot.Ref]bool{}
+	for _, subject := range subjects {
+		seen[subject] = true
+	}
+	for pending := slices.Clone(subjects); len(pending) > 0 && len(dependents) < MaxDependents; pending = pending[1:] {
 		ref := pending[0]
 		found := links(c, ref, slices.Concat(needsFrom, []snapshot.EdgeType{snapshot.Deploys, snapshot.Routes}), needsTo)
 		for _, l := range found {

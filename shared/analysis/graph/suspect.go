@@ -3,8 +3,10 @@ package graph
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -37,6 +39,8 @@ type Suspect struct {
 	// Reason is one word for what is wrong with it, and Changed is true if a change is held against it.
 	Reason  string `json:"-"`
 	Changed bool   `json:"-"`
+	// Message is foreign text: what the cluster says of it, if it is failing.
+	Message string `json:"-"`
 	// Path holds the objects between the subject and it.
 	Path []snapshot.Ref `json:"-"`
 }
@@ -46,9 +50,17 @@ func (s Suspect) Ref() snapshot.Ref {
 	return snapshot.Ref{Group: s.Group, Kind: s.Kind, Namespace: s.Namespace, Name: s.Name}
 }
 
+// HasLikely reports whether the first of some suspects is likely.
+func HasLikely(suspects []Suspect) bool { return len(suspects) > 0 && suspects[0].Confidence == Likely }
+
+// String is a clause for a summary.
+func (s Suspect) String() string {
+	return string(s.Confidence) + " cause in " + s.Cluster + ": " + s.Ref().ID() + " (" + s.Why + ")"
+}
+
 // Difference is a way in which a workload is unlike an instance of it that is well.
 type Difference struct {
-	Field   snapshot.Field
+	Cause   reasons.Cause
 	Subject string
 	// Here and There are empty where the values are hidden.
 	Here, There string
@@ -59,7 +71,7 @@ type Difference struct {
 const (
 	// leastScore is what it takes to be named at all, and leastShare what it takes beside the first.
 	leastScore = 0.16
-	leastShare = 0.3
+	leastShare = 0.45
 	// victimShare keeps an object that merely suffers behind what it suffers from.
 	victimShare = 0.8
 	maxVia      = 4
@@ -103,6 +115,9 @@ func (e *evidence) against(n *node) Suspect {
 	}
 	if e.likely {
 		s.Confidence = Likely
+	}
+	if trouble := n.trouble(); trouble != nil && n.parent != nil {
+		s.Message = strings.Clone(trouble.Message)
 	}
 	if e.change != nil {
 		s.Time, s.By, s.Changed = e.change.Time, e.change.By, true

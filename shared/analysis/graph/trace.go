@@ -1,9 +1,7 @@
 package graph
 
 import (
-	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -41,67 +39,6 @@ func (h *Hop) Ref() snapshot.Ref {
 // LeadsToBreak reports whether the hop, or one after it, is broken.
 func (h *Hop) LeadsToBreak() bool {
 	return h.Broken || slices.ContainsFunc(h.Next, (*Hop).LeadsToBreak)
-}
-
-// Request is what a trace by address follows. With no path it is any request to the host.
-type Request struct{ Host, Path string }
-
-// ParseRequest reads a host name or a URL.
-func ParseRequest(address string) (Request, bool) {
-	if !strings.Contains(address, "://") {
-		address = "//" + address
-	}
-	parsed, err := url.Parse(address)
-	if err != nil || !strings.Contains(parsed.Hostname(), ".") {
-		return Request{}, false
-	}
-	return Request{strings.ToLower(strings.TrimSuffix(parsed.Hostname(), ".")), parsed.Path}, true
-}
-
-// Serves reports whether a route's host, which may start with a wildcard, takes the request.
-func (r Request) Serves(host string) bool {
-	suffix, wild := strings.CutPrefix(strings.ToLower(host), "*")
-	return suffix == r.Host || wild && strings.HasSuffix(r.Host, suffix)
-}
-
-// fit is 0 if a route's rules for a backend do not take the request, and higher the more exactly one does.
-func (r Request) fit(rules []string) int {
-	const exactHost = 1 << 16
-	best := 0
-	if len(rules) == 0 {
-		return 1
-	}
-	for _, rule := range rules {
-		host, prefix, _ := strings.Cut(rule, "/")
-		prefix = strings.TrimSuffix("/"+prefix, "/")
-		switch {
-		case host != "" && !r.Serves(host):
-		case r.Path == "":
-			best = 1
-		case strings.HasPrefix(r.Path+"/", prefix+"/") && host == r.Host:
-			best = max(best, 1+len(prefix)+exactHost)
-		case strings.HasPrefix(r.Path+"/", prefix+"/"):
-			best = max(best, 1+len(prefix))
-		}
-	}
-	return best
-}
-
-// Routed keeps those of the routes' backends that a request goes to: for a path, those of the longest prefix.
-func (r Request) Routed(c Cluster, routes []snapshot.Ref) []snapshot.Edge {
-	var edges []snapshot.Edge
-	best := 1
-	for _, route := range routes {
-		for _, edge := range c.From(route, snapshot.Routes) {
-			if fit := r.fit(edge.Match); fit >= best && edge.Removed.IsZero() && isService(edge.To) {
-				if fit > best {
-					best, edges = fit, nil
-				}
-				edges = append(edges, edge)
-			}
-		}
-	}
-	return edges
 }
 
 const (

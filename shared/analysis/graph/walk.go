@@ -48,7 +48,8 @@ type node struct {
 	// entrance is true on the way from the subject to where its requests come from.
 	entrance bool
 
-	links []link
+	links   []link
+	changes []snapshot.Change
 	// faults are those on its own links.
 	faults []*snapshot.Fault
 	// order is when it was found, and settles ties.
@@ -104,6 +105,14 @@ func walk(c Cluster, subject snapshot.Ref) []*node {
 				heap.Push(queue, next)
 			}
 		}
+	}
+	refs := make([]snapshot.Ref, len(visited))
+	for i, n := range visited {
+		refs[i] = n.ref
+	}
+	changes := c.Changes(refs)
+	for _, n := range visited {
+		n.changes = changes[n.ref]
 	}
 	return visited
 }
@@ -170,7 +179,7 @@ func (n *node) follow(l link) *node {
 	case trouble != nil && !l.entrance() && mentions(trouble.Message, child.ref):
 		child.named = true
 		child.pass(certain, true)
-	case cause == reasons.Operator && n.trouble() != nil, symptom.ExplainedBy(cause), l.Fault != nil && symptom.Allows(cause):
+	case cause == reasons.Operator && (n.trouble() != nil || n.entrance), symptom.ExplainedBy(cause), l.Fault != nil && symptom.Allows(cause):
 		child.pass(direct, true)
 	case symptom.Allows(cause):
 		child.pass(plausible, false)

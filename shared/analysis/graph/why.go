@@ -14,7 +14,7 @@ func (e *evidence) why() string {
 		clauses = append(clauses, inWords(*e.change))
 	}
 	if d := e.difference; d != nil && e.change == nil {
-		clauses = append(clauses, what(d.Field, d.Subject)+" "+valueOr(d.Here, "is ", "differs"))
+		clauses = append(clauses, clip(d.Subject)+" "+valueOr(d.Here, "is ", "differs"))
 	}
 	if e.state != "" {
 		clauses = append(clauses, e.state)
@@ -31,14 +31,22 @@ func inWords(change snapshot.Change) string {
 	switch {
 	case change.Field == snapshot.CreatedField, change.Field == snapshot.DeletedField:
 		return "it was " + string(change.Field)
-	case change.Subject == "" && change.Field == snapshot.SpecField:
+	case change.Subject == "" && change.Field == snapshot.SpecField && change.To != snapshot.CreatedValue:
 		return "it was edited"
+	case change.To == snapshot.CreatedValue:
+		return "it was created"
+	case change.From == snapshot.UnsetValue && !shows(change.To):
+		return subject + " was added"
 	case shows(change.From) && shows(change.To):
 		return subject + " went from " + clip(change.From) + " to " + clip(change.To)
 	case shows(change.To):
 		return subject + " was set to " + clip(change.To)
-	case shows(change.From) && cmp.Or(change.To, "(unset)") == "(unset)":
+	case shows(change.From) && cmp.Or(change.To, snapshot.UnsetValue) == snapshot.UnsetValue:
 		return subject + " was " + clip(change.From) + " and is now unset"
+	case change.To == snapshot.UnsetValue:
+		return subject + " was removed"
+	case change.To == snapshot.WrittenValue:
+		return subject + " was written"
 	}
 	return subject + " changed"
 }
@@ -50,8 +58,8 @@ func what(field snapshot.Field, subject string) string {
 	return clip(cmp.Or(subject, string(field)))
 }
 
-// shows is false for a placeholder, such as (hidden).
-func shows(value string) bool { return value != "" && !strings.HasPrefix(value, "(") }
+// shows is false for a placeholder, such as (hidden), and for a whole structure, which change has.
+func shows(value string) bool { return value != "" && !strings.ContainsAny(value[:1], "({") }
 
 func valueOr(value, prefix, otherwise string) string {
 	if shows(value) {

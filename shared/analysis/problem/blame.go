@@ -25,22 +25,24 @@ var commit = regexp.MustCompile(`[0-9a-f]{40}`)
 func (f *finder) blameFailures() {
 	var open []*Instance
 	for i := range f.Instances {
-		instance := &f.Instances[i]
-		if !instance.Failing {
-			continue
-		}
-		if c, evident := f.evidentCause(instance); evident {
-			f.add(c, instance.affected(Failing))
-		} else {
-			open = append(open, instance)
+		if f.Instances[i].Failing {
+			open = append(open, &f.Instances[i])
 		}
 	}
+	open = slices.DeleteFunc(f.blameShared(open, sameRegistry, severalImages), func(instance *Instance) bool {
+		c, evident := f.evidentCause(instance)
+		if evident {
+			f.blame(c, instance)
+		}
+		return evident
+	})
+	open = f.blameShared(open, sameEndpoint, nil)
 	open = f.blameShared(open, sameNode, nil)
 	open = f.blameShared(open, sameImage, f.mostlyFailing)
 	open = f.blameShared(open, sameRevision, nil)
 	open = f.blameShared(open, sameShortage, nil)
 	for _, instance := range open {
-		f.add(cause{sort: Workload, subject: instance.ID, class: reasons.Of(instance.Reason).Class}, instance.affected(Failing))
+		f.blame(cause{sort: Workload, subject: instance.ID, class: reasons.Of(instance.Reason).Class}, instance)
 	}
 }
 
@@ -91,7 +93,7 @@ func (f *finder) blameShared(open []*Instance, suspect func(*Instance) (cause, b
 	for c, sharing := range suspects {
 		for _, instance := range sharing {
 			blamed[instance] = true
-			f.add(c, instance.affected(Failing))
+			f.blame(c, instance)
 		}
 	}
 	return slices.DeleteFunc(open, func(instance *Instance) bool { return blamed[instance] })

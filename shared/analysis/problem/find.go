@@ -39,6 +39,11 @@ type finder struct {
 	groups    map[cause]*group
 	// silenced has the causes that would have had more rows but for an annotation.
 	silenced map[cause]bool
+	// troubled has the failing instances and the broken objects, and homes the problem that each has by itself.
+	troubled map[inCluster]*Sighting
+	homes    map[inCluster]cause
+	// helmReleases has each cluster's broken HelmReleases of Flux.
+	helmReleases map[string][]*Broken
 }
 
 // Find groups and ranks. The order of what it is given does not matter.
@@ -46,17 +51,27 @@ func Find(fleet Fleet, isProduction func(environment string) bool) Findings {
 	f := &finder{
 		Fleet: fleet, instances: map[located]*Instance{}, objects: map[located]*Broken{},
 		groups: map[cause]*group{}, silenced: map[cause]bool{},
+		troubled: map[inCluster]*Sighting{}, homes: map[inCluster]cause{}, helmReleases: map[string][]*Broken{},
 	}
 	for i := range fleet.Instances {
-		f.instances[fleet.Instances[i].at()] = &fleet.Instances[i]
+		instance := &fleet.Instances[i]
+		if f.instances[instance.at()] = instance; instance.Failing {
+			f.troubled[instance.object()] = &instance.Sighting
+		}
 	}
 	for i := range fleet.Objects {
-		f.objects[fleet.Objects[i].at()] = &fleet.Objects[i]
+		o := &fleet.Objects[i]
+		if f.objects[o.at()], f.troubled[o.object()] = o, cmp.Or(f.troubled[o.object()], &o.Sighting); o.Type == Application && o.Kind == "HelmRelease" {
+			f.helmReleases[o.Cluster] = append(f.helmReleases[o.Cluster], o)
+		}
 	}
+	maps.DeleteFunc(f.troubled, func(at inCluster, _ *Sighting) bool { return at.ref == snapshot.Ref{} })
 	f.blameFailures()
 	for i := range fleet.Objects {
 		f.addObject(&fleet.Objects[i])
 	}
+	f.foldVictims()
+	f.foldZones()
 	var found Findings
 	for c, g := range f.groups {
 		if len(g.affected) > 0 {
@@ -92,6 +107,19 @@ func (f *finder) add(c cause, a Affected) {
 	}
 }
 
+// settle notes the problem that something in trouble has by itself.
+func (f *finder) settle(s *Sighting, c cause) {
+	if f.troubled[s.object()] == s {
+		f.homes[s.object()] = c
+	}
+}
+
+// blame makes a cause that of a failing instance.
+func (f *finder) blame(c cause, i *Instance) {
+	f.settle(&i.Sighting, c)
+	f.add(c, i.affected(Failing))
+}
+
 func (i *Instance) affected(status Status) Affected {
 	return Affected{Sighting: i.Sighting, Status: status, ID: i.ID, Workload: i.Name, Service: i.Service, Owner: i.Owner, Tier: i.Tier, Ready: i.Ready}
 }
@@ -110,8 +138,12 @@ func (o *Broken) cause() cause {
 // awaited is how Flux names the dependency that holds an object up.
 var awaited = regexp.MustCompile(`^dependency '([^/']+)/([^/']+)'`)
 
-// root follows a route to the object that breaks it, and a Flux object to the dependency that it waits for.
+// root follows a route to the object that breaks it, a Helm release to the Flux object that installs it, and
+// that to the dependency that it waits for.
 func (f *finder) root(o *Broken) *Broken {
+	if o.Type == Release {
+		o = cmp.Or(f.installer(o), o)
+	}
 	for seen := map[*Broken]bool{}; o.Reason == "DependencyNotReady" && !seen[o]; {
 		seen[o] = true
 		if name := awaited.FindStringSubmatch(o.Message); name != nil {
@@ -143,7 +175,7 @@ func (f *finder) addObject(o *Broken) {
 	}
 	root := f.root(o)
 	c := root.cause()
-	if root == o {
+	if f.settle(&o.Sighting, c); root == o {
 		f.group(c).objects = append(f.group(c).objects, o)
 	}
 	if o.Muted || root.Muted {
@@ -155,7 +187,7 @@ func (f *finder) addObject(o *Broken) {
 		status = Failing
 	}
 	if len(users) == 0 {
-		f.add(c, Affected{Sighting: o.Sighting, Status: status, Owner: o.Team, Object: o.cause().subject})
+		f.add(c, Affected{Sighting: o.Sighting, Status: status, Owner: o.Team, Object: o.cause().subject, address: o.Address})
 	}
 	for _, user := range users {
 		// A workload's own reason and start belong here only if this object is what fails it, which is already on record.

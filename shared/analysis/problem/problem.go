@@ -5,6 +5,7 @@ package problem
 import (
 	"time"
 
+	"github.com/rollcall/rollcall/shared/analysis/graph"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
 )
@@ -22,10 +23,13 @@ const (
 	Capacity    Type = "capacity"
 	Release     Type = "helm_release"
 	Application Type = "gitops"
+	Registry    Type = "registry"
+	Endpoint    Type = "endpoint"
+	LostZone    Type = "zone"
 )
 
 // Types lists them.
-var Types = []Type{Workload, Image, Node, Object, Revision, Capacity, Release, Application}
+var Types = []Type{Workload, Image, Node, Object, Revision, Capacity, Release, Application, Registry, Endpoint, LostZone}
 
 // Status says how far a problem has got.
 type Status string
@@ -43,7 +47,19 @@ type Sighting struct {
 	Reason, Message     string
 	Since               time.Time
 	Muted, Stale        bool
+	// Ref names it among its cluster's objects, and Suspect is its first suspect, if that is likely. Either may be missing.
+	Ref     snapshot.Ref
+	Suspect *Suspect
 }
+
+// Suspect is a likely cause, and whose it is.
+type Suspect struct {
+	graph.Suspect
+	Team string
+}
+
+// Zone is a zone of one cluster.
+type Zone struct{ Cluster, Name string }
 
 // Instance is a workload that fails, or that uses something broken.
 type Instance struct {
@@ -66,6 +82,8 @@ type Broken struct {
 	Type Type
 	// Workloads are record keys.
 	Workloads []string
+	// Zone is a node's.
+	Zone string
 	// BrokenBy is "Kind/name" of the object that breaks a route, after "namespace/" where that is another.
 	BrokenBy string
 	// Stuck is false for an application that only passes on the health of what it deploys.
@@ -81,6 +99,8 @@ type Fleet struct {
 	Objects   []Broken
 	// Runs counts the instances, well or not, that have each of some images.
 	Runs func(images []string) map[string]int
+	// Nodes, if set, counts the nodes of each zone.
+	Nodes func() map[Zone]int
 }
 
 // Problem is one cause and all that it affects.
@@ -93,6 +113,11 @@ type Problem struct {
 	// Evidence is foreign text.
 	Evidence string
 	Next     query.Fetch
+	// CauseOwner and VictimOwners are set where failures were folded under a cause.
+	CauseOwner   string
+	VictimOwners []string
+	// Focus is what the problem's suspects are those of.
+	Focus Sighting
 	// Affected has the worst first.
 	Affected []Affected
 }
@@ -110,6 +135,10 @@ type Affected struct {
 	ID, Workload, Service, Owner, Tier, Ready string
 	// Object is spelled as a subject is, and may be the subject itself.
 	Object string
+	// Victim is true for what was folded under another's failure.
+	Victim bool
+	// address is an object's.
+	address query.Fetch
 }
 
 // Findings are problems in no order, and the subjects of those that are wholly muted.

@@ -83,19 +83,26 @@ func (g *group) finish(c cause, isProduction func(string) bool) *Problem {
 	for _, at := range order {
 		p.Affected = append(p.Affected, g.affected[at])
 	}
-	lead := p.Affected[0]
+	lead := p.Affected[max(0, slices.IndexFunc(p.Affected, func(a Affected) bool { return !a.Victim }))]
 	p.Reach.Clusters, p.Priority = len(clusters), weights[order[0]]+min(p.Reach.Instances, mostByReach)
-	p.Cause, p.Evidence = lead.Reason, lead.Message
+	p.Cause, p.Evidence, p.Focus = lead.Reason, lead.Message, lead.Sighting
 	p.Next = query.Fetch{Root: "resource", ID: lead.ID, Detail: "health"}
 	if len(g.objects) == 0 {
+		p.owners(lead.Owner)
 		return p
 	}
 	slices.SortFunc(g.objects, func(a, b *Broken) int { return compareSightings(a.Sighting, b.Sighting) })
 	subject := g.objects[max(0, slices.IndexFunc(g.objects, func(o *Broken) bool { return o.Cluster == lead.Cluster }))]
 	p.Cause, p.Evidence = subject.causeInWords(), subject.Message
+	p.owners(subject.Team)
 	// Of an object that stops pods, the evidence already says all there is.
-	if c.sort != Object || lead.Workload == "" || lead.Status != Failing {
+	if subject.Address.ID != "" && (c.sort != Object || lead.Workload == "" || lead.Status != Failing) {
 		p.Next = subject.Address
+		if subject.Reason != reasons.NotFound && subject.Type != Release {
+			p.Focus = subject.Sighting
+		}
+	} else if lead.Workload == "" {
+		p.Next = lead.address
 	}
 	return p
 }

@@ -15,8 +15,6 @@ import (
 const (
 	// FetchBytes leaves space in a reply to say what a row number or a mark stood for.
 	FetchBytes = query.ReplyBytes - 500
-	// MaxEvidenceBytes bounds a message that is quoted in passing.
-	MaxEvidenceBytes = 160
 )
 
 // TokensAtMost is a high estimate of what a model's tokenizer makes of a reply. Ordinary replies come to
@@ -55,14 +53,6 @@ func TokensAtMost(text []byte) int {
 		sum, previous = sum+cost, cost
 	}
 	return (sum + other - 1) / other
-}
-
-// Shorten cuts a message, which its collector has masked already, to about so many bytes.
-func Shorten(message string, bytes int) string {
-	if len(message) <= bytes {
-		return message
-	}
-	return strings.ToValidUTF8(message[:bytes], "") + "…"
 }
 
 // SetKnown sets a value unless it is empty.

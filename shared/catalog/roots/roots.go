@@ -12,6 +12,7 @@ import (
 	"github.com/rollcall/rollcall/shared/catalog/roots/review"
 	"github.com/rollcall/rollcall/shared/catalog/roots/service"
 	"github.com/rollcall/rollcall/shared/catalog/roots/service/doc"
+	"github.com/rollcall/rollcall/shared/catalog/roots/topology"
 	"github.com/rollcall/rollcall/shared/catalog/roots/workload"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 )
@@ -19,7 +20,7 @@ import (
 // Registry has every root, in the order in which callers see them, and then the tables that only roots read.
 var Registry = sync.OnceValue(func() *view.Registry {
 	return view.NewRegistry(
-		workload.Resource(workload.Summary, bundle.Health, workload.Drift, workload.Spec, workload.Logs),
+		workload.Resource(topology.CallFields(), workload.Summary, bundle.Health, topology.Trace, topology.Impact, workload.Drift, workload.Spec, workload.Logs),
 		diagnosis.Problem(),
 		diagnosis.Change(),
 		cluster.Alert(),
@@ -31,8 +32,8 @@ var Registry = sync.OnceValue(func() *view.Registry {
 		cluster.HelmRelease(),
 		workload.Image(),
 		cluster.Manifest(),
-		cluster.Node(),
-		cluster.Object(),
+		cluster.Node(topology.Impact),
+		cluster.Object(topology.Trace, topology.Impact),
 		review.Proposal(),
 		service.Entity(),
 		service.Scorecard(),
@@ -41,8 +42,8 @@ var Registry = sync.OnceValue(func() *view.Registry {
 		review.Audit(),
 
 		cluster.LinkedObjects(),
-		cluster.Edges(),
 		diagnosis.Spans(),
+		topology.Edges(),
 		workload.Usage(),
 		workload.Scans(),
 		workload.Descriptors(),

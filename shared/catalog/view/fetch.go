@@ -10,6 +10,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/catalog/present"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/query/engine"
 	"github.com/rollcall/rollcall/shared/storage/column"
@@ -75,6 +76,11 @@ func (v *View) Find(request query.Fetch) (Target, error) {
 		resolve = ResolveByName
 	}
 	target, err := resolve(v, request)
+	if detail := root.detail(request.Detail); err != nil && detail.Resolve != nil {
+		if other, found := detail.Resolve(v, request); found {
+			target, err = other, nil
+		}
+	}
 	if missed, ok := errors.AsType[*query.Error](err); ok && missed.Code == query.NotFound && request.Cluster+request.Namespace+request.Environment != "" {
 		if elsewhere, failure := resolve(v, query.Fetch{Root: request.Root, ID: request.ID}); failure == nil {
 			elsewhere.correct(request, missed)
@@ -94,9 +100,35 @@ func (t Target) correct(request query.Fetch, err *query.Error) {
 		if slices.Sort(places); len(places) > 0 && !slices.Contains(places, wanted) {
 			err.Field, err.DidYouMean = field.String(), present.First(slices.Compact(places), maxCandidates, new(int))
 			err.Message = query.Quote(request.ID) + " exists, but not in " + field.String() + " " + query.Quote(wanted)
+			if unread := t.unread(request); unread != "" {
+				err.Message = query.Quote(request.ID) + " exists elsewhere, and may in " + field.String() + " " + query.Quote(wanted) + " too: " + unread
+			}
 			return
 		}
 	}
+}
+
+// unread says why the target's absence from the place that a fetch gave proves nothing, or is empty if it does.
+func (t Target) unread(request query.Fetch) string {
+	known, kind := false, t.TextIfAny(facet.Kind, t.Rows[0])
+	for _, cluster := range t.View.Clusters(t.Root.Name) {
+		if request.Cluster != "" && cluster.Name != request.Cluster || request.Cluster == "" && request.Environment != "" && cmp.Or(cluster.About.Environment, request.Environment) != request.Environment {
+			continue
+		}
+		namespace := cmp.Or(request.Namespace, t.TextIfAny(facet.Namespace, t.Rows[0]))
+		switch known = true; {
+		case !cluster.Reported:
+			return cluster.Name + " was never read"
+		case cluster.Stale:
+			return cluster.Name + " has stopped reporting"
+		case !cluster.WasRead(kind, namespace) && t.View.MaySee(t.Root.Name, cluster.Name, snapshot.Place{Environment: cluster.About.Environment, Namespace: namespace}):
+			return "not all of " + cluster.Name + " was read"
+		}
+	}
+	if request.Cluster != "" && !known {
+		return "no cluster of that name was read"
+	}
+	return ""
 }
 
 // Fetch answers for one thing.
@@ -105,12 +137,15 @@ func (v *View) Fetch(request query.Fetch) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	level := slices.IndexFunc(target.Root.Details, func(d Detail) bool { return d.Name == target.Request.Detail })
-	reply, err := target.Root.Details[level].Answer(target)
+	reply, err := v.Root(target.Request.Root).detail(target.Request.Detail).Answer(target)
 	if err = v.Outcome(err); err != nil {
 		return nil, err
 	}
 	return query.Marshal(reply), nil
+}
+
+func (r *Root) detail(name string) Detail {
+	return r.Details[slices.IndexFunc(r.Details, func(d Detail) bool { return d.Name == name })]
 }
 
 // ResolveByName takes an id, or else a name, bare or after its namespace or cluster.

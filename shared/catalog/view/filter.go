@@ -57,7 +57,7 @@ func (v *View) Select(root string, clusters []string, pick func(Index) []uint32)
 	return Frame{v.Since(time.Time{}), c}
 }
 
-// filterRows chooses the rows of a stored frame. This is the one place where stored rows meet policy.
+// filterRows chooses the rows of a stored frame.
 func (v *View) filterRows(root *Root, clusters []string, pick func(Index) []uint32) *contents {
 	c := &contents{Root: root}
 	if !v.May(root.Name) {
@@ -76,25 +76,7 @@ func (v *View) filterRows(root *Root, clusters []string, pick func(Index) []uint
 				continue
 			}
 		}
-		if !seesAll || len(clusters) > 0 {
-			rows = KeepRows(block.column(placeColumn), rows, func(place column.Cell) bool {
-				at := block.locate(place)
-				return auth.Admits(clusters, at.Cluster) && v.MaySee(root.Name, at.Cluster, at.Place) && block.seesOrigin(at)
-			})
-		}
-		if !seesAll && len(root.Ends) > 0 {
-			places, ends := block.column(placeColumn), make([]*column.Column, len(root.Ends))
-			for i, end := range root.Ends {
-				ends[i] = block.Column(end)
-			}
-			rows = slices.DeleteFunc(rows, func(row uint32) bool { return !block.seesEnds(ends, places, int(row)) })
-		}
-		if root.Filter != nil {
-			rows = KeepRows(block.Column(root.Filter.Facet), rows, func(cell column.Cell) bool { return root.Filter.Allows(v, cell) })
-		}
-		if v.present != nil && !seesAll {
-			rows = v.allowedToday(root, block, rows)
-		}
+		rows = block.visible(root, seesAll, clusters, rows)
 		s := span{source: parts[i].source, segment: parts[i].segment, start: c.rows, count: len(rows), rows: rows}
 		if rows == nil {
 			s.count = block.Rows()
@@ -104,6 +86,31 @@ func (v *View) filterRows(root *Root, clusters []string, pick func(Index) []uint
 		}
 	}
 	return c
+}
+
+// visible narrows rows, where nil is all, to those in the clusters that policy allows. This is the one place where stored rows meet policy.
+func (i Index) visible(root *Root, seesAll bool, clusters []string, rows []uint32) []uint32 {
+	v := i.view
+	if !seesAll || len(clusters) > 0 {
+		rows = KeepRows(i.column(placeColumn), rows, func(place column.Cell) bool {
+			at := i.locate(place)
+			return auth.Admits(clusters, at.Cluster) && v.MaySee(root.Name, at.Cluster, at.Place) && i.seesOrigin(at)
+		})
+	}
+	if !seesAll && len(root.Ends) > 0 {
+		places, ends := i.column(placeColumn), make([]*column.Column, len(root.Ends))
+		for at, end := range root.Ends {
+			ends[at] = i.Column(end)
+		}
+		rows = slices.DeleteFunc(rows, func(row uint32) bool { return !i.seesEnds(ends, places, int(row)) })
+	}
+	if root.Filter != nil {
+		rows = KeepRows(i.Column(root.Filter.Facet), rows, func(cell column.Cell) bool { return root.Filter.Allows(v, cell) })
+	}
+	if v.present != nil && !seesAll {
+		rows = v.allowedToday(root, i, rows)
+	}
+	return rows
 }
 
 // KeepRows narrows rows, where nil is all, and asks keep once for each value in use. It never returns nil.

@@ -83,12 +83,6 @@ func (f Frame) Locate(row uint32, object snapshot.Ref) Location {
 	return i.locateObject(i.locate(i.column(placeColumn).At(ref.Row)), object)
 }
 
-// Sees reports whether the caller may see an object that a stored row names.
-func (f Frame) Sees(row uint32, object snapshot.Ref) bool {
-	at := f.Locate(row, object)
-	return f.View.err == nil && f.indexOf(f.ref(row).Source).seesOrigin(at)
-}
-
 // locateObject finds an object in the cluster of the row that names it. One that is absent or deleted
 // takes that row's place if they share a namespace, and otherwise its namespace's.
 func (i Index) locateObject(near Location, ref snapshot.Ref) Location {

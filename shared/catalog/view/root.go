@@ -96,6 +96,8 @@ type RowFilter struct {
 type Detail struct {
 	Name, Doc string
 	Answer    func(Target) (any, error)
+	// Resolve, if set, is asked about an id that names nothing in the root, such as a host name.
+	Resolve func(*View, query.Fetch) (Target, bool)
 }
 
 // Stored declares a root whose rows are a table's records. Each field's cell goes into the index.
@@ -162,7 +164,7 @@ func finish[R any](root Root, fields []Field[R]) *Root {
 		root.Key = slices.DeleteFunc([]string{"cluster", "namespace", engine.ID}, func(name string) bool { return root.Find(name) == nil })
 	}
 	if !slices.ContainsFunc(root.Details, func(d Detail) bool { return d.Name == SummaryDetail }) {
-		root.Details = slices.Insert(root.Details, 0, Detail{SummaryDetail, "Every facet that is known.", Summarize})
+		root.Details = slices.Insert(root.Details, 0, Detail{Name: SummaryDetail, Doc: "Every facet that is known.", Answer: Summarize})
 	}
 	for _, d := range root.Details {
 		root.Schema.Details = append(root.Schema.Details, engine.Option{Name: d.Name, Doc: d.Doc})

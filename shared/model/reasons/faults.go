@@ -1,7 +1,7 @@
 package reasons
 
 // Ready stands for the reason of a workload whose pods are well, and that someone complains of all the same.
-var Ready = Reason{Causes: []Cause{Dependency, Entrance}, Plausible: []Cause{Config, Claim, Account, BrokenNode, Policy, Scaler, Budget}}
+var Ready = Reason{Causes: []Cause{Dependency, Entrance}, Plausible: []Cause{Config, Claim, Account, BrokenNode, Policy, Scaler, Budget, Operator}}
 
 // Of links. Their causes are the changes, other than to what does the harm, that can have made the fault.
 var (
@@ -18,6 +18,7 @@ var (
 	PodSecurityDenies = declare("PodSecurityDenies", Reason{Meaning: "The namespace's Pod Security level refuses the pods.", Causes: []Cause{Security, Volumes, Resolver, NamespaceLabels}})
 	WebhookFails      = declare("WebhookFails", Reason{Meaning: "A fail-closed webhook does not answer."})
 	WebhookDenies     = declare("WebhookDenies", Reason{Meaning: "A webhook refuses the pods.", Causes: []Cause{NewImage, Resources, Security, Volumes, PodLabels, NamespaceLabels}})
+	Forbidden         = declare("Forbidden", Reason{Meaning: "The API server refuses what the pods' service account asks for.", Causes: []Cause{Credentials, Account}})
 	PullRefused       = declare("PullRefused", Reason{Meaning: "A pull secret is absent, or the registry does not take it.", Causes: []Cause{Credentials}})
 	BlocksEviction    = declare("BlocksEviction", Reason{Meaning: "A budget keeps pods on a node that is being drained.", Causes: []Cause{Replicas}})
 )

@@ -4,7 +4,7 @@ package reasons
 var (
 	ofPrograms = []Cause{
 		NewImage, Settings, Probe, Resources, Volumes, Credentials, Security, Resolver, Ports, Template,
-		Config, Claim, Account, BrokenNode, Dependency, Policy,
+		Config, Claim, Account, BrokenNode, Dependency, Policy, Operator,
 	}
 	ofMemory     = []Cause{NewImage, Settings, Config, Admission}
 	ofStarts     = []Cause{NewImage, Settings, Resources, Template, Config}

@@ -1,9 +1,9 @@
 # A callee is scaled away, and its caller exits when it cannot connect.
 symptom: tickets/seats
-cause: Deployment/data/cache
+cause: Deployment/stores/cache
 live: true
 edits:
-- object: Deployment/data/cache
+- object: Deployment/stores/cache
   by: kubectl-edit
   patch: {spec: {replicas: 0}}
 pods:

@@ -7,4 +7,4 @@ edits:
     apiVersion: networking.k8s.io/v1
     kind: NetworkPolicy
     metadata: {name: egress, namespace: tickets}
-    spec: {podSelector: {matchLabels: {app: seats}}, policyTypes: [Egress], egress: [{to: [{namespaceSelector: {matchLabels: {team: data}}}]}]}
+    spec: {podSelector: {matchLabels: {app: seats}}, policyTypes: [Egress], egress: [{to: [{namespaceSelector: {matchLabels: {team: stores}}}]}]}

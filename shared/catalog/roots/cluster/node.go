@@ -13,7 +13,7 @@ import (
 )
 
 // Node declares the root node.
-func Node() *view.Root {
+func Node(details ...view.Detail) *view.Root {
 	type node = snapshot.Node
 	return view.Stored(view.Root{
 		Schema: engine.Schema{
@@ -23,6 +23,7 @@ func Node() *view.Root {
 			Order:    []string{"status"},
 			Examples: []string{`{"from":"node","where":{"status":"Degraded"}}`, `{"from":"node","aggregate":{"op":"count","group_by":["cluster","version"]}}`},
 		},
+		Details:  details,
 		Scope:    auth.OperationsRead,
 		GapKinds: []string{"Node"},
 	}, snapshot.NodeTable, slices.Concat([]view.Field[node]{
@@ -38,7 +39,7 @@ func Node() *view.Root {
 		view.List("pressure", "The troubling conditions that hold, such as `DiskPressure`.", func(n *node) []string { return n.Pressure }),
 		view.List("taints", "Its taints.", func(n *node) []string { return n.Taints }),
 		view.Typed(engine.Version, nodeVersion, "The kubelet's version.", func(n *node) column.Cell { return column.Text(n.Version) }),
-		view.Text("zone", "Its zone.", func(n *node) string { return n.Zone }),
+		view.Text(facet.Zone, "Its zone.", func(n *node) string { return n.Zone }),
 		view.Text("instance_type", "Its machine type.", func(n *node) string { return n.InstanceType }),
 		view.Text("architecture", "Its processor architecture.", func(n *node) string { return n.Architecture }),
 		view.Quantity(engine.CPU, "cpu_allocatable", "What pods may request.", func(n *node) int64 { return n.CPUAllocatable }),

@@ -41,7 +41,7 @@ func otherBroken(v *view.View, known []problem.Broken) []problem.Broken {
 		if !o.Down {
 			o.Reason = f.Text(facet.AtRisk, row)
 		}
-		o.Address = f.Address(row)
+		o.Ref, o.Address = ref, f.Address(row)
 		if o.Address.Root = view.ObjectRoot; o.Address.ID != ref.ID() {
 			o.Kind = ref.GroupKind().String()
 		}

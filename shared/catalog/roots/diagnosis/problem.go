@@ -17,7 +17,10 @@ import (
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/query/engine"
+	"github.com/rollcall/rollcall/shared/storage/column"
 )
+
+var causeOwner, victimOwners = facet.Named("cause_owner"), facet.Named("victim_owners")
 
 // problemRow is one thing that a problem affects. Rows merge as a resource's instances do, so that
 // "prod" and "team a" cannot be met by two different workloads.
@@ -35,7 +38,7 @@ func Problem() *view.Root {
 			Purpose: "What is failing now, worst first, grouped by cause, with evidence, owner and the fetch to make next. Start here.",
 			Merged:  true,
 			Default: []string{
-				"id", "cause", "subject", "since", "reach", "evidence", "next",
+				"id", "cause", "subject", "since", "reach", "evidence", "suspects", "cause_owner", "victim_owners", "next",
 				"cluster", "namespace", "workload", "object", "reason", "ready", "owner", "tier", "stale",
 			},
 			Order:    []string{"priority desc"},
@@ -45,7 +48,8 @@ func Problem() *view.Root {
 			Examples: []string{`{"from":"problem"}`, `{"from":"problem","where":{"environment":"prod","status":"Failing"}}`},
 		},
 		Scope:      auth.OperationsRead,
-		Tables:     []snapshot.Table{snapshot.ObjectTable},
+		Tables:     []snapshot.Table{snapshot.ObjectTable, snapshot.EdgeTable},
+		Bulky:      []string{facet.Suspects.String()},
 		Summarizes: true,
 		Resolve:    resolveProblem,
 		Details:    []view.Detail{{Name: view.SummaryDetail, Doc: "All that it affects, each with its own evidence.", Answer: showProblem}},
@@ -53,12 +57,20 @@ func Problem() *view.Root {
 	}, problemRows,
 		view.Text(facet.ID, "The same for as long as the cause is.", func(r *row) string { return r.ID }).Shared(),
 		view.Text(facet.Cause, "What is wrong, such as `OOMKilled` or `MissingConfigMap`.", func(r *row) string { return r.Cause }).Shared(),
-		view.Text(facet.Subject, "The workload, image, node, object or revision at fault.", func(r *row) string { return r.Subject }).Shared().Synonyms("name"),
+		view.Text(facet.Subject, "The workload, image, node, object, revision, registry, endpoint or zone at fault.", func(r *row) string { return r.Subject }).Shared().Synonyms("name"),
 		view.Enum(facet.Type, "What sort of thing the subject is.", func(r *row) problem.Type { return r.Type }, problem.Types...).Shared(),
 		view.Int(facet.Priority, "Higher is worse: production, then failing, then tier, no ready pod, and reach.", func(r *row) int { return r.Priority }).Shared().Synonyms("rank"),
 		view.Time(facet.Since, "When the first of it began.", func(r *row) time.Time { return r.Since }).Shared().Synonyms("start", "time", "status_since"),
 		view.JSON(facet.Reach, "How many workload instances and clusters it affects.", func(r *row) any { return r.Reach }).Shared(),
 		view.UntrustedText(facet.Evidence, "The cluster's words for the cause, cut short.", func(r *row) string { return r.Evidence }).Shared(),
+		view.PerRow[row](engine.Structure, facet.Suspects, "At most three objects that may be behind it, the likeliest first, each with why.", problemSuspects).Shared(),
+		view.Text(causeOwner, "Who owns the cause, where other failures were folded under it.", func(r *row) string { return r.CauseOwner }).Shared().Optional(),
+		view.Typed(engine.List, victimOwners, "Who owns what was folded under it.", func(r *row) column.Cell {
+			if r.VictimOwners == nil {
+				return column.Null
+			}
+			return column.List(r.VictimOwners...)
+		}).Shared().Optional(),
 		view.JSON(facet.Next, "The arguments of the fetch to make next.", func(r *row) any { return r.Next }).Shared(),
 		view.Enum(facet.Status, "`AtRisk` still serves, but something that it needs is broken.", func(r *row) problem.Status { return r.affected.Status },
 			problem.Failing, problem.AtRisk).Synonyms("severity"),
@@ -104,7 +116,8 @@ func resolveProblem(v *view.View, request query.Fetch) (view.Target, error) {
 }
 
 func showProblem(t view.Target) (any, error) {
-	heading := t.Project(facet.ID, facet.Cause, facet.Subject, facet.Type, facet.Status, facet.Priority, facet.Since, facet.Reach, facet.Evidence, facet.Next)
+	heading := t.Project(facet.ID, facet.Cause, facet.Subject, facet.Type, facet.Status, facet.Priority, facet.Since, facet.Reach, facet.Evidence,
+		facet.Suspects, causeOwner, victimOwners, facet.Next)
 	return t.ReplyMerged(heading, t.Project(facet.Cluster, facet.Namespace, facet.Environment, facet.Workload, facet.Object, facet.Kind, facet.Status, facet.Reason, facet.Ready, facet.Owner, facet.Tier, facet.Stale, facet.Message))
 }
 

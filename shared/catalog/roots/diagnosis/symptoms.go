@@ -14,7 +14,7 @@ import (
 
 // observe gathers all that is wrong in a view, from columns alone.
 func observe(v *view.View) problem.Fleet {
-	v.Preload(nil, view.ResourceRoot, view.ConnectedRoot, view.NodeRoot, view.GitOpsRoot, view.HelmRoot, view.ObjectTable, view.DescriptorTable)
+	v.Preload(nil, view.ResourceRoot, view.ConnectedRoot, view.NodeRoot, view.GitOpsRoot, view.HelmRoot, view.ObjectTable, view.EdgeTable, view.DescriptorTable)
 	degraded := view.IsText(snapshot.Degraded)
 	fleet := problem.Fleet{Objects: slices.Concat(
 		brokenObjects(v.Scan(view.NodeRoot, nil, facet.Status, degraded), problem.Node),
@@ -26,7 +26,10 @@ func observe(v *view.View) problem.Fleet {
 		}), problem.Application),
 	)}
 	fleet.Objects = append(fleet.Objects, otherBroken(v, fleet.Objects)...)
-	used := map[string]bool{}
+	impaired, used := impairedWorkloads(v), map[string]bool{}
+	for at := range impaired {
+		used[at.ref.Name] = true
+	}
 	for _, object := range fleet.Objects {
 		for _, key := range object.Workloads {
 			used[key[strings.LastIndexByte(key, '/')+1:]] = true
@@ -37,6 +40,8 @@ func observe(v *view.View) problem.Fleet {
 		return view.RowsWhere(block, func(row int) bool { return degraded(statuses.At(row)) || used[names.At(row).Text()] })
 	})
 	fleet.Instances = involvedInstances(f)
+	findSuspects(v, &fleet, impaired)
+	fleet.Nodes = func() map[problem.Zone]int { return countNodes(v) }
 	fleet.Runs = func(images []string) map[string]int { return countRunning(v, images) }
 	return fleet
 }
@@ -62,7 +67,7 @@ func brokenObjects(f view.Frame, sort problem.Type) []problem.Broken {
 		}
 		switch sort {
 		case problem.Node:
-			o.Kind = "Node"
+			o.Kind, o.Zone = "Node", f.Text(facet.Zone, row)
 		case problem.Release:
 			o.Kind, o.Reason = "Release", f.Text(facet.Status, row)
 		case problem.Application:
@@ -105,6 +110,15 @@ func involvedInstances(f view.Frame) []problem.Instance {
 		}
 	}
 	return instances
+}
+
+func countNodes(v *view.View) map[problem.Zone]int {
+	f, counts := v.Frame(view.NodeRoot), map[problem.Zone]int{}
+	clusters, zones := f.Column(facet.Cluster), f.Column(facet.Zone)
+	for row := range f.Len() {
+		counts[problem.Zone{Cluster: clusters.At(row).Text(), Name: zones.At(row).Text()}]++
+	}
+	return counts
 }
 
 // countRunning counts the visible instances that have each image.

@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rollcall/rollcall/shared/analysis/graph"
 	"github.com/rollcall/rollcall/shared/analysis/ownership"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/catalog/present"
 	"github.com/rollcall/rollcall/shared/catalog/roots/diagnosis/bundle"
 	"github.com/rollcall/rollcall/shared/catalog/roots/service/doc"
+	"github.com/rollcall/rollcall/shared/catalog/roots/topology"
 	"github.com/rollcall/rollcall/shared/catalog/roots/workload"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/backstage"
@@ -123,6 +125,7 @@ type entityBundle struct {
 	dependencies, dependents, contents []neighbour
 	section                            *doc.SectionPointer
 	trouble                            *bundle.ShortHealth
+	suspects                           []graph.Suspect
 	score                              *scoreSummary
 	coverage                           *query.Coverage
 }
@@ -131,7 +134,7 @@ func showEntityHealth(t view.Target) (any, error) {
 	s := subjectOf(t)
 	b := entityBundle{
 		subject: s, facts: s.facts(), state: stateOf(s.resources, s.instances), score: scoreOf(t.View, s.entity), coverage: t.Coverage(),
-		dependencies: s.neighbours(s.Dependencies()), dependents: s.neighbours(s.Dependents()), contents: s.neighbours(s.Contents()),
+		suspects: []graph.Suspect{}, dependencies: s.neighbours(s.Dependencies()), dependents: s.neighbours(s.Dependents()), contents: s.neighbours(s.Contents()),
 	}
 	var reasons []string
 	for _, row := range s.instances {
@@ -144,6 +147,7 @@ func showEntityHealth(t view.Target) (any, error) {
 	}
 	if len(s.instances) > 0 {
 		b.trouble = bundle.Short(s.resources, s.instances[0])
+		b.suspects = topology.SuspectsOf(s.resources, bundle.ByConcern(s.resources, s.instances)[0])
 	}
 	var data json.RawMessage
 	for most := entityHealthItems; most >= 0; most-- {
@@ -159,6 +163,7 @@ func (b entityBundle) write(most int) query.Object {
 	t := b.target
 	reply := t.Project(facet.ID, facet.Name, facet.Kind, facet.Type, facet.Lifecycle, facet.Inferred, facet.System, facet.Repository, facet.Status).Object(t.Rows[0], most)
 	reply.Set("summary", b.sentence())
+	reply.Set("suspects", present.First(b.suspects, most, new(int)))
 	if t.Pod != nil {
 		reply.Set("pod", t.Pod)
 	}
@@ -245,6 +250,9 @@ func (b entityBundle) sentence() string {
 		parts = append(parts, fmt.Sprintf("%s has %d failing of %s", name, len(failingAmong(b.contents)), present.Plural(len(b.contents), "part")))
 	default:
 		parts = append(parts, name+" has no known workload, so its state is unknown")
+	}
+	if graph.HasLikely(b.suspects) {
+		parts = append(parts, b.suspects[0].String())
 	}
 	if slices.ContainsFunc(b.instances, b.isAnothers) {
 		parts = append(parts, "some instances have another owner")

@@ -14,6 +14,7 @@ import (
 	"github.com/rollcall/rollcall/policies"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/roots/topology"
 	"github.com/rollcall/rollcall/shared/catalog/roots/workload"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -71,7 +72,7 @@ var ruleSchema = sync.OnceValue(func() *engine.Schema {
 			schema.Facets = append(schema.Facets, field)
 		}
 	}
-	for _, field := range workload.Resource().Facets {
+	for _, field := range workload.Resource(topology.CallFields()).Facets {
 		if slices.ContainsFunc(workload.PracticeFields(), func(f view.Field[snapshot.Workload]) bool { return f.Name == field.Name }) {
 			field.Hidden = false
 		}

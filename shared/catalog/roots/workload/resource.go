@@ -19,8 +19,8 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/column"
 )
 
-// Resource declares the root resource. Its details are given, since some are made from other roots too.
-func Resource(details ...view.Detail) *view.Root {
+// Resource declares the root resource. Its details and some facets are given, since they are made from other roots too.
+func Resource(linked []view.Field[snapshot.Workload], details ...view.Detail) *view.Root {
 	return view.Stored(view.Root{
 		Schema: engine.Schema{
 			Name:    view.ResourceRoot,
@@ -48,7 +48,7 @@ func Resource(details ...view.Detail) *view.Root {
 		QueryHints: usageHints,
 		Extend:     expandWorkloads,
 	}, snapshot.WorkloadTable, slices.Concat(
-		identityFields(), view.PlaceFields[snapshot.Workload](), healthFields(), templateFields(), networkFields(), deliveryFields(),
+		identityFields(), view.PlaceFields[snapshot.Workload](), healthFields(), templateFields(), networkFields(), linked, deliveryFields(),
 		ownershipFields(),
 		driftFields(), sizingFields(), planningFields(), symptomFields(), PracticeFields(),
 	)...)

@@ -4,9 +4,11 @@ package bundle
 import (
 	"slices"
 
+	"github.com/rollcall/rollcall/shared/analysis/graph"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/catalog/present"
 	"github.com/rollcall/rollcall/shared/catalog/roots/service/doc"
+	"github.com/rollcall/rollcall/shared/catalog/roots/topology"
 	"github.com/rollcall/rollcall/shared/catalog/roots/workload"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -51,6 +53,7 @@ type bundle struct {
 	ordered  []uint32
 	coverage *query.Coverage
 
+	suspects  []graph.Suspect
 	states    stateGroups
 	ownership func(withSection bool) query.Object
 	issues    []issueView
@@ -85,16 +88,24 @@ func showHealth(t view.Target) (any, error) {
 // gatherHealth makes three rounds of requests: records, then the indexes of the examined clusters, then of all.
 func gatherHealth(t view.Target) *bundle {
 	ordered, plan := workload.ByConcern(t), workload.CompareInstances(t)
+	if t.Pod == nil {
+		ordered = ByConcern(t.Frame, ordered)
+	}
 	troubled := inTrouble(t, ordered)
 	rows := troubled[:min(len(troubled), maxExamined)]
-	read := workload.RecordReader(t, plan.Needed())
+	needed := plan.Needed()
+	peer, hasPeer := wellPeer(t, rows[0])
+	if hasPeer {
+		needed = append(needed, peer)
+	}
+	read := workload.RecordReader(t, needed)
 	b := &bundle{Target: t, coverage: t.Coverage(), states: groupByState(t, ordered), ordered: ordered, unexamined: len(troubled) > len(rows)}
 	var clusters []string
 	for i, w := range read(rows...) {
 		b.examined = append(b.examined, examined{w, rows[i], t.Text(facet.Cluster, rows[i]), workload.PlaceOf(t, rows[i])})
 		clusters = append(clusters, b.examined[i].cluster)
 	}
-	t.View.Preload(clusters, view.EventRoot, view.ChangeRoot, view.UsageTable, view.GitOpsRoot, view.DescriptorTable)
+	t.View.Preload(clusters, view.EventRoot, view.ChangeRoot, view.UsageTable, view.GitOpsRoot, view.DescriptorTable, view.ObjectTable, view.EdgeTable)
 	focus := b.examined[0]
 	if focus.Helm != nil {
 		t.View.Preload(t.ClustersOf(t.Rows), view.GitOpsRoot, view.HelmRoot)
@@ -103,6 +114,12 @@ func gatherHealth(t view.Target) *bundle {
 	b.firing = b.findAlerts()
 	b.gitops, b.helm = b.findGitOps(), b.findHelm()
 	b.sizing, b.drift, b.logs = workload.SizingOf(t.Frame, focus.row, focus.Workload), plan.Explain(read), workload.PointToLogs(t, focus.row, focus.Workload)
+
+	var unlike []graph.Difference
+	if hasPeer {
+		unlike = differences(t, focus.row, peer, read)
+	}
+	b.suspects = topology.SuspectsOf(t.Frame, focus.row, unlike...)
 
 	var reasons []string
 	for _, e := range b.examined {

@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -120,13 +121,17 @@ type eventView struct {
 	Message string    `json:"message"`
 }
 
-// findEvents gives warnings alone, the newest first.
+// tellsOfTrouble matches the Normal events that explain a failure, such as a preemption or a scale-up that was not made.
+var tellsOfTrouble = regexp.MustCompile(`(?i)fail|error|unable|cannot|n't|evict|preempt|wait|not ?(ready|trigger)|insufficient|exceed|denied|no persistent`)
+
+// findEvents gives warnings, the newest first, and then the other events that explain an instance's trouble.
 func (b *bundle) findEvents() []eventView {
 	lists := make([][]eventView, len(b.examined))
 	for i, e := range b.examined {
 		f := b.View.Lookup(view.EventRoot, []string{e.cluster}, facet.WorkloadKeys, e.Key())
 		for _, row := range slices.SortedFunc(slices.Values(f.All()), func(x, y uint32) int { return workload.WarningsFirst(f, x, y) }) {
-			if f.Text(facet.Type, row) == "Warning" {
+			explains := e.Status != snapshot.Healthy && tellsOfTrouble.MatchString(f.Text(facet.Reason, row)+" "+f.Text(facet.Message, row))
+			if f.Text(facet.Type, row) == "Warning" || explains {
 				lists[i] = append(lists[i], eventView{
 					b.label(e), f.Text(facet.Reason, row), int(f.At(facet.Count, row).Number()), f.At(facet.Time, row).Time(), f.Text(facet.Message, row),
 				})
@@ -220,6 +225,8 @@ func (b *bundle) findRisks() []riskView {
 type delivery struct {
 	focus  *query.Object
 	others []query.Object
+	// stuck has the places where it is a problem.
+	stuck []string
 }
 
 func (b *bundle) findGitOps() delivery {
@@ -230,6 +237,7 @@ func (b *bundle) findGitOps() delivery {
 	focus := b.examined[0]
 	apps, deployer := workload.DeployersOf(b.Frame, []uint32{focus.row}, true)
 	if app := deployer(focus.row); app != view.NoRow {
+		d.note(apps, app, focus.place)
 		d.focus = new(apps.Project(facet.Name, facet.Tool, facet.ManagedFrom, facet.SyncStatus, facet.HealthStatus, facet.AutoSync,
 			facet.Revision, facet.DeployedRevision, facet.Suspended, facet.Stuck, facet.Reason).Object(app, 1))
 	} else if m := focus.Manager; m != nil && !m.Weak {
@@ -248,9 +256,16 @@ func (b *bundle) findGitOps() delivery {
 			other := apps.Project(facet.SyncStatus, facet.Stuck, facet.Reason).Object(app, 1)
 			other.Set("in", workload.PlaceOf(b.Target, row))
 			d.others = append(d.others, other)
+			d.note(apps, app, workload.PlaceOf(b.Target, row))
 		}
 	}
 	return d
+}
+
+func (d *delivery) note(f view.Frame, row uint32, place string) {
+	if f.At(facet.Stuck, row) == column.True {
+		d.stuck = append(d.stuck, place)
+	}
 }
 
 func (b *bundle) findHelm() delivery {
@@ -267,7 +282,11 @@ func (b *bundle) findHelm() delivery {
 		}
 	}
 	for i, row := range b.ordered {
-		switch release, found := releaseOf[keyOf(row)]; {
+		release, found := releaseOf[keyOf(row)]
+		if found {
+			d.note(releases, release, workload.PlaceOf(b.Target, row))
+		}
+		switch {
 		case i == 0 && found:
 			d.focus = new(releases.Project(facet.Name, facet.ChartName, facet.ChartVersion, facet.Revision, facet.Status, facet.DeployedChartVersion).Object(release, 1))
 		case i == 0:

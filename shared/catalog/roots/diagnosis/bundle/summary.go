@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rollcall/rollcall/shared/analysis/graph"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/catalog/present"
 	"github.com/rollcall/rollcall/shared/model/backstage"
@@ -23,12 +24,16 @@ func (b *bundle) sentence(names int) string {
 		}
 	}
 	parts[0] = b.examined[0].Service + " is " + parts[0]
-	if at := slices.IndexFunc(b.changes, func(c changeView) bool { return c.suspect }); at >= 0 {
-		parts = append(parts, b.suspectsInWords(b.changes[at]))
+	// A change of its own is no news beside a likely cause, and would point away from one that lies elsewhere.
+	if graph.HasLikely(b.suspects) && names > 1 {
+		parts = append(parts, b.suspects[0].String())
+	} else if at := slices.IndexFunc(b.changes, func(c changeView) bool { return c.suspect }); at >= 0 {
+		parts = append(parts, b.changesInWords(b.changes[at]))
 	}
 	if alerts := b.firing.inWords(); alerts != "" {
 		parts = append(parts, alerts)
 	}
+	parts = append(parts, b.deliveryInWords()...)
 	if len(b.risks) > 0 {
 		risk := b.risks[0]
 		parts = append(parts, fmt.Sprintf("%s %s is broken (%s) in %s", risk.Kind, query.Clip(risk.Name), risk.Reason, backstage.Some(risk.In, 1)))
@@ -70,8 +75,19 @@ func (b *bundle) stateInWords(status snapshot.Status, rows []uint32, names int) 
 	return words + " (" + why + ")"
 }
 
-// suspectsInWords names what changed at the same moment as the nearest change.
-func (b *bundle) suspectsInWords(nearest changeView) string {
+// deliveryInWords tells of a release or a sync that problem lists, so that the two never disagree.
+func (b *bundle) deliveryInWords() (parts []string) {
+	if len(b.helm.stuck) > 0 {
+		parts = append(parts, "its Helm release has failed or is stuck in "+backstage.Some(b.helm.stuck, 1))
+	}
+	if len(b.gitops.stuck) > 0 {
+		parts = append(parts, "its sync has failed or is stuck in "+backstage.Some(b.gitops.stuck, 1))
+	}
+	return parts
+}
+
+// changesInWords names what changed at the same moment as the nearest change.
+func (b *bundle) changesInWords(nearest changeView) string {
 	var fields []string
 	for _, change := range b.changes {
 		if change.In == nearest.In && change.Time.Equal(nearest.Time) && !slices.Contains(fields, change.Field) {

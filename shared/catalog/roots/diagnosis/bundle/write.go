@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rollcall/rollcall/shared/analysis/graph"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/catalog/present"
 	"github.com/rollcall/rollcall/shared/catalog/roots/workload"
@@ -19,7 +20,7 @@ import (
 // limits is how many items each list of a bundle may hold.
 type limits struct {
 	names, deviating, issues, events, changes, risks, others int
-	drift, between, containers, links                        int
+	drift, between, containers, links, suspects              int
 	messageBytes, coverageBytes                              int
 	runbook                                                  bool
 }
@@ -27,7 +28,7 @@ type limits struct {
 // limitSteps run from the most generous to the barest. Each gives up the least useful of what is left.
 func limitSteps() []limits {
 	all := []limits{{
-		names: 10, deviating: 10, issues: 5, events: 5, changes: 5, risks: 5, others: 3,
+		suspects: graph.MaxSuspects, names: 10, deviating: 10, issues: 5, events: 5, changes: 5, risks: 5, others: 3,
 		drift: 6, between: 3, containers: 3, links: 3, messageBytes: 300, coverageBytes: 1200, runbook: true,
 	}}
 	for _, shrink := range []func(*limits){
@@ -40,7 +41,7 @@ func limitSteps() []limits {
 		func(r *limits) { r.issues, r.changes, r.drift, r.risks, r.names, r.others = 2, 2, 1, 2, 2, 0 },
 		func(r *limits) { r.issues, r.events, r.changes, r.risks, r.deviating, r.names = 1, 1, 1, 1, 2, 1 },
 		func(r *limits) { r.drift, r.deviating, r.coverageBytes, r.runbook = 0, 1, 0, false },
-		func(r *limits) { r.links = 0 },
+		func(r *limits) { r.links, r.suspects = 0, 1 },
 		func(r *limits) { r.events, r.changes, r.risks, r.deviating = 0, 0, 0, 0 },
 		func(r *limits) { *r = limits{} },
 	} {
@@ -64,6 +65,7 @@ func (b *bundle) write(r limits) query.Object {
 	d, focus := &draft{bundle: b, limits: r}, b.examined[0]
 	d.reply = b.Project(facet.ID, facet.Status).Object(b.Rows[0], 1)
 	d.reply.Set("summary", b.sentence(min(max(r.names, 1), 3)))
+	d.writeSuspects()
 	identity := b.ownership(r.runbook)
 	identity.Set("name", focus.Service)
 	identity.Set("kind", focus.Kind)

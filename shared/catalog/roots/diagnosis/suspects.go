@@ -1,0 +1,84 @@
+package diagnosis
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/rollcall/rollcall/shared/analysis/graph"
+	"github.com/rollcall/rollcall/shared/analysis/problem"
+	"github.com/rollcall/rollcall/shared/catalog/roots/topology"
+	"github.com/rollcall/rollcall/shared/catalog/view"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/storage/column"
+)
+
+type objectIn struct {
+	cluster string
+	ref     snapshot.Ref
+}
+
+// impairedWorkloads are those behind or before a link with a fault, whose pods may all be ready.
+func impairedWorkloads(v *view.View) map[objectIn]bool {
+	impaired := map[objectIn]bool{}
+	for _, cluster := range topology.WithFaults(v) {
+		for _, ref := range topology.Of(v, cluster).Impaired() {
+			impaired[objectIn{cluster, ref}] = true
+		}
+	}
+	return impaired
+}
+
+// findSuspects gives all that is in trouble its reference and its likely cause, one cluster at a time.
+func findSuspects(v *view.View, fleet *problem.Fleet, impaired map[objectIn]bool) {
+	type subject struct {
+		*problem.Sighting
+		troubled bool
+	}
+	byCluster := map[string][]subject{}
+	for i := range fleet.Instances {
+		instance := &fleet.Instances[i]
+		byCluster[instance.Cluster] = append(byCluster[instance.Cluster], subject{&instance.Sighting, instance.Failing})
+	}
+	for i := range fleet.Objects {
+		// A hub's application may deploy to a cluster that is not known.
+		if o := &fleet.Objects[i]; o.Type != problem.Release && o.Cluster != "" {
+			byCluster[o.Cluster] = append(byCluster[o.Cluster], subject{&o.Sighting, true})
+		}
+	}
+	if len(byCluster) == 0 {
+		return
+	}
+	topology.Preload(v, slices.Collect(maps.Keys(byCluster)))
+	for name, subjects := range byCluster {
+		cluster := topology.Of(v, name)
+		for _, s := range subjects {
+			if s.Ref == (snapshot.Ref{}) {
+				s.Ref = cluster.Resolve(s.Namespace, s.Kind, s.Name)
+			}
+			if !s.troubled && !impaired[objectIn{name, s.Ref}] {
+				continue
+			}
+			if suspects := cluster.Suspects(s.Ref); graph.HasLikely(suspects) {
+				s.Suspect = &problem.Suspect{Suspect: suspects[0]}
+				if object := cluster.Object(suspects[0].Ref()); object != nil {
+					s.Suspect.Team = object.Team
+				}
+			}
+		}
+	}
+}
+
+// problemSuspects are worked out only for the problems that are shown, and with the caller's own rights.
+func problemSuspects(f view.Frame) func(uint32) column.Cell {
+	rows, v := view.Items[problemRow](f), f.View.AsCaller()
+	return func(row uint32) column.Cell {
+		return view.Memo(v, "suspects of problem "+rows[row].ID, func() column.Cell {
+			suspects := []graph.Suspect{}
+			if focus := rows[row].Focus; focus.Ref != (snapshot.Ref{}) {
+				suspects = topology.Of(v, focus.Cluster).Suspects(focus.Ref)
+			}
+			return column.Text(string(query.Marshal(suspects)))
+		})
+	}
+}

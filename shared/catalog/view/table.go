@@ -1,0 +1,95 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/column"
+	"github.com/rollcall/rollcall/shared/storage/ledger"
+)
+
+// Table is what one cluster reports of a stored root, for a walk that makes many small lookups in it.
+// It lasts for one call.
+type Table struct {
+	// Index has the columns. Only the rows that Find gives may be read from them.
+	Index
+	root    *Root
+	seesAll bool
+	chains  map[facet.Handle]*chains
+}
+
+// chains link the rows that have one value. Each entry is a row plus one, and zero ends a chain.
+type chains struct{ first, next []uint32 }
+
+// Table reads one cluster's index of a stored root. It has no rows if the caller may see none.
+func (v *View) Table(root, cluster string) *Table {
+	t := &Table{root: v.Root(root), chains: map[facet.Handle]*chains{}}
+	source := v.clusterSource(cluster)
+	if source == nil || !v.May(root) || source.Count(t.root.table) == 0 {
+		return t
+	}
+	if sources := []*ledger.Source{source}; v.load(sources, t.root.table) {
+		t.Index, t.seesAll = Index{v, t.root.table, source, func() []*ledger.Source { return sources }}, v.SeesAll(root)
+	}
+	return t
+}
+
+// Cluster describes a cluster by its name. It is for one whose rows the caller has been shown.
+func (v *View) Cluster(name string) Source { return v.describe(v.clusterSource(name)) }
+
+func (v *View) clusterSource(name string) *ledger.Source {
+	positions := Memo(v, "cluster positions", func() map[string]int {
+		positions := make(map[string]int, len(v.fleet.Sources))
+		for i, source := range v.fleet.Sources {
+			if source.Kind == snapshot.ClusterSource {
+				positions[source.Name] = i
+			}
+		}
+		return positions
+	})
+	if i, exists := positions[name]; exists {
+		return v.fleet.Sources[i]
+	}
+	return nil
+}
+
+// Find lists, in order, the visible rows whose text facet has a value and that keep, if it is given, accepts.
+func (t *Table) Find(field facet.Handle, value string, keep func(row int) bool) []uint32 {
+	if t.source == nil {
+		return nil
+	}
+	values := t.Column(field)
+	code, found := slices.BinarySearch(values.Dict, column.Text(value))
+	if !found {
+		return nil
+	}
+	c := t.chains[field]
+	if c == nil {
+		c = &chains{make([]uint32, len(values.Dict)), make([]uint32, len(values.Codes))}
+		for row, code := range slices.Backward(values.Codes) {
+			c.next[row], c.first[code] = c.first[code], uint32(row+1)
+		}
+		t.chains[field] = c
+	}
+	var rows []uint32
+	for at := c.first[code]; at != 0; at = c.next[at-1] {
+		if keep == nil || keep(int(at-1)) {
+			rows = append(rows, at-1)
+		}
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	return t.visible(t.root, t.seesAll, nil, rows)
+}
+
+// Place is where a row belongs.
+func (t *Table) Place(row uint32) snapshot.Place {
+	return t.locate(t.column(placeColumn).At(int(row))).Place
+}
+
+// Sees reports whether the caller may see an object that a row names.
+func (t *Table) Sees(row uint32, object snapshot.Ref) bool {
+	return t.seesAll || t.seesOrigin(t.locateObject(t.locate(t.column(placeColumn).At(int(row))), object))
+}
