@@ -45,6 +45,7 @@ func TestTheCollectorFindsTheStoryAndNothingElse(t *testing.T) {
 		"prod-eu CronJob/invoices Degraded BackoffLimitExceeded",
 		"prod-eu Deployment/checkout Degraded OOMKilled",
 		"prod-eu PodDisruptionBudget/checkout Progressing PodsUnhealthy",
+		"prod-eu Service/cart Degraded TargetPortMissing",
 		"prod-us Deployment/search Degraded ImagePullBackOff",
 		"prod-us DaemonSet/log-agent Degraded NodeNotReady",
 		"prod-us HorizontalPodAutoscaler/storefront Degraded AtMaxReplicas",

@@ -104,8 +104,8 @@ func soundCluster(t *testing.T) map[string]*unstructured.Unstructured {
 }
 
 type bundle struct {
-	Status, Summary string
-	Suspects        []graph.Suspect
+	Status, Summary, Subject string
+	Suspects                 []graph.Suspect
 }
 
 func ask[T any](t *testing.T, args ...string) T {
@@ -132,6 +132,11 @@ func TestTheCauseIsTheFirstSuspect(t *testing.T) {
 			before, after := i.play(t)
 			if b := i.bundle(t, "--dump", before, "--dump", after); b.first() != i.Cause {
 				t.Errorf("with history it is %s, not %s: %+v", b.first(), i.Cause, b)
+			}
+			// A fault whose only sign is a change, with no link known to be broken, is no problem.
+			problems := ask[struct{ Rows []bundle }](t, "query", "problem", "--dump", before, "--dump", after).Rows
+			if len(problems) > 1 || len(problems) == 1 && problems[0].first() != i.Cause || len(problems) == 0 && i.Pods != nil {
+				t.Errorf("want one problem that suspects %s: %+v", i.Cause, problems)
 			}
 			if b := i.bundle(t, "--dump", after); b.first() != i.Cause && !i.NeedsHistory {
 				t.Errorf("from one dump it is %s, not %s: %+v", b.first(), i.Cause, b)

@@ -72,6 +72,10 @@ func weigh(c Cluster, n *node, differences []Difference) evidence {
 	for i := range differences {
 		best = n.weighDifference(&differences[i], best)
 	}
+	// A failing workload with no fault on the way to it has other pods that serve, as in a rollout that is stuck.
+	if n.link.Type == snapshot.Selects && !n.link.backward && !n.link.removed() && n.link.Fault == nil && n.trouble() != nil && !n.named && !n.parent.named {
+		best.score, best.likely = best.score*unproven, false
+	}
 	return best
 }
 
@@ -106,8 +110,6 @@ func (n *node) state(c Cluster) evidence {
 			weight = selfEvident
 		case fault != nil:
 			weight, e.state = faulted, e.state+", and "+fault.Detail
-		case n.link.Type == snapshot.Selects && !n.link.backward:
-			shown = false // its other pods still serve
 		}
 		// Trouble that was there long before the subject's is seldom its cause.
 		if began := cmp.Or(n.parent.onset(), c.Now()); n.parent != nil && !e.time.IsZero() && began.Sub(e.time) > longAgo {

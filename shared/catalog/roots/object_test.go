@@ -11,9 +11,8 @@ import (
 
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/catalog/catalogtest"
-	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/catalog/roots"
-	"github.com/rollcall/rollcall/shared/catalog/roots/cluster"
+	"github.com/rollcall/rollcall/shared/catalog/roots/topology"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/storage/store"
@@ -109,7 +108,7 @@ func TestAnEdgeIsVisibleOnlyIfBothEndsAre(t *testing.T) {
 			t.Fatal(err)
 		}
 		var got []string
-		for _, edge := range cluster.EdgesIn(v.Lookup(view.EdgeTable, []string{"eu"}, facet.From, from.Key())) {
+		for _, edge := range topology.Of(v, "eu").From(from, snapshot.Uses) {
 			words := edge.To.Name
 			for _, by := range cmp.Or(edge.Fault, &snapshot.Fault{}).By {
 				words += " by " + by.Name
