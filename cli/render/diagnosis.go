@@ -24,8 +24,8 @@ func (p *Page) Why(raw json.RawMessage) error {
 	short := value{shape: objectShape, parts: slices.Concat(reply.only("summary", suspectsKey), reply.get("identity").only("owner", "runbook"))}
 	unwell := reply.get("clusters").get("deviating")
 	unwell.key = "instances"
-	for _, evidence := range append([]value{unwell}, reply.only("container_issues", "connected_risk", "alerts", "events", "changes", "logs")...) {
-		if evidence.holdsRows() || evidence.get(itemsKey).holdsRows() || evidence.has("command") {
+	for _, evidence := range append([]value{unwell}, reply.only("suspect_evidence", "container_issues", "connected_risk", "alerts", "events", "changes", "logs")...) {
+		if evidence.holdsRows() || evidence.get(itemsKey).holdsRows() || evidence.has("command") || evidence.has("message") {
 			short.parts = append(short.parts, evidence)
 		}
 	}
