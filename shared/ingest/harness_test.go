@@ -102,12 +102,22 @@ func readTable[R snapshot.Record](ctx context.Context, reader *ledger.Reader, st
 	if err != nil || len(fleet.Sources) == 0 {
 		return nil, err
 	}
-	if err := fleet.Load(ctx, fleet.Sources, table); err != nil {
+	segments, err := fleet.Segments(ctx, fleet.Sources[:1], table, time.Time{})
+	if err != nil {
+		return nil, err
+	}
+	sources := fleet.Sources[:1:1]
+	for _, segment := range segments[0] {
+		sources = append(sources, fleet.Segment(sources[0], segment))
+	}
+	if err := fleet.Load(ctx, sources, table); err != nil {
 		return nil, err
 	}
 	var refs []ledger.Ref
-	for row := range fleet.Sources[0].Count(table) {
-		refs = append(refs, ledger.Ref{Source: fleet.Sources[0], Table: table, Row: row})
+	for _, source := range sources {
+		for row := range source.Count(table) {
+			refs = append(refs, ledger.Ref{Source: source, Table: table, Row: row})
+		}
 	}
 	data, err := fleet.Records(ctx, refs)
 	records := make([]R, len(data))

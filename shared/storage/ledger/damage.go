@@ -90,32 +90,40 @@ func (d *Draft) Repair(ctx context.Context) (lost bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	for _, table := range snapshot.Tables {
-		segments := d.fleet.segmentSources(d.Current, d.manifest.since(table, time.Time{}))
-		// Most have no damage, and are read in a few rounds.
-		if !isLost(d.fleet.readAll(ctx, segments, table)) {
-			continue
-		}
-		d.manifest.Segments = slices.DeleteFunc(d.manifest.Segments, func(s Segment) bool {
-			if s.Table != table || !isLost(d.fleet.readAll(ctx, []*Source{d.fleet.Segment(d.Current, s)}, table)) {
-				return false
+	// Months of segments would not fit in memory together.
+	const segmentsAtOnce = 32
+	var intact []Segment
+	for batch := range slices.Chunk(d.manifest.Segments, segmentsAtOnce) {
+		hasDamage := err == nil && isLost(d.readSegments(ctx, batch...))
+		for _, segment := range batch {
+			if hasDamage && isLost(d.readSegments(ctx, segment)) {
+				d.historyLostUntil = latest(d.historyLostUntil, time.Unix(segment.Newest+1, 0))
+			} else {
+				intact = append(intact, segment)
 			}
-			d.historyLostUntil = latest(d.historyLostUntil, time.Unix(s.Newest+1, 0))
-			return true
-		})
+		}
 	}
+	d.manifest.Segments = intact
 	return d.repairing, err
 }
 
-func (f *Fleet) readAll(ctx context.Context, sources []*Source, table snapshot.Table) error {
-	if err := f.Load(ctx, sources, table); err != nil {
+// readSegments keeps nothing of what it reads.
+func (d *Draft) readSegments(ctx context.Context, segments ...Segment) error {
+	f := &Fleet{cache: newCache(0), store: d.fleet.store, tenant: d.fleet.tenant}
+	return f.readAll(ctx, f.segmentSources(d.Current, segments), snapshot.Tables...)
+}
+
+func (f *Fleet) readAll(ctx context.Context, sources []*Source, tables ...snapshot.Table) error {
+	if err := f.Load(ctx, sources, tables...); err != nil {
 		return err
 	}
 	var ids []partID
 	for _, s := range sources {
-		if block := s.Block(table); block != nil {
-			for _, ref := range block.Column(partColumn).Dict[1:] {
-				ids = append(ids, partID{s, partRef(ref.Text())})
+		for _, table := range tables {
+			if block := s.Block(table); block != nil {
+				for _, ref := range block.Column(partColumn).Dict[1:] {
+					ids = append(ids, partID{s, partRef(ref.Text())})
+				}
 			}
 		}
 	}
