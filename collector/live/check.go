@@ -157,6 +157,8 @@ func (s *session) checkMetrics(ctx context.Context) Finding {
 		err = s.mayList(ctx, path)
 	}
 	switch {
+	case err == nil && s.nodeMetricsForbidden(ctx):
+		return Finding{Subject: "usage", OK: true, Detail: "metrics.k8s.io answers for pods alone", Fix: "Grant list on nodes.metrics.k8s.io to get the nodes' usage."}
 	case err == nil:
 		return Finding{Subject: "usage", OK: true, Detail: "metrics.k8s.io answers"}
 	case errors.Is(err, errNotServed):
@@ -166,4 +168,9 @@ func (s *session) checkMetrics(ctx context.Context) Finding {
 	default:
 		return Finding{Subject: "usage", Detail: diagnose(err).cause, Fix: "Check that metrics-server is running."}
 	}
+}
+
+func (s *session) nodeMetricsForbidden(ctx context.Context) bool {
+	path, err := s.discovery.collection(ctx, kinds.Of(kinds.NodeMetrics), "")
+	return err == nil && statusOf(s.mayList(ctx, path)) == http.StatusForbidden
 }
