@@ -197,7 +197,11 @@ func addRandomObjects(r *rand.Rand, s *snapshot.Snapshot) {
 	}
 	linked := map[string]bool{}
 	for _, o := range objects {
-		edge := snapshot.Edge{Place: o.Place, Type: pick(r, snapshot.Uses, snapshot.Owns), From: o.Ref(), To: pick(r, objects...).Ref()}
+		edgeType := pick(r, snapshot.Uses, snapshot.Owns, snapshot.Calls, snapshot.Calls, snapshot.Selects, snapshot.Routes, snapshot.Governs)
+		edge := snapshot.Edge{Place: o.Place, Type: edgeType, From: o.Ref(), To: pick(r, objects...).Ref()}
+		if r.IntN(3) == 0 {
+			edge.Fault = &snapshot.Fault{Reason: "PolicyDenies", Detail: "it is denied", By: []snapshot.Ref{pick(r, objects...).Ref(), pick(r, objects...).Ref()}}
+		}
 		if !linked[edge.Key()] && edge.From != edge.To {
 			linked[edge.Key()], s.Edges = true, append(s.Edges, edge)
 		}

@@ -178,6 +178,15 @@ func (x restriction) share(t *testing.T, fleet []*snapshot.Snapshot) (kept []*sn
 			}
 			table.Set(left)
 		}
+		for i, edge := range s.Edges {
+			if edge.Fault != nil {
+				fault := *edge.Fault
+				fault.By = slices.DeleteFunc(slices.Clone(fault.By), func(by snapshot.Ref) bool { return !o.seesObject(whole, by) })
+				if s.Edges[i].Fault = &fault; len(fault.By) == 0 {
+					s.Edges[i].Fault = nil
+				}
+			}
+		}
 		for i, manifest := range s.Manifests {
 			var listed applicationManifest
 			if err := json.Unmarshal(manifest.Object, &listed); err != nil {
@@ -245,7 +254,7 @@ func everyQuestion(r *rand.Rand, fleet []*snapshot.Snapshot) (questions []func(*
 					continue
 				}
 				for _, detail := range root.Details {
-					for _, id := range []string{w.Service, strings.ToLower(w.Kind) + "/" + w.Service, w.Service + "x"} {
+					for _, id := range []string{w.Service, strings.ToLower(w.Kind) + "/" + w.Service, w.Service + "x", w.Service + ".example.com"} {
 						questions = append(questions, func(f *catalogtest.Fleet) string {
 							return root.Name + " " + id + " " + detail.Name + " " + f.Get(root.Name, id, detail.Name)
 						})
