@@ -61,7 +61,7 @@ func Load(folder string) (*Set, error) {
 	s := &Set{rules: maps.Clone(Builtin().rules), kinds: maps.Clone(Builtin().kinds)}
 	added, err := s.readFolder(os.DirFS(folder))
 	if err != nil {
-		return nil, fmt.Errorf("reading the health rules in %s: %w", folder, err)
+		return nil, fmt.Errorf("reading the health rules in %s: %w", folder, cmp.Or(errors.Unwrap(err), err))
 	}
 	for _, r := range added {
 		if err := r.compile(); err != nil {
