@@ -10,11 +10,6 @@ import (
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
-// recordChanges completes the objects' records from the journal, and returns all changes.
-func (s *survey) recordChanges(objects []snapshot.Object) []snapshot.Change {
-	return byKey(s.options.Journal.Record(journal.Survey{Cluster: s, Static: s.options.Static, Capped: s.capped, Identify: s.identifyGone}, objects, s.changes))
-}
-
 // identifyGone is for an object that came and went between two snapshots.
 func (s *survey) identifyGone(ref snapshot.Ref, labels map[string]string) (snapshot.Place, string) {
 	gone := &object.Plain{Meta: object.Meta{Group: ref.Group, Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name, Labels: publish(labels)}}

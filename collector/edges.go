@@ -86,7 +86,7 @@ func (s *survey) EdgesTo(ref snapshot.Ref) []*snapshot.Edge { return s.to[ref] }
 
 // Users implements kinds.Cluster. It goes back along uses edges, and on along those that lead toward pods.
 func (s *survey) Users(ref snapshot.Ref) []*workload {
-	if users, found := s.users[ref]; found {
+	if users, found := s.users[ref]; found || len(s.to[ref])+len(s.from[ref]) == 0 {
 		return users
 	}
 	s.users[ref] = nil // edges may run in a circle

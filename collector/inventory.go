@@ -43,6 +43,8 @@ type Options struct {
 	Rules *rules.Set
 	// Alerts, if set, has the alerts that are firing. Whoever feeds the inventory keeps it current.
 	Alerts *alertmanager.Reader
+	// Pack saves memory where snapshots are only ever sent: the largest tables are then in Snapshot.Packed.
+	Pack bool
 	// Static is true for a dump, where one object of a kind is taken to mean that the kind was read.
 	Static bool
 	// Journal is shared by the dumps of one cluster, which must then be read in order. With none, an inventory has its own.

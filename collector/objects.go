@@ -2,6 +2,7 @@ package collector
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/rollcall/rollcall/collector/kinds"
@@ -10,41 +11,39 @@ import (
 )
 
 // objectRecords gives a row to each workload, and to each other object that is not folded into its owner.
-func (s *survey) objectRecords(apps []snapshot.GitOps) []snapshot.Object {
-	count := len(s.workloads)
-	for kind, objects := range s.objects {
-		if !s.kinds[kind].Folded && !slices.Contains(snapshot.ControllerKinds, kind) {
-			count += len(objects)
-		}
-	}
-	records := make([]snapshot.Object, 0, count)
-	for _, w := range s.workloads {
-		records = append(records, s.workloadObject(w))
-	}
+func (s *survey) objectRecords(apps []snapshot.GitOps) iter.Seq[snapshot.Object] {
 	deployedAt := map[snapshot.Ref]snapshot.Place{}
 	for _, app := range apps {
 		deployedAt[s.Resolve(object.Ref{Kind: app.Kind, Name: app.Name}, app.Namespace)] = app.Place
 	}
-	for kind, obj := range s.topLevel() {
-		ref := obj.Metadata().Ref()
-		if w := s.Workload(ref); w != nil && w.Ref == ref {
-			continue
+	return func(yield func(snapshot.Object) bool) {
+		for _, w := range s.workloads {
+			if !yield(s.workloadObject(w)) {
+				return
+			}
 		}
-		record, judgement := s.objectRecord(ref, obj), s.Judge(ref)
-		record.Verdict, record.JudgedBy, record.AtRisk, record.ExpiresAt = judgement.Verdict, judgement.By, judgement.AtRisk, judgement.ExpiresAt
-		record.Place, record.Muted = cmp.Or(deployedAt[ref], s.placeOf(obj)), s.muted(obj.Metadata())
-		if ref.Namespace != "" {
-			record.Muted = cmp.Or(record.Muted, allMuted(s.served(ref)))
+		for kind, obj := range s.topLevel() {
+			ref := obj.Metadata().Ref()
+			if w := s.Workload(ref); (w == nil || w.Ref != ref) && !yield(s.judgedObject(kind, obj, deployedAt[ref])) {
+				return
+			}
 		}
-		if record.Hosts == nil {
-			record.Hosts = hostsOf(kind.Summarize(obj))
-		}
-		records = append(records, record)
 	}
-	// A volume has no namespace of its own, and belongs to its claim's.
-	records = slices.DeleteFunc(records, func(o snapshot.Object) bool { return !s.watches(o.Namespace) })
-	slices.SortFunc(records, func(a, b snapshot.Object) int { return a.Ref().Compare(b.Ref()) })
-	return records
+}
+
+// judgedObject takes the place of a GitOps object from its own record, as deployedAt.
+func (s *survey) judgedObject(kind *kinds.Kind, obj object.Object, deployedAt snapshot.Place) snapshot.Object {
+	ref := obj.Metadata().Ref()
+	record, judgement := s.objectRecord(ref, obj), s.Judge(ref)
+	record.Verdict, record.JudgedBy, record.AtRisk, record.ExpiresAt = judgement.Verdict, judgement.By, judgement.AtRisk, judgement.ExpiresAt
+	record.Place, record.Muted = cmp.Or(deployedAt, s.placeOf(obj)), s.muted(obj.Metadata())
+	if ref.Namespace != "" {
+		record.Muted = cmp.Or(record.Muted, allMuted(s.served(ref)))
+	}
+	if record.Hosts == nil {
+		record.Hosts = hostsOf(kind.Summarize(obj))
+	}
+	return record
 }
 
 // objectRecord has what an object says of itself. The object is nil for an owner of pods that was not read.
@@ -113,27 +112,21 @@ func (s *survey) served(ref snapshot.Ref) []*workload {
 	return served
 }
 
-// edgeRecords puts each edge where the object that it starts from is. The objects are in the order of their references.
-func (s *survey) edgeRecords(objects []snapshot.Object) []snapshot.Edge {
-	records := make([]snapshot.Edge, len(s.edges))
-	for i, edge := range s.edges {
-		records[i] = *edge
-		records[i].Match = atMost(maxHosts, set(slices.Clone(edge.Match)))
-		if at, found := slices.BinarySearchFunc(objects, edge.From, func(o snapshot.Object, ref snapshot.Ref) int { return o.Ref().Compare(ref) }); found {
-			records[i].Place = objects[at].Place
-		} else {
-			records[i].Place = s.place(&object.Meta{Namespace: edge.From.Namespace}, nil)
+// edgeRecords yields the edges, once those that start from an object have been given its place.
+func (s *survey) edgeRecords(yield func(snapshot.Edge) bool) {
+	for _, edge := range s.edges {
+		// What has no namespace must not tell of those that the collector is to stay out of.
+		if from := s.Get(edge.From); from != nil && edge.From.Namespace == "" &&
+			(!s.watches(s.placeOf(from).Namespace) || edge.Type == snapshot.Grants && !s.watches(edge.To.Namespace)) {
+			continue
+		}
+		record := *edge
+		record.Match = atMost(maxHosts, set(slices.Clone(edge.Match)))
+		if record.Place == (snapshot.Place{}) {
+			record.Place = s.place(&object.Meta{Namespace: edge.From.Namespace}, nil)
+		}
+		if !yield(record) {
+			return
 		}
 	}
-	// What has no namespace must not tell of those that the collector is to stay out of.
-	records = slices.DeleteFunc(records, func(e snapshot.Edge) bool {
-		if from := s.Get(e.From); from != nil && e.From.Namespace == "" {
-			return !s.watches(s.placeOf(from).Namespace) || e.Type == snapshot.Grants && !s.watches(e.To.Namespace)
-		}
-		return false
-	})
-	slices.SortFunc(records, func(a, b snapshot.Edge) int {
-		return cmp.Or(a.From.Compare(b.From), cmp.Compare(a.Type, b.Type), a.To.Compare(b.To), cmp.Compare(a.Port, b.Port))
-	})
-	return records
 }

@@ -29,7 +29,7 @@ type survey struct {
 	workloads []*workload
 
 	lists      map[snapshot.GroupKind][]object.Object
-	judgements map[snapshot.Ref]kinds.Judgement
+	judgements map[*object.Meta]*kinds.Judgement
 	// opaquePolicies are the scopes that hold a network policy that could not be evaluated.
 	opaquePolicies map[scope]bool
 	changes        []snapshot.Change
@@ -45,26 +45,8 @@ type survey struct {
 func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
-	inv.supersedeRuns()
-	inv.applyCaps()
-	s := &survey{
-		Inventory: inv, judgements: map[snapshot.Ref]kinds.Judgement{}, opaquePolicies: map[scope]bool{}, removedInHelm: map[snapshot.Ref]int{},
-		lists: map[snapshot.GroupKind][]object.Object{},
-	}
+	s, events := inv.survey(now)
 	snap := &snapshot.Snapshot{Source: snapshot.Source{Kind: snapshot.ClusterSource, Name: inv.options.Cluster}, ObservedAt: now.UTC()}
-
-	s.clusterEnvironment = s.environmentOfCluster()
-	events := s.gatherEvidence(now)
-	s.Set = grouping.Group(s, s.customObjects(), inv.options.Static)
-	s.workloads = s.Workloads()
-	inv.podWorkloads = make(map[name]placedWorkload, len(inv.objects[kinds.Pod]))
-	for _, w := range s.workloads {
-		s.describe(w)
-		s.seed(journal.Rollouts(w, now))
-		for _, pod := range w.Pods {
-			inv.podWorkloads[nameOf(pod)] = placedWorkload{refTo(w), w.Record.Place}
-		}
-	}
 	snap.SharedConfigs = s.listConfig()
 	s.noteStandIns()
 	s.linkObjects()
@@ -80,21 +62,55 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	snap.HelmReleases = byKey(s.helmReleases())
 	snap.GitOps = byKey(append(s.argoApplications(), s.fluxObjects()...))
 	snap.Nodes = s.nodes()
-	snap.Objects = s.objectRecords(snap.GitOps)
-	snap.Edges = s.edgeRecords(snap.Objects)
 	snap.Scans = byKey(s.scans())
 	snap.Manifests = s.manifests(snap.GitOps)
-	snap.Changes = s.recordChanges(snap.Objects)
-	snap.Workloads = make([]snapshot.Workload, len(s.workloads))
-	for i, w := range s.workloads {
-		snap.Workloads[i] = w.Record
-	}
+	s.addRows(snap)
+	snap.Workloads = s.workloadRecords()
 	snap.About = s.about(snap)
 	s.addAlerts(snap)
 	// Nothing may be added to the snapshot after this.
 	s.gate.Snapshot(snap)
 	inv.echoed = known.Found()
 	return snap
+}
+
+// Peek judges the workloads, for much less than a snapshot costs. They are not masked, and must not leave.
+func (inv *Inventory) Peek(now time.Time) []snapshot.Workload {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	s, _ := inv.survey(now)
+	return s.workloadRecords()
+}
+
+func (s *survey) workloadRecords() []snapshot.Workload {
+	records := make([]snapshot.Workload, len(s.workloads))
+	for i, w := range s.workloads {
+		records[i] = w.Record
+	}
+	return records
+}
+
+// survey groups and judges the workloads. It also returns the events.
+func (inv *Inventory) survey(now time.Time) (*survey, []*object.Event) {
+	inv.supersedeRuns()
+	inv.applyCaps()
+	s := &survey{
+		Inventory: inv, judgements: map[*object.Meta]*kinds.Judgement{}, opaquePolicies: map[scope]bool{}, removedInHelm: map[snapshot.Ref]int{},
+		lists: map[snapshot.GroupKind][]object.Object{},
+	}
+	s.clusterEnvironment = s.environmentOfCluster()
+	events := s.gatherEvidence(now)
+	s.Set = grouping.Group(s, s.customObjects(), inv.options.Static)
+	s.workloads = s.Workloads()
+	inv.podWorkloads = make(map[name]placedWorkload, len(inv.objects[kinds.Pod]))
+	for _, w := range s.workloads {
+		s.describe(w)
+		s.seed(journal.Rollouts(w, now))
+		for _, pod := range w.Pods {
+			inv.podWorkloads[nameOf(pod)] = placedWorkload{refTo(w), w.Record.Place}
+		}
+	}
+	return s, events
 }
 
 // all returns the objects of a kind that have the given type, by namespace and name.
@@ -155,11 +171,19 @@ func (s *survey) Resolve(ref object.Ref, namespace string) snapshot.Ref {
 
 // Judge implements kinds.Cluster.
 func (s *survey) Judge(ref snapshot.Ref) kinds.Judgement {
-	judgement, judged := s.judgements[ref]
-	if obj := s.Get(ref); !judged && obj != nil {
-		s.judgements[ref] = judgement // verdicts may depend on each other in a circle
-		judgement = kinds.Assess(s, s.kinds[ref.GroupKind()], obj)
-		s.judgements[ref] = judgement
+	obj := s.Get(ref)
+	if obj == nil {
+		return kinds.Judgement{}
 	}
-	return judgement
+	if known := s.judgements[obj.Metadata()]; known != nil {
+		return *known
+	}
+	judgement := new(kinds.Judgement)
+	s.judgements[obj.Metadata()] = judgement // verdicts may depend on each other in a circle
+	*judgement = kinds.Assess(s, s.kinds[ref.GroupKind()], obj)
+	// Only one that follows edges is worth its memory.
+	if len(s.from[ref]) == 0 {
+		delete(s.judgements, obj.Metadata())
+	}
+	return *judgement
 }

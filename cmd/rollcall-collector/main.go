@@ -73,6 +73,7 @@ func run(f *flags) error {
 	}
 	logger.Info("starting", "version", version.String(), "cluster", f.Cluster, "listen", listener.Addr().String())
 
+	options.Pack = true
 	monitor := agent.NewMonitor()
 	pusher := agent.New(live.Watch(ctx, options), push.NewSender(transport),
 		agent.Options{Interval: f.Interval, Logger: logger, OnPush: monitor.Observe})

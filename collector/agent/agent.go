@@ -46,6 +46,8 @@ type Source interface {
 	Ready() <-chan struct{}
 	Revision() uint64
 	Snapshot(now time.Time) *snapshot.Snapshot
+	// Peek is a cheap Snapshot that has only the workloads or the failure, and is not to be sent.
+	Peek(now time.Time) *snapshot.Snapshot
 	// Acknowledge says that a snapshot has been stored, with its changes.
 	Acknowledge(*snapshot.Snapshot)
 	Usage() *usage.Sampler
@@ -146,10 +148,14 @@ func (a *Agent) poll(ctx context.Context) time.Duration {
 	if !due && revision == a.seen.revision && (!a.seen.unsettled || now.Sub(a.seen.at) < pollInterval) {
 		return pause
 	}
+	if !due {
+		if a.seen = summarize(a.source.Peek(now), revision, now); !a.seen.isUrgentSince(a.sent) {
+			return pause
+		}
+	}
 	snap := a.source.Snapshot(now)
-	a.seen = summarize(snap, revision, now)
-	if !due && !a.seen.isUrgentSince(a.sent) {
-		return pause
+	if due {
+		a.seen = summarize(snap, revision, now)
 	}
 	if snap.About.Failure == "" {
 		snap.Usage = a.source.Usage().Due(now)

@@ -66,6 +66,8 @@ func (w *world) Revision() uint64 {
 	return w.revision
 }
 
+func (w *world) Peek(now time.Time) *snapshot.Snapshot { return w.Snapshot(now) }
+
 func (w *world) Snapshot(now time.Time) *snapshot.Snapshot {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -27,9 +27,16 @@ type Survey struct {
 // Recent reports whether a time lies within the Window before now.
 func Recent(t, now time.Time) bool { return !t.IsZero() && now.Sub(t) <= Window }
 
-// Record completes the objects' records. It returns the changes that were seen to happen, the seeded ones that
-// it is given, and the last write of each object that has neither.
-func (j *Journal) Record(s Survey, objects []snapshot.Object, seeded []snapshot.Change) []snapshot.Change {
+// Recorder is the journal at work on one snapshot.
+type Recorder struct {
+	journal *Journal
+	survey  Survey
+	// rolledOut has the time of each workload's last rollout.
+	rolledOut map[snapshot.Ref]time.Time
+}
+
+// Record starts on a snapshot, whose seeded changes are given. Each object then goes to Complete, and Observed ends it.
+func (j *Journal) Record(s Survey, seeded []snapshot.Change) Recorder {
 	now := s.Evidence().Now.UTC()
 	if s.Static {
 		// What tells an older dump from a newer one did not happen.
@@ -44,20 +51,34 @@ func (j *Journal) Record(s Survey, objects []snapshot.Object, seeded []snapshot.
 			rolledOut[change.Ref()] = later(rolledOut[change.Ref()], change.Time)
 		}
 	}
-	for i := range objects {
-		record := &objects[i]
-		t := j.find(s, record.Ref())
-		if t == nil {
-			continue
-		}
-		t.place, t.service, t.listed = record.Place, record.Service, true
-		record.Spec, record.ChangedAt, record.ChangedBy, record.Writes = t.spec, t.changed.At, t.changed.By, t.writes
-		if len(t.lastWrite) > 0 && Recent(t.changed.At, now) && rolledOut[record.Ref()].Sub(t.changed.At).Abs() > rolloutLag {
-			model := record.Change(t.changed.At, snapshot.SpecField)
-			model.Seeded = true
-			seeded = append(seeded, diff.Changes(model, t.lastWrite)...)
-		}
+	return Recorder{j, s, rolledOut}
+}
+
+// Complete fills in an object's record, and returns its last write unless other changes tell of that.
+func (r Recorder) Complete(record *snapshot.Object) []snapshot.Change {
+	t := r.journal.find(r.survey, record.Ref())
+	if t == nil {
+		return nil
 	}
+	t.place, t.service, t.listed = record.Place, record.Service, true
+	record.Spec, record.ChangedAt, record.ChangedBy = t.version.Spec(), t.changed.At, t.changed.By
+	if t.writes != nil {
+		record.Writes = *t.writes
+	}
+	if len(t.lastWrite) == 0 || !Recent(t.changed.At, r.survey.Evidence().Now) || r.rolledOut[record.Ref()].Sub(t.changed.At).Abs() <= rolloutLag {
+		return nil
+	}
+	model, edits := record.Change(t.changed.At, snapshot.SpecField), slices.Clone(t.lastWrite)
+	for i := range edits {
+		edits[i].Write = t.changed
+	}
+	model.Seeded = true
+	return diff.Changes(model, edits)
+}
+
+// Observed returns the changes that were seen to happen.
+func (r Recorder) Observed() []snapshot.Change {
+	j, s, now := r.journal, r.survey, r.survey.Evidence().Now.UTC()
 	for ref := range j.tracked {
 		switch kind := ref.GroupKind(); {
 		case s.Get(ref) != nil:
@@ -76,7 +97,7 @@ func (j *Journal) Record(s Survey, objects []snapshot.Object, seeded []snapshot.
 	}
 	j.add(changes, now)
 	j.observed, j.surveyed = nil, now
-	return slices.Concat(j.changes, seeded)
+	return j.changes
 }
 
 // find is nil for an object that is known only by what it owns.

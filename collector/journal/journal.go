@@ -4,7 +4,6 @@ package journal
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -43,10 +42,9 @@ type tracked struct {
 	version  *diff.Version
 	template *object.Template
 	uid      string
-	spec     json.RawMessage
 	// changed is its last write, which an autoscaler or a controller's bookkeeping does not move.
 	changed diff.Write
-	writes  snapshot.Writes
+	writes  *snapshot.Writes
 	// lastWrite tells of an object that has not changed since it was first seen.
 	lastWrite []diff.Edit
 	chatter   *chatter
@@ -112,14 +110,28 @@ func (j *Journal) observe(obj object.Object, since, now time.Time, listed bool) 
 	default:
 		j.compare(t, obj, since, now)
 	}
-	t.version, t.template, t.uid, t.spec = meta.Version, templateOf(obj), meta.UID, meta.Version.Spec()
+	t.version, t.template, t.uid = meta.Version, templateOf(obj), meta.UID
 	return t
 }
 
 func later(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }
 
+// Most objects' last write is one of these, which they share. Its time and writer are those of tracked.changed.
+var (
+	justCreated = []diff.Edit{{Field: snapshot.SpecField, To: snapshot.CreatedValue}}
+	justWritten = []diff.Edit{{Field: snapshot.SpecField, To: snapshot.WrittenValue}}
+)
+
+// writesOf is nil for the many objects that have had one writer.
+func writesOf(meta *object.Meta) *snapshot.Writes {
+	if writes := meta.Version.Writes(); writes != (snapshot.Writes{}) {
+		return &writes
+	}
+	return nil
+}
+
 func (j *Journal) track(meta *object.Meta, created bool, now time.Time) *tracked {
-	t := &tracked{changed: meta.Version.LastWrite(), writes: meta.Version.Writes()}
+	t := &tracked{changed: meta.Version.LastWrite(), writes: writesOf(meta)}
 	if j.tracked == nil {
 		j.tracked = map[snapshot.Ref]*tracked{}
 	}
@@ -128,11 +140,11 @@ func (j *Journal) track(meta *object.Meta, created bool, now time.Time) *tracked
 	case created:
 		j.observed = append(j.observed, creation(meta, t, now))
 	case write.At.IsZero():
-	case write.At.Sub(meta.Created).Abs() <= sameMoment && t.writes.Earlier.IsZero():
-		t.lastWrite = []diff.Edit{{Field: snapshot.SpecField, To: snapshot.CreatedValue, Write: write}}
+	case write.At.Sub(meta.Created).Abs() <= sameMoment && meta.Version.Writes().Earlier.IsZero():
+		t.lastWrite = justCreated
 	default:
 		if t.lastWrite = meta.Version.Written(maxWrittenFields); len(t.lastWrite) == 0 {
-			t.lastWrite = []diff.Edit{{Field: snapshot.SpecField, To: snapshot.WrittenValue, Write: write}}
+			t.lastWrite = justWritten
 		}
 	}
 	return t
@@ -170,7 +182,7 @@ func (j *Journal) compare(t *tracked, obj object.Object, since, now time.Time) {
 	if !last.At.IsZero() {
 		t.changed, t.lastWrite = last, nil
 	}
-	t.writes, j.observed = meta.Version.Writes(), append(j.observed, u)
+	t.writes, j.observed = writesOf(meta), append(j.observed, u)
 }
 
 // chatters is true once a program keeps rewriting a hidden value, such as a heartbeat or a report of its own state.

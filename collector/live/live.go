@@ -165,11 +165,22 @@ func (w *Watcher) Revision() uint64 {
 // Snapshot is the cluster's state, without usage. While the cluster cannot be read it holds only
 // the failure: records that may be out of date are never passed off as seen now.
 func (w *Watcher) Snapshot(now time.Time) *snapshot.Snapshot {
+	return w.current(now, (*collector.Inventory).Snapshot)
+}
+
+// Peek is Snapshot with only the workloads, which are not masked.
+func (w *Watcher) Peek(now time.Time) *snapshot.Snapshot {
+	return w.current(now, func(inventory *collector.Inventory, now time.Time) *snapshot.Snapshot {
+		return &snapshot.Snapshot{Workloads: inventory.Peek(now)}
+	})
+}
+
+func (w *Watcher) current(now time.Time, take func(*collector.Inventory, time.Time) *snapshot.Snapshot) *snapshot.Snapshot {
 	w.mu.Lock()
 	inventory, failure := w.inventory, w.failure
 	w.mu.Unlock()
 	if failure == "" {
-		return inventory.Snapshot(now)
+		return take(inventory, now)
 	}
 	return &snapshot.Snapshot{
 		Source:     snapshot.Source{Kind: snapshot.ClusterSource, Name: w.options.Cluster},

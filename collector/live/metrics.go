@@ -61,7 +61,7 @@ func (m *meter) sample(ctx context.Context) {
 		path, err := m.discovery.collection(ctx, podMetricsKind, namespace)
 		if err == nil {
 			if first { // A pod's workload is known as of the inventory's last snapshot.
-				m.inventory.Snapshot(now)
+				m.inventory.Peek(now)
 				first = false
 			}
 			_, err = m.list(ctx, path, func(object json.RawMessage) { m.observe(now, object, last) })

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // internSlots bounds what sharing can keep alive of objects that are gone.
@@ -31,6 +33,7 @@ type interner struct {
 	strings   internTable[string]
 	labels    internTable[map[string]string]
 	needs     internTable[[]Need]
+	security  internTable[*snapshot.Security]
 	templates internTable[*Template]
 }
 
@@ -55,10 +58,20 @@ func hashLabels(labels map[string]string) (hash uint64) {
 }
 
 func (s *interner) shareTemplate(t *Template) *Template {
+	if t.Security != nil {
+		t.Security = s.security.share(t.Security, hashSecurity(t.Security), func(a, b *snapshot.Security) bool { return reflect.DeepEqual(a, b) })
+	}
 	var hash uint64
 	for _, need := range t.Needs {
 		hash += maphash.Comparable(internSeed, need)
 	}
 	t.Labels, t.Needs = s.shareLabels(t.Labels), s.needs.share(slices.Clip(t.Needs), hash, slices.Equal)
 	return s.templates.share(t, hash+hashLabels(t.Labels), func(a, b *Template) bool { return reflect.DeepEqual(a, b) })
+}
+
+func hashSecurity(s *snapshot.Security) (hash uint64) {
+	for _, name := range slices.AppendSeq(slices.Clip(s.Violations), maps.Keys(s.Containers)) {
+		hash += maphash.String(internSeed, name)
+	}
+	return hash
 }

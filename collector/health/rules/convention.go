@@ -80,7 +80,7 @@ func camelCase(text string) string {
 
 // byConvention judges an object of a kind that has no rule.
 func byConvention(doc document) *Result {
-	r := &Result{current: conventional(doc), Wanted: asCount(doc.spec("replicas"))}
+	r := &Result{current: conventional(doc), Details: &Details{Wanted: asCount(doc.spec("replicas"))}}
 	if r.Wanted != nil {
 		r.Ready = cmp.Or(asCount(doc.status("readyReplicas")), asCount(doc.status("availableReplicas")))
 	}

@@ -31,7 +31,7 @@ func (r *rule) evaluate(doc document, set *Set) *Result {
 		return brokenRule(err)
 	}
 	e := &evaluation{rule: r, doc: doc, conventional: conventional(doc)}
-	result := &Result{ExpiresAt: asTime(e.value(r.ExpiresAt)), Wanted: asCount(e.value(r.Wanted)), References: e.references(set)}
+	result := &Result{Details: &Details{ExpiresAt: asTime(e.value(r.ExpiresAt)), Wanted: asCount(e.value(r.Wanted)), References: e.references(set)}}
 	result.Series = redact.Text(e.text(r.Series), maxName)
 	if doc.hasStatus() && r.Ready != nil {
 		result.Ready = cmp.Or(asCount(e.value(r.Ready)), new(0)) // APIs leave out a zero
@@ -73,7 +73,7 @@ func brokenRule(cause error) *Result {
 		f.Reason = "RuleTooCostly"
 	}
 	f.Message = "the health rule in " + cause.Error()
-	return &Result{JudgedBy: snapshot.RuleJudge, current: f}
+	return &Result{JudgedBy: snapshot.RuleJudge, Details: noDetails, current: f}
 }
 
 // judge takes the first check that is true, else the state, else what the generic rule says.

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,23 +32,30 @@ type Reference struct {
 // Result is all that is kept of an evaluation. Its text is bounded and masked.
 type Result struct {
 	// JudgedBy is empty when the object has no verdict.
-	JudgedBy  snapshot.Judge
-	ExpiresAt time.Time
+	JudgedBy snapshot.Judge
 	// Newest is the latest time of a condition, or of a field such as status.lastScheduleTime.
 	Newest time.Time
+	*Details
+
+	created    time.Time
+	current    finding
+	superseded bool
+}
+
+// Details are what few objects have. The others share noDetails.
+type Details struct {
+	ExpiresAt time.Time
 	// Wanted and Ready count the pods of a controller. Either may be nil.
 	Wanted, Ready *int
 	Hosts         []string
 	References    []Reference
 	// Series is shared by the runs of one schedule or pipeline, of which only the latest outcome matters.
 	Series string
-
-	created    time.Time
-	superseded bool
-	current    finding
 	// others are risks, and failures that begin when a time has passed.
 	others []finding
 }
+
+var noDetails = &Details{}
 
 // finding is a verdict that time may change.
 type finding struct {
@@ -192,6 +200,9 @@ func (r *Result) finish(doc document) {
 	}
 	if r.current.Status == snapshot.Healthy {
 		r.current.Reason, r.current.Message = "", ""
+	}
+	if reflect.ValueOf(*r.Details).IsZero() {
+		r.Details = noDetails
 	}
 	r.current.mask(doc)
 	for i := range r.others {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/maphash"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -14,8 +13,26 @@ import (
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
-// digests is all that a sender keeps of a snapshot: a hash of each record, by table and key.
-type digests map[snapshot.Table]map[string]uint64
+// digests is all that a sender keeps of a snapshot.
+type digests map[snapshot.Table]tableDigests
+
+type tableDigests struct {
+	// byKey has the hash of each record under the hash of its key.
+	byKey map[uint64]uint64
+	// keys are needed only to delete by.
+	keys packedStrings
+}
+
+// keysNotIn returns the keys that a later state lacks, in order.
+func (d tableDigests) keysNotIn(later tableDigests) (gone []string) {
+	for key := range d.keys.all {
+		if _, kept := later.byKey[maphash.Bytes(digestSeed, key)]; !kept {
+			gone = append(gone, string(key))
+		}
+	}
+	slices.Sort(gone)
+	return gone
+}
 
 var digestSeed = maphash.MakeSeed()
 
@@ -45,10 +62,11 @@ func encode(snap *snapshot.Snapshot, base int64, sent digests) (encoded, error) 
 		if snap.About.Failure != "" {
 			break
 		}
-		now := map[string]uint64{}
+		now := tableDigests{byKey: make(map[uint64]uint64, len(sent[table].byKey))}
 		for record := range snap.Records(table) {
-			key := record.Key()
-			if _, repeated := now[key]; repeated {
+			key := []byte(record.Key())
+			keyHash := maphash.Bytes(digestSeed, key)
+			if _, repeated := now.byKey[keyHash]; repeated {
 				continue
 			}
 			data, problem := marshal(record)
@@ -60,18 +78,16 @@ func encode(snap *snapshot.Snapshot, base int64, sent digests) (encoded, error) 
 				}
 				continue
 			}
-			now[key] = maphash.Bytes(digestSeed, data)
-			if earlier, ok := sent[table][key]; !ok || earlier != now[key] {
+			if now.byKey[keyHash] = maphash.Bytes(digestSeed, data); !table.Accumulates() {
+				now.keys.add(key)
+			}
+			if earlier, ok := sent[table].byKey[keyHash]; !ok || earlier != now.byKey[keyHash] {
 				edits.edit(putVerb, table, data)
 			}
 		}
-		if !table.Accumulates() {
-			for _, key := range slices.Sorted(maps.Keys(sent[table])) {
-				if _, ok := now[key]; !ok {
-					quoted, _ := json.Marshal(key) // A string always encodes.
-					edits.edit(deleteVerb, table, quoted)
-				}
-			}
+		for _, key := range sent[table].keysNotIn(now) {
+			quoted, _ := json.Marshal(key) // A string always encodes.
+			edits.edit(deleteVerb, table, quoted)
 		}
 		e.digests[table] = now
 	}
@@ -92,6 +108,9 @@ func encode(snap *snapshot.Snapshot, base int64, sent digests) (encoded, error) 
 }
 
 func marshal(record snapshot.Record) (data []byte, problem string) {
+	if packed, ok := record.(packedRecord); ok {
+		return packed.data, ""
+	}
 	data, err := json.Marshal(record)
 	switch {
 	case err != nil || !isNamed(record):

@@ -29,10 +29,13 @@ func NewGate(known *Known) *Gate { return &Gate{known: known} }
 // snapshot's own tables, and copies any map or slice below them that has to change.
 func (g *Gate) Snapshot(snap *snapshot.Snapshot) {
 	const cacheSlots = 1 << 13
-	g.clean = make([]uint64, cacheSlots)
-	source := snap.Source
+	if g.clean == nil {
+		g.clean = make([]uint64, cacheSlots)
+	}
+	source, packed := snap.Source, snap.Packed
+	snap.Packed = nil
 	for _, field := range reflect.ValueOf(snap).Elem().Fields() {
-		if !field.CanSet() {
+		if !field.CanSet() || field.IsZero() {
 			continue
 		}
 		if field.Kind() == reflect.Slice && field.Type().Elem().Implements(reflect.TypeFor[snapshot.Record]()) {
@@ -41,7 +44,7 @@ func (g *Gate) Snapshot(snap *snapshot.Snapshot) {
 			field.Set(masked)
 		}
 	}
-	snap.Source = source
+	snap.Source, snap.Packed = source, packed
 }
 
 func (g *Gate) table(records reflect.Value) {

@@ -6,6 +6,7 @@ package snapshot
 
 import (
 	"fmt"
+	"iter"
 	"strings"
 	"time"
 	"unicode"
@@ -58,6 +59,8 @@ type Snapshot struct {
 	// ObservedAt is when the state was read; for a dump, the newest status or event time in it.
 	ObservedAt time.Time `json:"observed_at"`
 	About      About     `json:"about"`
+	// Packed has further records of some tables, which are masked already and can only be sent.
+	Packed map[Table]iter.Seq[Record] `json:"-"`
 
 	Workloads    []Workload    `json:"workloads,omitempty"`
 	Nodes        []Node        `json:"nodes,omitempty"`

@@ -77,6 +77,9 @@ func reported[R Record](name Table, kind SourceKind, field func(*Snapshot) []R) 
 				return
 			}
 		}
+		if packed := s.Packed[name]; packed != nil {
+			packed(yield)
+		}
 	}
 	return d
 }
