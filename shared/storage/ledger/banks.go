@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,9 +85,15 @@ func (d *Draft) writeParts(ctx context.Context, p *plan) error {
 			}
 		}
 	}
+	var group errgroup.Group
+	group.SetLimit(requestsInFlight)
 	keys := make([]store.Key, len(shared))
 	for i, item := range shared {
 		keys[i] = item.Key
+		group.Go(func() error { return st.Swap(ctx, item, store.AnyOlder) })
+	}
+	if err := group.Wait(); !errors.Is(err, store.ErrConflict) {
+		return err
 	}
 	occupants, err := getAll(ctx, st, keys)
 	if err != nil {
@@ -96,18 +103,8 @@ func (d *Draft) writeParts(ctx context.Context, p *plan) error {
 	for _, occupant := range occupants {
 		fence.version = max(fence.version, occupant.Version)
 	}
-	if fence.version > d.Current.head.version {
-		if _, err := d.swapHead(ctx, &fence); err != nil {
-			return err
-		}
-		return store.ErrConflict
-	}
-	var group errgroup.Group
-	group.SetLimit(requestsInFlight)
-	for _, item := range shared {
-		group.Go(func() error { return st.Swap(ctx, item, occupants[item.Key].Version) })
-	}
-	return group.Wait()
+	_, err = d.swapHead(ctx, &fence)
+	return cmp.Or(err, store.ErrConflict)
 }
 
 // Sweep follows a Commit. If that compacted, it gives an expiry to the banks that the source no longer lists,

@@ -72,6 +72,10 @@ func (d *Draft) Commit(ctx context.Context, stamp Stamp) (Committed, error) {
 	if err := d.moveHead(ctx, p.head, stamp.Retention); err != nil {
 		return Committed{}, err
 	}
+	next := &Source{head: p.head, partition: d.Current.partition}
+	for ref, part := range p.indexes {
+		d.writer.cache.put(partID{next, ref}.cacheKey(cachedPart), part, int64(len(part)))
+	}
 	if !isNew && p.head.Epoch != d.Current.head.Epoch {
 		d.compacted = p
 	}
@@ -129,7 +133,7 @@ func (d *Draft) swapHead(ctx context.Context, next *head) (store.Item, error) {
 
 func (d *Draft) plan(ctx context.Context, stamp Stamp) (*plan, error) {
 	next := d.nextHead()
-	p := &plan{draft: d, head: next, retention: stamp.Retention}
+	p := &plan{draft: d, head: next, retention: stamp.Retention, indexes: map[partRef][]byte{}}
 	about, err := json.Marshal(stamp.About)
 	if err != nil {
 		return nil, fmt.Errorf("encode what %s says of itself: %w", d.Current.Source, err)

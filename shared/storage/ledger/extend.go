@@ -9,47 +9,52 @@ import (
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/storage/codec"
 	"github.com/rollcall/rollcall/shared/storage/column"
-	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 const (
-	// maxDeltaBytes bounds the records that ride along with a delta's index rows.
-	maxDeltaBytes = 128 << 10
 	// foldEvery bounds the deltas that a cold reader has to read.
-	foldEvery = 12
+	foldEvery = 24
+	// maxDeltaRows bounds what one table adds to a delta, which the readers of every table read.
+	maxDeltaRows = 500
+	// maxInlineBytes of records ride along in a delta, since an item of their own would cost more.
+	maxInlineBytes = 4 << 10
+	// maxPushPartBytes keeps a push's records in one part.
+	maxPushPartBytes = 128 << 10
 )
 
-// extend writes only the edits: as one delta if it can, and otherwise with a fold of the indexes.
+// extend writes only the edits. Each table's go into the push's delta, or else into a fold of its index.
 func (p *plan) extend(ctx context.Context) error {
+	// Sources that were started together fold at different times.
+	foldDue := (p.head.Writes+int(crc32.ChecksumIEEE([]byte(p.draft.Current.Name))%foldEvery))%foldEvery == 0
 	added := map[snapshot.Table][]*entry{}
-	var all []*entry
-	hasBases := true
+	var inDelta, folded []snapshot.Table
+	var small, large []*entry
 	for _, table := range snapshot.Tables {
-		if edits := p.draft.edits[table]; edits != nil {
-			entries, err := p.entries(ctx, table, putKeys(edits))
-			if err != nil {
-				return err
-			}
-			added[table], all = entries, append(all, entries...)
-			hasBases = hasBases && p.head.Tables[table].Rows > 0
+		edits, t := p.draft.edits[table], p.head.Tables[table]
+		entries, err := p.entries(ctx, table, putKeys(edits))
+		if err != nil {
+			return err
+		}
+		switch added[table] = entries; {
+		case len(edits) > maxDeltaRows:
+			folded, large = append(folded, table), append(large, entries...)
+		case len(edits) > 0 && (foldDue || t.Rows == 0), foldDue && len(t.Deltas) > 0:
+			folded, small = append(folded, table), append(small, entries...)
+		case len(edits) > 0:
+			inDelta, small = append(inDelta, table), append(small, entries...)
 		}
 	}
-	small := totalBytes(recordsOf(all)) <= maxDeltaBytes
-	// Sources that were started together fold at different times.
-	turn := p.head.Writes + int(crc32.ChecksumIEEE([]byte(p.draft.Current.Name))%foldEvery)
-	if small && hasBases && turn%foldEvery != 0 && p.addDelta(added, all) {
-		return nil
+	p.addRecords(recordsRole, large, recordPartBytes)
+	if len(inDelta) == 0 || totalBytes(recordsOf(small)) > maxInlineBytes {
+		p.addRecords(pushRecordsRole, small, maxPushPartBytes)
+		small = nil
 	}
-	if small {
-		p.addRecords(deltaRole, all, maxDeltaBytes)
-	} else {
-		p.addRecords(recordsRole, all, recordPartBytes)
+	if len(inDelta) > 0 {
+		p.addDelta(inDelta, added, small)
 	}
-	for _, table := range snapshot.Tables {
-		if _, edited := added[table]; edited || len(p.head.Tables[table].Deltas) > 0 {
-			if err := p.fold(ctx, table, added[table]); err != nil {
-				return err
-			}
+	for _, table := range folded {
+		if err := p.fold(ctx, table, added[table]); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -67,36 +72,26 @@ func (p *plan) edit(table snapshot.Table, entries []*entry) codec.Layer {
 	return l
 }
 
-// addDelta reports false, and changes nothing, if the delta does not fit one item.
-func (p *plan) addDelta(added map[snapshot.Table][]*entry, all []*entry) bool {
-	ref := p.nextRef(deltaRole, 1)
-	for place, e := range all {
-		e.locate(ref, place)
+// addDelta stores some tables' edits as one part, with the records that have no part yet.
+func (p *plan) addDelta(tables []snapshot.Table, added map[snapshot.Table][]*entry, inline []*entry) {
+	// Beside so few records, the rows of all tables fit one item.
+	for place, e := range inline {
+		e.locate(p.nextRef(deltaRole, 1), place)
 	}
 	var index []byte
-	heads := map[snapshot.Table]tableHead{}
-	for _, table := range snapshot.Tables {
-		if entries, edited := added[table]; edited {
-			l, t := p.edit(table, entries), p.head.Tables[table]
-			t.Rows += len(entries) - len(l.Deleted)
-			t.Deltas = append(slices.Clip(t.Deltas), ref)
-			index, heads[table] = codec.AppendLayer(index, table, l, false, everyColumn), t
-		}
+	layers := make([]codec.Layer, len(tables))
+	for i, table := range tables {
+		layers[i] = p.edit(table, added[table])
+		index = codec.AppendLayer(index, table, layers[i], false, everyColumn)
 	}
-	part := codec.EncodePart(index, recordsOf(all))
-	if len(part) > store.MaxValueBytes {
-		for _, e := range all {
-			e.row = e.row[:len(e.row)-2]
-		}
-		return false
-	}
-	p.add(deltaRole, part)
-	for table, t := range heads {
+	ref := p.add(deltaRole, codec.EncodePart(index, recordsOf(inline)))
+	for i, table := range tables {
+		t := p.head.Tables[table]
+		t.Rows, t.Deltas = t.Rows+layers[i].Block.Rows()-len(layers[i].Deleted), append(slices.Clip(t.Deltas), ref)
 		if p.head.Tables[table] = t; t.Rows == 0 {
 			delete(p.head.Tables, table)
 		}
 	}
-	return true
 }
 
 // fold replaces a table's deltas with one overlay, or all its layers with one base. No record moves.

@@ -66,7 +66,7 @@ func (f *Fleet) fetch(ctx context.Context, ids []partID) (map[partID][]byte, err
 			return nil, id.failed(err)
 		}
 		parts[id] = part
-		// Only a delta is wanted again, for another of its tables or for its records.
+		// Only a delta is wanted again, for another of its tables.
 		if strings.HasPrefix(string(id.ref), deltaRole+".") {
 			f.cache.put(id.cacheKey(cachedPart), part, int64(len(part)))
 		}

@@ -18,12 +18,13 @@ import (
 // A slot is named for its role and numbered, so that a part is written over one of about its own size.
 // A base's or an overlay's role ends in its table's name.
 const (
-	deltaRole    = "d"
-	recordsRole  = "r"
-	aboutRole    = "a"
-	manifestRole = "m"
-	baseRole     = "b-"
-	overlayRole  = "o-"
+	deltaRole       = "d"
+	pushRecordsRole = "p"
+	recordsRole     = "r"
+	aboutRole       = "a"
+	manifestRole    = "m"
+	baseRole        = "b-"
+	overlayRole     = "o-"
 )
 
 // recordPartBytes is about what a reader inflates to show one record.
@@ -45,6 +46,8 @@ type plan struct {
 	// sealed are the parts of new segments, and markers list the banks.
 	sealed, markers []store.Item
 	retention       time.Duration
+	// indexes are the parts with index rows, which the next push will read.
+	indexes map[partRef][]byte
 	// outdated are the epochs that have left the retention.
 	outdated []endedEpoch
 }
@@ -128,7 +131,12 @@ func (p *plan) addWithBulk(role string, part, bulk []byte) partRef {
 	if bulkChunks := slices.Collect(slices.Chunk(bulk, store.MaxValueBytes)); len(bulkChunks) > 0 {
 		ref, chunks = ref+partRef("+"+strconv.Itoa(len(bulkChunks))), append(chunks, bulkChunks...)
 	}
-	p.head.Slots[role]++
+	if p.head.Slots[role]++; p.indexes != nil && role != recordsRole && role != pushRecordsRole {
+		p.indexes[ref] = part
+		if bulk != nil {
+			p.indexes[ref.bulk()] = bulk
+		}
+	}
 	slot, _, _, _ := ref.parse()
 	for i, chunk := range chunks {
 		key := slotKey(p.draft.Current.partition, p.head.Epoch.Bank, slot, i)

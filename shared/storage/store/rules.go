@@ -36,6 +36,11 @@ func (i Item) Expired(now time.Time) bool {
 	return !i.Expires.IsZero() && i.Expires.Unix() <= now.Unix()
 }
 
+// Replaces reports whether a Swap that was given a version may write the item over the stored one.
+func (i Item) Replaces(stored, was int64) bool {
+	return stored == was || was == AnyOlder && stored < i.Version
+}
+
 // CheckWrite is what a driver calls before it writes anything.
 func CheckWrite(items ...Item) error {
 	for _, item := range items {

@@ -21,6 +21,9 @@ var (
 	ErrUnavailable = errors.New("the store is unavailable")
 )
 
+// AnyOlder stands in a Swap for every version below the item's, and for none. It spares reading what is written over.
+const AnyOlder = -1
+
 // Key addresses an item. Sort is never empty.
 type Key struct {
 	Partition string
@@ -57,7 +60,7 @@ type Table interface {
 	Query(ctx context.Context, r Range) ([]Item, error)
 	// Put writes items whatever was there. It is not atomic: after an error, any of them may be written.
 	Put(ctx context.Context, items ...Item) error
-	// Swap writes item if the stored version is was, where 0 stands for absent.
+	// Swap writes item if the stored version is was, where 0 stands for absent. See also AnyOlder.
 	// After ErrConflict nothing was written. After ErrUnavailable the item may have been.
 	Swap(ctx context.Context, item Item, was int64) error
 	// Add atomically adds delta to a counter, which starts at 0, and returns the sum.

@@ -72,8 +72,11 @@ func (t *Table) Swap(ctx context.Context, item store.Item, was int64) error {
 		return err
 	}
 	condition := "#version = :was AND " + isLive
-	if was == 0 {
+	switch was {
+	case 0:
 		condition = "attribute_not_exists(#version) OR #version = :was OR " + isExpired
+	case store.AnyOlder:
+		condition, was = "attribute_not_exists(#version) OR #version < :was OR "+isExpired, item.Version
 	}
 	encoded := encode(item)
 	encoded[writeAttribute] = text(rand.Text()[:13])

@@ -90,7 +90,7 @@ func (t *Table) Put(ctx context.Context, items ...store.Item) error {
 // Swap implements store.Table.
 func (t *Table) Swap(ctx context.Context, item store.Item, was int64) error {
 	return t.write(ctx, []store.Item{item}, func() error {
-		if stored, _ := t.live(item.Key); stored.Version != was {
+		if stored, _ := t.live(item.Key); !item.Replaces(stored.Version, was) {
 			return store.ErrConflict
 		}
 		t.set(item)

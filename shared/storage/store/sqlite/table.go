@@ -107,7 +107,7 @@ func (t *Table) Swap(ctx context.Context, item store.Item, was int64) error {
 		if err != nil {
 			return err
 		}
-		if stored.Version != was {
+		if !item.Replaces(stored.Version, was) {
 			return store.ErrConflict
 		}
 		return set(ctx, tx, item)

@@ -242,6 +242,11 @@ func swaps(t *trial) {
 	}
 	t.gets([]store.Key{key("head")}, item("head", 7))
 
+	t.is(t.table.Swap(t.ctx, item("head", 7), store.AnyOlder), store.ErrConflict)
+	t.is(t.table.Swap(t.ctx, item("head", 8), store.AnyOlder), nil)
+	t.is(t.table.Swap(t.ctx, item("part", 3), store.AnyOlder), nil)
+	t.gets([]store.Key{key("head"), key("part")}, item("head", 8), item("part", 3))
+
 	t.put(item("unversioned", 0))
 	t.is(t.table.Swap(t.ctx, item("unversioned", 1), 0), nil)
 }
