@@ -8,11 +8,13 @@ import (
 	"log/slog"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/rollcall/rollcall/cli/exit"
 	"github.com/rollcall/rollcall/cli/option"
 	"github.com/rollcall/rollcall/cli/render"
 	"github.com/rollcall/rollcall/cli/source"
+	"github.com/rollcall/rollcall/collector/demo"
 	"github.com/rollcall/rollcall/collector/live"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/catalog"
@@ -114,10 +116,33 @@ func (h *host) catalog(options catalog.Options) *catalog.Catalog {
 }
 
 func (h *host) store(ctx context.Context, snaps []*snapshot.Snapshot) error {
+	if err := h.storeDemosPast(ctx, snaps); err != nil {
+		return err
+	}
 	sender := push.NewSender(h.ingest.Local(h.tenant.ID))
 	for _, snap := range snaps {
 		if _, err := sender.Send(ctx, snap); err != nil {
 			return fmt.Errorf("storing %s: %w", snap.Source, err)
+		}
+	}
+	return nil
+}
+
+// storeDemosPast lets each earlier snapshot arrive when it was taken, so that at reaches it. The demo's present ones come first in snaps.
+func (h *host) storeDemosPast(ctx context.Context, snaps []*snapshot.Snapshot) error {
+	if !h.sources.Demo {
+		return nil
+	}
+	past, err := demo.Past(snaps[0].ObservedAt)
+	if err != nil {
+		return err
+	}
+	var then time.Time
+	sender := push.NewSender(ingest.New(ingest.Options{Open: h.snapshots, Indexer: roots.Indexer(), Now: func() time.Time { return then }}).Local(h.tenant.ID))
+	for _, snap := range past {
+		then = snap.ObservedAt
+		if _, err := sender.Send(ctx, snap); err != nil {
+			return fmt.Errorf("storing the past of %s: %w", snap.Source, err)
 		}
 	}
 	return nil

@@ -37,18 +37,23 @@ type service struct {
 	// usedCPU and usedMemory are typical of one pod, in millicores and MiB.
 	usedCPU, usedMemory int64
 
-	// PodFault is oom, pull, key, exit or recovered, as objects/pod.yaml plays them.
+	// PodFault is oom, crash, pull, key, exit or recovered, as objects/pod.yaml plays them.
 	PodFault                       string
 	OutOfSync, Pinned, HelmFailure bool
 	// Misrouted is true if its Service has been patched to forward to a port that no container has.
 	Misrouted bool
 	Timeout   string
+	// Edited is how long ago its ConfigMap was last edited by hand, and 0 for never.
+	Edited int
 }
 
 type release struct {
 	Tag, CPU, Memory string
 	Age              int
 }
+
+// String leaves out the age, so that a release has one commit and one ReplicaSet in the demo's past and present.
+func (r release) String() string { return r.Tag + " " + r.CPU + " " + r.Memory }
 
 func services() []service {
 	settled := func(tag, before, cpu, memory string) (release, release) {
@@ -109,6 +114,7 @@ func clusters() []cluster {
 	checkout.deploy(release{"3.9.0", "200m", "256Mi", 38}) // someone halved its memory
 	checkout.PodFault, checkout.OutOfSync, checkout.Open, checkout.usedMemory = "oom", true, true, 226
 	eu.service("cart").Misrouted = true // every pod stays ready
+	eu.service("payments").Edited = mended
 	eu.service("invoices").PodFault = "exit"
 
 	us := newCluster("prod-us", "prod", "us-east-2", "v1.33.6", 5)

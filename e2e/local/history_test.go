@@ -55,7 +55,7 @@ var edits = []struct {
 	{"kubectl label namespace/shop tier-", []string{"Namespace/shop spec metadata.labels[tier] gold>(unset)"}},
 	{"kubectl annotate service/cart note=planted-note-0451", []string{"Service/cart spec metadata.annotations[note] (unset)>(hidden) kubectl-annotate"}},
 	{"kubectl taint node/node-a pool=spot:PreferNoSchedule", []string{
-		`Node/node-a spec spec.taints[pool] (unset)>{"effect":"PreferNoSchedule","key":"pool","value":"spot"} kubectl-taint`,
+		"Node/node-a spec spec.taints[pool] (unset)>{effect: PreferNoSchedule, key: pool, value: spot} kubectl-taint",
 	}},
 	{"kubectl create quota compute --hard=pods=20", []string{"ResourceQuota/compute created > kubectl-create"}},
 	{"kubectl delete service/cart", []string{"Service/cart deleted >"}},
@@ -106,7 +106,7 @@ func TestEditsWithKubectlAndHelmAreRecordedWithTheirWriterAndTime(t *testing.T) 
 	cluster.RunControllers(t, "node-a")
 	c := editedCluster{kubeconfig: kube.Kubeconfig(t, cluster)}
 	c.run(t, "helm install shop testdata/shop --create-namespace && kubectl rollout status deployment/cart")
-	c.served = newLaptop(t, "KUBECONFIG="+c.kubeconfig).serve(t)
+	c.served = newLaptop(t, "KUBECONFIG="+c.kubeconfig).serve(t, "--context", cluster.Name)
 	c.await(t, `{"from":"resource","filter":"name=cart,status=Healthy"}`)
 
 	began := nextSecond()

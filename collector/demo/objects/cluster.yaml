@@ -6,6 +6,7 @@ kind: Node
 metadata:
   name: {{.Name}}
   creationTimestamp: {{ago 43200}}
+  managedFields: [{manager: kubelet, operation: Update, time: {{ago 43200}}}]
   labels: {topology.kubernetes.io/zone: {{.Zone}}, node.kubernetes.io/instance-type: m7g.2xlarge}
 status:
   allocatable: {cpu: 7910m, memory: 30Gi}
@@ -17,6 +18,8 @@ status:
   - {type: Ready, status: "True", reason: KubeletReady, lastTransitionTime: {{ago 43200}}, lastHeartbeatTime: {{ago 0}}}
   {{- end}}
 {{- end}}
+---
+{apiVersion: v1, kind: EventList, items: []}
 ---
 apiVersion: v1
 kind: NamespaceList

@@ -6,7 +6,12 @@ metadata: {{template "metadata" .}}
 ---
 apiVersion: v1
 kind: ConfigMap
-metadata: {{template "metadata" .}}
+metadata:
+  name: {{.Name}}
+  namespace: {{.Namespace}}
+  {{- if .Edited}}
+  managedFields: [{manager: kubectl-edit, operation: Update, time: {{ago .Edited}}, fieldsV1: {"f:data": {"f:UPSTREAM_TIMEOUT": {}}}}]
+  {{- end}}
 data: {LOG_LEVEL: {{if eq .Cluster.Environment "prod"}}info{{else}}debug{{end}}, UPSTREAM_TIMEOUT: {{.Timeout}}}
 ---
 apiVersion: v1

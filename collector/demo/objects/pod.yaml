@@ -17,7 +17,7 @@ status:
   conditions:
   - type: Ready
     status: {{if .Ready}}"True"{{else}}"False"{{end}}
-    lastTransitionTime: {{if .Node.Down}}{{ago 17}}{{else if eq .Fault "oom"}}{{ago 35}}{{else}}{{ago .Age}}{{end}}
+    lastTransitionTime: {{if .Node.Down}}{{ago 17}}{{else if eq .Fault "oom"}}{{ago 35}}{{else if eq .Fault "crash"}}{{ago 3}}{{else}}{{ago .Age}}{{end}}
   containerStatuses:
   - name: app
     ready: {{.Ready}}
@@ -28,6 +28,10 @@ status:
     restartCount: 9
     state: {waiting: {reason: CrashLoopBackOff, message: back-off 5m0s restarting failed container=app}}
     lastState: {terminated: {reason: OOMKilled, exitCode: 137, finishedAt: {{ago 2}}}}
+    {{- else if eq .Fault "crash"}}
+    restartCount: 4
+    state: {waiting: {reason: CrashLoopBackOff}}
+    lastState: {terminated: {reason: Error, exitCode: 1, message: "the card gateway did not answer in time", finishedAt: {{ago 1}}}}
     {{- else if eq .Fault "recovered"}}
     restartCount: 1
     state: {running: {startedAt: {{ago 310}}}}

@@ -29,6 +29,8 @@ type Incident struct {
 	Started time.Time
 	// Ended is zero while the problem is there.
 	Ended time.Time
+	// Failed is false if all that it affected was only at risk.
+	Failed bool
 }
 
 // member is one thing's part in an incident.
@@ -36,6 +38,8 @@ type member struct {
 	problem        *problem.Problem
 	affected       problem.Affected
 	started, ended time.Time
+	// unlisted is true for the object at fault, where the problem lists what that affects in its place.
+	unlisted bool
 }
 
 // located tells the things of a fleet apart.
@@ -43,17 +47,20 @@ type located struct{ cluster, namespace, kind, name string }
 
 func locate(s problem.Sighting) located { return located{s.Cluster, s.Namespace, s.Kind, s.Name} }
 
-func (s *Span) at() located {
+// Sighting is the instance's or the object's.
+func (s *Span) Sighting() *problem.Sighting {
 	if s.Instance != nil {
-		return locate(s.Instance.Sighting)
+		return &s.Instance.Sighting
 	}
-	return locate(s.Object.Sighting)
+	return &s.Object.Sighting
 }
 
-// Finder groups what was failing at one moment, as problem.Find does.
-type Finder func(at time.Time, fleet problem.Fleet) []*problem.Problem
+func (s *Span) at() located { return locate(*s.Sighting()) }
 
-// Fold gives the incidents, newest first. The open ones are those of the present problems in which something is failing.
+// Finder groups what was failing at one moment, as problem.Find does.
+type Finder func(problem.Fleet) []*problem.Problem
+
+// Fold gives the incidents, newest first. The open ones are the present problems.
 func Fold(spans []Span, present []*problem.Problem, find Finder) []*Incident {
 	byProblem := map[string][]member{}
 	for _, m := range slices.Concat(pastMembers(spans, find), presentMembers(spans, present)) {
@@ -81,14 +88,23 @@ func presentMembers(spans []Span, present []*problem.Problem) []member {
 	}
 	var members []member
 	for _, p := range present {
+		began, spanned := open[locate(p.Focus)]
+		if spanned {
+			members = append(members, member{problem: p, started: began, unlisted: true})
+		}
 		for _, a := range p.Affected {
-			if a.Status == problem.Failing {
-				members = append(members, member{problem: p, affected: a, started: cmp.Or(open[locate(a.Sighting)], a.Since, p.Since)})
+			m := member{problem: p, affected: a, started: cmp.Or(began, a.Since, p.Since)}
+			if failsBy(a) {
+				m.started = cmp.Or(open[locate(a.Sighting)], m.started)
 			}
+			members = append(members, m)
 		}
 	}
 	return members
 }
+
+// failsBy is false for a workload that a problem merely touches, which has no reason of its own there.
+func failsBy(a problem.Affected) bool { return a.Workload == "" || a.Reason != "" }
 
 // overlapping counts the first members that follow each other without a pause, and says when the last of them ended.
 func overlapping(members []member) (count int, ended time.Time) {
@@ -116,12 +132,17 @@ func join(members []member, ended time.Time) *Incident {
 		if incident.Started.IsZero() || !m.started.IsZero() && m.started.Before(incident.Started) {
 			incident.Started = m.started
 		}
-		if at := locate(m.affected.Sighting); !seen[at] {
+		incident.Failed = incident.Failed || m.affected.Status == problem.Failing
+		if at := locate(m.affected.Sighting); !seen[at] && !m.unlisted {
 			m.affected.Since, seen[at], clusters[at.cluster] = m.started, true, true
 			if incident.Affected = append(incident.Affected, m.affected); m.affected.Workload != "" {
 				incident.Reach.Instances++
 			}
 		}
+	}
+	if len(incident.Affected) == 0 {
+		// What it affected has yet to recover, and is in another incident by now.
+		incident.Affected, clusters[incident.Focus.Cluster] = []problem.Affected{{Sighting: incident.Focus, Status: problem.AtRisk, Owner: incident.Focus.Team}}, true
 	}
 	if incident.Reach.Clusters = len(clusters); !incident.Started.IsZero() {
 		incident.ID += "-" + incident.Started.UTC().Format("20060102T1504")

@@ -18,12 +18,12 @@ func pastMembers(spans []Span, find Finder) []member {
 	}
 	slices.SortStableFunc(order, func(a, b *Span) int { return a.Started.Compare(b.Started) })
 	step := time.Minute
-	for step < 24*time.Hour && sweep(order, step, func(time.Time, []*Span) {}) > maxSightings {
+	for step < 24*time.Hour && sweep(order, step, func([]*Span) {}) > maxSightings {
 		step *= 2
 	}
 	found, echoes := map[*Span]member{}, map[*Span]bool{}
-	sweep(order, step, func(at time.Time, failing []*Span) {
-		accounts := accountsOf(find(at, fleetOf(failing)))
+	sweep(order, step, func(failing []*Span) {
+		accounts := accountsOf(find(fleetOf(failing)))
 		for _, span := range failing {
 			m, accounted := accounts[span.at()]
 			_, known := found[span]
@@ -47,7 +47,7 @@ func pastMembers(spans []Span, find Finder) []member {
 }
 
 // sweep visits each step in which a span began, while any that has since ended was failing. It counts the spans that it hands over.
-func sweep(order []*Span, step time.Duration, visit func(at time.Time, failing []*Span)) (sightings int) {
+func sweep(order []*Span, step time.Duration, visit func(failing []*Span)) (sightings int) {
 	var failing []*Span
 	for len(order) > 0 {
 		from := order[0].Started
@@ -56,7 +56,7 @@ func sweep(order []*Span, step time.Duration, visit func(at time.Time, failing [
 			failing = append(failing, order[0])
 		}
 		if slices.ContainsFunc(failing, func(s *Span) bool { return !s.Ended.IsZero() }) {
-			visit(failing[len(failing)-1].Started, failing)
+			visit(failing)
 			sightings += len(failing)
 		}
 	}
@@ -75,12 +75,15 @@ func fleetOf(spans []*Span) problem.Fleet {
 	return fleet
 }
 
-// accountsOf gives the problem that each thing fails by. A workload has no reason of its own in one that merely touches it.
+// accountsOf gives the worst problem that each thing fails by, or is at fault in.
 func accountsOf(problems []*problem.Problem) map[located]member {
 	accounts := map[located]member{}
+	for _, p := range problems {
+		accounts[locate(p.Focus)] = member{problem: p, unlisted: true}
+	}
 	for _, p := range slices.Backward(problems) {
 		for _, a := range p.Affected {
-			if a.Status == problem.Failing && (a.Workload == "" || a.Reason != "") {
+			if failsBy(a) {
 				accounts[locate(a.Sighting)] = member{problem: p, affected: a}
 			}
 		}

@@ -103,6 +103,9 @@ func (c *cluster) pushUnacknowledged() *snapshot.Snapshot {
 	c.Helper()
 	c.Now = c.Now.Add(time.Minute)
 	snap := c.inventory.Snapshot(c.clock())
+	if sent, _ := json.Marshal(snap); strings.Contains(string(sent), "planted") {
+		c.Errorf("a secret left in %s", sent)
+	}
 	c.Push(snap)
 	c.Now = c.Now.Add(time.Second)
 	return snap

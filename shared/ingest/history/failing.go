@@ -47,6 +47,7 @@ func (a *applier) conditionOf(ctx context.Context, table snapshot.Table, data []
 		c.Links = slices.DeleteFunc(r.Links, func(link snapshot.Link) bool { return link.Status != snapshot.Degraded })
 	case snapshot.Node:
 		c = judged(r.Place, snapshot.Ref{Kind: "Node", Name: r.Name}, r.Verdict, r.Muted)
+		c.Zone = r.Zone
 	case snapshot.Connected:
 		c = judged(r.Place, snapshot.Ref{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}, r.Verdict, r.Muted)
 		c.Workloads, c.Cause = keysOf(r.UsedBy), r.Cause

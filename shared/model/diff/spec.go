@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -118,27 +119,46 @@ func parseSpec(spec json.RawMessage) (*node, error) {
 
 // show gives a value as a change has it.
 func show(n *node) string {
-	var text string
 	switch {
 	case n == nil:
 		return snapshot.UnsetValue
 	case allHidden(n):
 		return snapshot.HiddenValue
-	case n.scalars():
-		values := make([]string, len(n.children))
-		for i := range n.children {
-			values[i] = show(&n.children[i])
-		}
-		text = strings.Join(values, ",")
-	case n.composite() || n.value == "":
-		text = string(appendJSON(nil, n))
-	default:
-		return n.value
+	case !n.composite():
+		return cmp.Or(n.value, `""`)
+	}
+	text := inFlowStyle(n)
+	if n.scalars() {
+		text = text[1 : len(text)-1]
 	}
 	if len(text) > maxShown {
 		text = strings.ToValidUTF8(text[:maxShown], "") + "…"
 	}
 	return text
+}
+
+// inFlowStyle writes YAML's {name: http, port: 80}, which unlike JSON needs no escapes in a reply. An ellipsis stands for what is hidden.
+func inFlowStyle(n *node) string {
+	if !n.composite() {
+		return cmp.Or(n.value, `""`)
+	}
+	var items []string
+	for i := range n.children {
+		switch child := &n.children[i]; {
+		case allHidden(child):
+		case n.shape == objectShape:
+			items = append(items, child.name+": "+inFlowStyle(child))
+		default:
+			items = append(items, inFlowStyle(child))
+		}
+	}
+	if len(items) < len(n.children) {
+		items = append(items, "…")
+	}
+	if n.shape == listShape {
+		return "[" + strings.Join(items, ", ") + "]"
+	}
+	return "{" + strings.Join(items, ", ") + "}"
 }
 
 func allHidden(n *node) bool {

@@ -32,6 +32,8 @@ type Span struct {
 	Nodes    []string `json:"nodes,omitempty"`
 	Links    []Link   `json:"links,omitempty"`
 
+	// Zone is a node's.
+	Zone string `json:"zone,omitempty"`
 	// Workloads are the keys of those that use an object, or that it deploys. The others are as in Connected and GitOps.
 	Workloads            []string `json:"workloads,omitempty"`
 	Cause                string   `json:"cause,omitempty"`

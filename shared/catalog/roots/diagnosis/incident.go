@@ -20,6 +20,7 @@ const incidentRoot = "incident"
 
 var (
 	startedFacet  = facet.Named("started")
+	severityFacet = facet.Named("severity")
 	endedFacet    = facet.Named("ended")
 	durationFacet = facet.Named("duration")
 	suspectFacet  = facet.Named("suspect")
@@ -36,6 +37,13 @@ func (r *incidentRow) status() string {
 		return "open"
 	}
 	return "resolved"
+}
+
+func (r *incidentRow) severity() problem.Status {
+	if r.Failed {
+		return problem.Failing
+	}
+	return problem.AtRisk
 }
 
 // Incident declares the root incident.
@@ -58,7 +66,7 @@ func Incident() *view.Root {
 			Purpose: "What broke and for how long, newest first, with its likeliest cause: open and resolved problems.",
 			Merged:  true,
 			Default: []string{
-				"id", "cause", "subject", "status", "started", "ended", "duration", "reach", "suspect",
+				"id", "cause", "subject", "severity", "started", "ended", "duration", "reach", "suspect",
 				"cluster", "namespace", "workload", "object", "owner", "stale",
 			},
 			Order:    []string{"started desc"},
@@ -79,7 +87,8 @@ func Incident() *view.Root {
 		view.Text(facet.ID, "Its problem's id, and its start.", func(r *row) string { return r.ID }).Shared(),
 		view.Text(facet.Cause, "What was wrong, as in `problem`.", func(r *row) string { return r.Cause }).Shared(),
 		view.Text(facet.Subject, "The workload, image, node, object or revision at fault.", func(r *row) string { return r.Subject }).Shared().Synonyms("name"),
-		view.Enum(facet.Status, "`open` until all that it affects has recovered.", (*row).status, "open", "resolved").Shared().Synonyms("state"),
+		view.Enum(facet.Status, "`open` until all that it affects has recovered.", (*row).status, "open", "resolved").Synonyms("state"),
+		view.Enum(severityFacet, "`AtRisk` if all that it affected kept its pods ready.", (*row).severity, problem.Failing, problem.AtRisk).Shared(),
 		view.Time(startedFacet, "When the first of it began.", func(r *row) time.Time { return r.Started }).Shared().Synonyms("time", "since", "start"),
 		view.Time(endedFacet, "When the last of it recovered.", func(r *row) time.Time { return r.Ended }).Shared().Optional().Synonyms("end"),
 		view.Joined[row](engine.String, durationFacet, "How long it lasted, or has so far, such as `1h5m`. Filter and sort by `minutes`.",
@@ -106,11 +115,14 @@ func incidentRows(v *view.View) []incidentRow {
 	return view.Memo(v, "incident rows", func() (rows []incidentRow) {
 		spans := spansOf(v)
 		running := countRunning(v, failingImages(spans))
-		find := func(_ time.Time, fleet problem.Fleet) []*problem.Problem {
+		find := func(fleet problem.Fleet) []*problem.Problem {
 			fleet.Runs = func([]string) map[string]int { return running }
+			fleet.Nodes = func() map[problem.Zone]int { return countNodes(v) }
 			return problem.Find(fleet, workload.IsProduction).Problems
 		}
-		for _, found := range incident.Fold(forFolding(v, spans), findings(v).Problems, find) {
+		folded := forFolding(v, spans)
+		findPastSuspects(v, spans, folded)
+		for _, found := range incident.Fold(folded, findings(v).Problems, find) {
 			for i := range found.Affected {
 				rows = append(rows, incidentRow{found, &found.Affected[i]})
 			}
@@ -152,10 +164,6 @@ func resolveIncident(v *view.View, request query.Fetch) (view.Target, error) {
 }
 
 func showIncident(t view.Target) (any, error) {
-	heading := t.Project(facet.ID, facet.Cause, facet.Subject, facet.Status, startedFacet, endedFacet, durationFacet, facet.Reach, facet.Evidence, suspectFacet)
+	heading := t.Project(facet.ID, facet.Cause, facet.Subject, facet.Status, severityFacet, startedFacet, endedFacet, durationFacet, facet.Reach, facet.Evidence, suspectFacet)
 	return t.ReplyMerged(heading, t.Project(facet.Cluster, facet.Namespace, facet.Environment, facet.Workload, facet.Object, facet.Kind, facet.Reason, facet.Owner, facet.Stale))
-}
-
-func firstSuspects(f view.Frame) func(uint32) column.Cell {
-	return func(uint32) column.Cell { return column.Null }
 }

@@ -90,7 +90,10 @@ func forFolding(v *view.View, spans []sighted) []incident.Span {
 			Reason: s.Reason, Message: s.Message, Since: s.Started, Muted: s.Muted, Stale: s.stale,
 		}
 		if s.Table != snapshot.WorkloadTable {
-			o := &problem.Broken{Sighting: sighting, Type: cmp.Or(problemTypes[s.Table], problem.Object), BrokenBy: s.Cause, Stuck: s.Stuck, Down: s.Table == snapshot.ObjectTable}
+			o := &problem.Broken{
+				Sighting: sighting, Type: cmp.Or(problemTypes[s.Table], problem.Object), BrokenBy: s.Cause, Zone: s.Zone,
+				Stuck: s.Stuck, Down: s.Table == snapshot.ObjectTable,
+			}
 			if folded[i].Object = o; s.Destination == "" {
 				o.Workloads = s.Workloads
 			}

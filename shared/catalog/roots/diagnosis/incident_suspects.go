@@ -1,0 +1,106 @@
+package diagnosis
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/rollcall/rollcall/shared/analysis/graph"
+	"github.com/rollcall/rollcall/shared/analysis/incident"
+	"github.com/rollcall/rollcall/shared/analysis/problem"
+	"github.com/rollcall/rollcall/shared/catalog/roots/topology"
+	"github.com/rollcall/rollcall/shared/catalog/view"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/storage/column"
+)
+
+const (
+	// followsWithin is how soon after its cause a victim must fail for the two to be looked at together.
+	followsWithin = 30 * time.Minute
+	// maxWalks is how many spans, the newest, are followed through the graph to be folded. The others fold by their reasons alone.
+	maxWalks = 500
+	// lookBack is how long before an incident its changes are read.
+	lookBack = 24 * time.Hour
+)
+
+func spansByCluster(v *view.View) map[string][]snapshot.Span {
+	return view.Memo(v, "spans by cluster", func() map[string][]snapshot.Span {
+		byCluster := map[string][]snapshot.Span{}
+		for _, s := range spansOf(v) {
+			byCluster[s.cluster] = append(byCluster[s.cluster], s.Span)
+		}
+		return byCluster
+	})
+}
+
+// findPastSuspects gives a likely cause to the spans that are over and began near another, so that victims fold under it.
+func findPastSuspects(v *view.View, spans []sighted, folded []incident.Span) {
+	byCluster := map[string][]int{}
+	for i, s := range spans {
+		if s.cluster != "" && s.Table != snapshot.HelmReleaseTable {
+			byCluster[s.cluster] = append(byCluster[s.cluster], i)
+		}
+	}
+	newestFirst := func(a, b int) int {
+		return cmp.Or(spans[b].Started.Compare(spans[a].Started), cmp.Compare(spans[a].cluster, spans[b].cluster), cmp.Compare(spans[a].Record, spans[b].Record))
+	}
+	var accompanied []int
+	for _, order := range byCluster {
+		slices.SortFunc(order, newestFirst)
+		for at, i := range order {
+			near := func(other int) bool {
+				return other >= 0 && other < len(order) && spans[order[other]].Started.Sub(spans[i].Started).Abs() <= followsWithin
+			}
+			if !spans[i].Ended.IsZero() && (near(at-1) || near(at+1)) {
+				accompanied = append(accompanied, i)
+			}
+		}
+	}
+	slices.SortFunc(accompanied, newestFirst)
+	clusters := map[string]*topology.Cluster{}
+	for _, i := range accompanied[:min(len(accompanied), maxWalks)] {
+		s, sighting := spans[i], folded[i].Sighting()
+		if clusters[s.cluster] == nil {
+			clusters[s.cluster] = topology.Of(v, s.cluster)
+		}
+		sighting.Ref = clusters[s.cluster].RefOf(s.Span)
+		if suspects := clusters[s.cluster].SuspectsThen(s.Span, spansByCluster(v)[s.cluster]); graph.HasLikely(suspects) {
+			sighting.Suspect = &problem.Suspect{Suspect: suspects[0]}
+		}
+	}
+}
+
+// firstSuspects are worked out only for the incidents that are shown, and with the caller's own rights.
+func firstSuspects(f view.Frame) func(uint32) column.Cell {
+	rows, v := view.Items[incidentRow](f), f.View.AsCaller()
+	return func(row uint32) column.Cell {
+		return view.Memo(v, "suspect of incident "+rows[row].ID+" "+rows[row].status(), func() column.Cell {
+			if suspects := suspectsOf(v, rows[row].Incident); len(suspects) > 0 {
+				return column.Text(string(query.Marshal(suspects[0])))
+			}
+			return column.Null
+		})
+	}
+}
+
+func suspectsOf(v *view.View, found *incident.Incident) []graph.Suspect {
+	if found.Ended.IsZero() {
+		if found.Focus.Ref == (snapshot.Ref{}) {
+			return nil
+		}
+		return topology.Of(v, found.Focus.Cluster).Suspects(found.Focus.Ref)
+	}
+	// The focus has no span if it was only a suspect, and then the first that it affected leads to it.
+	for _, s := range []problem.Sighting{found.Focus, found.Affected[0].Sighting} {
+		spans := spansByCluster(v)[s.Cluster]
+		at := slices.IndexFunc(spans, func(span snapshot.Span) bool {
+			return span.Ref.Kind == s.Kind && span.Ref.Name == s.Name && span.Namespace == s.Namespace &&
+				!span.Started.After(found.Ended) && span.Ended.After(found.Started)
+		})
+		if at >= 0 && s.Cluster != "" {
+			return topology.Of(v.Since(found.Started.Add(-lookBack).Truncate(lookBack)), s.Cluster).SuspectsThen(spans[at], spans)
+		}
+	}
+	return nil
+}
