@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strconv"
+	"time"
 
 	"github.com/rollcall/rollcall/cli/client"
 	"github.com/rollcall/rollcall/cli/exit"
@@ -65,7 +66,7 @@ func (c *pushCommand) Run(ctx context.Context, term *render.Terminal) error {
 	if err != nil {
 		return err
 	}
-	results, failures := sendAll(ctx, transport, snaps)
+	results, failures := sendAll(ctx, term, transport, snaps)
 	if len(results) == 0 {
 		return failures
 	}
@@ -96,7 +97,7 @@ func (c *pushCommand) destination(ctx context.Context, term *render.Terminal, fr
 }
 
 // sendAll goes on after a failure. A cluster that could not be read is sent too, so that answers give the cause.
-func sendAll(ctx context.Context, transport push.Transport, snaps []*snapshot.Snapshot) (results []pushed, failures error) {
+func sendAll(ctx context.Context, term *render.Terminal, transport push.Transport, snaps []*snapshot.Snapshot) (results []pushed, failures error) {
 	sender := push.NewSender(transport)
 	for _, snap := range snaps {
 		receipt, err := sender.Send(ctx, snap)
@@ -106,6 +107,9 @@ func sendAll(ctx context.Context, transport push.Transport, snaps []*snapshot.Sn
 		if err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", snap.Source, err))
 			continue
+		}
+		if receipt.Older && snap.Source.Kind == snapshot.ClusterSource {
+			term.Notef("%s: the dump is of %s, which is older than what it replaces, so no changes were recorded", snap.Source.Name, snap.ObservedAt.Format(time.RFC3339))
 		}
 		results = append(results, pushed{snap.Source.String(), receipt.Generation, receipt.Records, receipt.Bytes})
 	}

@@ -62,6 +62,7 @@ func (s *Service) apply(ctx context.Context, st *store.Store, p *push.Push) (pus
 		if err != nil {
 			return push.Reply{}, backoff.Permanent(err)
 		}
+		older := isOlderDump(draft.Current, p, s.now())
 		committed, err := s.commit(ctx, st, draft, p, retention)
 		switch {
 		case err == nil:
@@ -73,7 +74,7 @@ func (s *Service) apply(ctx context.Context, st *store.Store, p *push.Push) (pus
 		case !errors.Is(err, store.ErrConflict) && !errors.Is(err, ledger.ErrDamaged):
 			err = backoff.Permanent(err)
 		}
-		return push.Reply(committed), err
+		return push.Reply{Generation: committed.Generation, Base: committed.Base, Older: older}, err
 	}, backoff.WithBackOff(pause), backoff.WithMaxTries(maxAttempts))
 }
 
@@ -113,11 +114,8 @@ func (s *Service) commit(ctx context.Context, st *store.Store, draft *ledger.Dra
 		After:     history.Arrival(p.ObservedAt, now, p.About, current.About),
 		Retention: retention,
 	}
-	stored := history.Stored(current.ObservedAt, current.HeardAt, current.About)
-	// An older dump replaces a newer one, but what tells them apart did not happen.
-	rewinds := p.About.Static && step.After.At.Before(stored.At) && !current.ObservedAt.IsZero()
-	if current.Generation > 0 && !lost && !replaced && !rewinds {
-		step.Before = &stored
+	if current.Generation > 0 && !lost && !replaced && !isOlderDump(current, p, now) {
+		step.Before = new(history.Stored(current.ObservedAt, current.HeardAt, current.About))
 	}
 	if step.Before != nil && draft.CompactionDue() {
 		if err := history.Expire(ctx, draft, step.After.At); err != nil {
@@ -137,6 +135,12 @@ func (s *Service) commit(ctx context.Context, st *store.Store, draft *ledger.Dra
 		about.ClusterUID = current.About.ClusterUID
 	}
 	return draft.Commit(ctx, ledger.Stamp{About: about, ObservedAt: p.ObservedAt, Clock: step.After.At, Retention: retention})
+}
+
+// isOlderDump is true for one that replaces a newer snapshot. What tells them apart did not happen.
+func isOlderDump(current *ledger.Source, p *push.Push, now time.Time) bool {
+	stored := history.Stored(current.ObservedAt, current.HeardAt, current.About)
+	return p.About.Static && !current.ObservedAt.IsZero() && history.Arrival(p.ObservedAt, now, p.About, current.About).At.Before(stored.At)
 }
 
 // isAnotherCluster is false where either is a dump, or does not say which cluster it is.

@@ -130,13 +130,15 @@ func TestASeededChangeWhoseTimeIsOffOrMovesIsKeptOnce(t *testing.T) {
 
 func TestDumpsAreComparedOnlyForwardsAndNeverAgeByOurClock(t *testing.T) {
 	h := newHarness(t)
-	dump := func(day int, image string) {
+	dump := func(day int, image string) bool {
 		h.restart()
-		h.send(snapshot.Snapshot{ObservedAt: start.AddDate(-1, 0, day), About: snapshot.About{Static: true}, Workloads: []snapshot.Workload{deployment("web", image)}})
+		receipt := h.send(snapshot.Snapshot{ObservedAt: start.AddDate(-1, 0, day), About: snapshot.About{Static: true}, Workloads: []snapshot.Workload{deployment("web", image)}})
 		h.expectImage(image)
+		return receipt.Older
 	}
-	dump(2, "web:2")
-	dump(1, "web:1")
+	if dump(2, "web:2") || !dump(1, "web:1") {
+		t.Error("the receipts do not say which dump was the older")
+	}
 	h.expectChanges()
 	h.wait(30 * 24 * time.Hour)
 	dump(3, "web:3")

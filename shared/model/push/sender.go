@@ -13,6 +13,8 @@ type Reply struct {
 	Generation int64 `json:"generation,omitempty"`
 	// Base is what the next push names to build on this one.
 	Base int64 `json:"base,omitempty"`
+	// Older is true for a dump that took the place of a newer one, and so was not compared with it.
+	Older bool `json:"older,omitempty"`
 }
 
 // Transport carries one piece to ingest. A refusal is an *Error.
@@ -28,6 +30,8 @@ type Receipt struct {
 	Records int
 	// Whole is true when the push was not a delta.
 	Whole bool
+	// Older is the reply's.
+	Older bool
 }
 
 // Sender pushes successive snapshots, each as its difference from the last that was acknowledged.
@@ -87,6 +91,6 @@ func (s *Sender) send(ctx context.Context, to *stream, snap *snapshot.Snapshot) 
 	if !failed {
 		to.base, to.sent = reply.Base, e.digests
 	}
-	receipt.Generation = reply.Generation
+	receipt.Generation, receipt.Older = reply.Generation, reply.Older
 	return receipt, nil
 }
