@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rollcall/rollcall/e2e/internal/idp"
@@ -21,9 +22,43 @@ func TestSomeoneOnCallFindsTheCause(t *testing.T) {
 	play(t, "oncall", scene{URL: s.url() + "/", Token: s.token("--scope", allScopes, "--name", "on-call")})
 }
 
+func TestEveryLinkKeepsItsPlace(t *testing.T) {
+	s := newServer(t).start("--demo")
+	play(t, "places", scene{URL: s.url() + "/", Token: s.token("--scope", allScopes)})
+}
+
+func TestSessionsAndTokens(t *testing.T) {
+	s := newServer(t).start("--demo")
+	play(t, "access", scene{URL: s.url() + "/", Token: s.token("--scope", allScopes, "--name", "admin")})
+}
+
+func TestAServerThatHangsOrStops(t *testing.T) {
+	s := newServer(t).start("--demo")
+	t.Cleanup(s.signal(syscall.SIGCONT))
+	play(t, "outage", scene{URL: s.url() + "/", Token: s.token(), Actions: map[string]func(){
+		"hang": s.signal(syscall.SIGSTOP), "resume": s.signal(syscall.SIGCONT), "stop": s.process.Kill,
+	}})
+}
+
+func TestTroubleInManyClusters(t *testing.T) {
+	s, data := newServer(t), t.TempDir()
+	s.token("--data", data, "--scope", "ingest:write", "--cluster", "prod-ap")
+	flags := []string{"--data", data}
+	for number := 1; number <= 40; number++ {
+		name := fmt.Sprint("prod-eu-", number)
+		if number > 38 {
+			name = fmt.Sprint("gke_bookshop-production-platform_europe-west1_cluster-", number)
+		}
+		flags = append(flags, "--dump", name+"="+rig.File(t, "dump.yaml", render(t, "cluster.yaml", number)), "--environment", name+"=prod")
+	}
+	s.start(flags...)
+	play(t, "many", scene{URL: s.url() + "/", Token: s.token("--data", data, "--scope", allScopes)})
+}
+
 func TestCompanyLogin(t *testing.T) {
 	s := newServer(t)
 	company := startProvider(t, s.url()+"/")
+	rig.Run(t, s.command("tenant", "apply", rig.File(t, "default.yaml", "roles: {viewer: [staff]}")))
 	s.start("--demo", "--public-url", s.url(), "--oidc-issuer", company.Issuer, "--oidc-audience", s.url()+"/mcp", "--oidc-client-id", idp.ClientID)
 	play(t, "login", scene{URL: s.url() + "/"})
 }
@@ -34,7 +69,7 @@ func TestATenantsOwnLoginBehindAStagePath(t *testing.T) {
 	defer stage.Close()
 	base, data := stage.URL+"/prod/t/acme", t.TempDir()
 	own := startProvider(t, base+"/")
-	settings := fmt.Sprintf("tenant: acme\nclient_id: %s\nprovider: {issuer: %q, audience: %q}", idp.ClientID, own.Issuer, base+"/mcp")
+	settings := fmt.Sprintf("tenant: acme\nroles: {viewer: [staff]}\nclient_id: %s\nprovider: {issuer: %q, audience: %q}", idp.ClientID, own.Issuer, base+"/mcp")
 	rig.Run(t, s.command("tenant", "create", "acme", "--data", data))
 	rig.Run(t, s.command("tenant", "apply", rig.File(t, "acme.yaml", settings), "--data", data))
 	rig.Run(t, s.command("push", "--dump", "acme-1="+rig.File(t, "acme-1.json", deployment("checkout", 1)), "--tenant", "acme", "--data", data))
@@ -43,7 +78,7 @@ func TestATenantsOwnLoginBehindAStagePath(t *testing.T) {
 }
 
 func startProvider(t *testing.T, console string) *idp.Provider {
-	return idp.Start(t, idp.Options{People: map[string]idp.Claims{"member": {}}, Redirects: []string{console}})
+	return idp.Start(t, idp.Options{People: map[string]idp.Claims{"member": {Groups: []string{"staff"}}, "stranger": {}}, Redirects: []string{console}})
 }
 
 // behindStage hides a path's start from the server, as API Gateway does.

@@ -5,11 +5,16 @@ package browser
 import (
 	"encoding/json"
 	"flag"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"text/template"
+	"time"
 
 	"github.com/rollcall/rollcall/e2e/internal/rig"
 	"github.com/rollcall/rollcall/e2e/node"
@@ -25,6 +30,9 @@ type scene struct {
 	Token    string `json:"token"`
 	Chromium string `json:"chromium"`
 	Pictures string `json:"pictures"`
+	// Control is where the journey asks for one of Actions, by its name.
+	Control string            `json:"control"`
+	Actions map[string]func() `json:"-"`
 }
 
 // server is `rollcall serve`, with a data folder of its own.
@@ -32,6 +40,7 @@ type server struct {
 	t       *testing.T
 	address string
 	home    string
+	process *rig.Process
 }
 
 func newServer(t *testing.T) *server {
@@ -47,8 +56,13 @@ func (s *server) command(args ...string) *exec.Cmd {
 }
 
 func (s *server) start(flags ...string) *server {
-	rig.Start(s.t, s.command(append([]string{"serve", "--listen", s.address}, flags...)...)).AwaitHTTP(s.t, s.url()+"/healthz")
+	s.process = rig.Start(s.t, s.command(append([]string{"serve", "--listen", s.address}, flags...)...))
+	s.process.AwaitHTTP(s.t, s.url()+"/healthz")
 	return s
+}
+
+func (s *server) signal(signal syscall.Signal) func() {
+	return func() { _ = syscall.Kill(s.process.PID(), signal) } // The journey notices if nothing happens.
 }
 
 func (s *server) token(flags ...string) string {
@@ -61,6 +75,9 @@ func (s *server) token(flags ...string) string {
 func play(t *testing.T, journey string, s scene) {
 	t.Helper()
 	s.Chromium, s.Pictures = rig.Program(t, "chromium"), *pictures
+	control := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { s.Actions[r.URL.Path[1:]]() }))
+	defer control.Close()
+	s.Control = control.URL
 	dir, err := os.MkdirTemp(node.Dir(t), "journeys-")
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
@@ -73,6 +90,20 @@ func play(t *testing.T, journey string, s scene) {
 	} else {
 		t.Errorf("the journey stopped early:\n%s", steps)
 	}
+}
+
+var began = time.Now()
+
+// render fills in a dump's template from testdata.
+func render(t *testing.T, name string, data any) string {
+	ago := func(minutes int) string {
+		return began.Add(-time.Duration(minutes) * time.Minute).UTC().Format(time.RFC3339)
+	}
+	parsed, err := template.New(name).Funcs(template.FuncMap{"ago": ago}).ParseFiles(filepath.Join("testdata", name))
+	must(t, err)
+	var text strings.Builder
+	must(t, parsed.Execute(&text, data))
+	return text.String()
 }
 
 func must(t *testing.T, err error) {

@@ -30,20 +30,21 @@ type storedMark struct {
 }
 
 type markView struct {
-	Name      string    `json:"name"`
-	Root      string    `json:"root,omitempty"`
-	ID        string    `json:"id,omitempty"`
-	Cluster   string    `json:"cluster,omitempty"`
-	Namespace string    `json:"namespace,omitempty"`
-	Agent     bool      `json:"agent,omitempty"`
-	Created   time.Time `json:"created"`
-	Gone      bool      `json:"gone,omitempty"`
+	Name        string    `json:"name"`
+	Root        string    `json:"root,omitempty"`
+	ID          string    `json:"id,omitempty"`
+	Cluster     string    `json:"cluster,omitempty"`
+	Namespace   string    `json:"namespace,omitempty"`
+	Environment string    `json:"environment,omitempty"`
+	Agent       bool      `json:"agent,omitempty"`
+	Created     time.Time `json:"created"`
+	Gone        bool      `json:"gone,omitempty"`
 }
 
 func (m storedMark) view() markView {
 	return markView{
 		Name: m.Name, Root: m.Address.Root, ID: m.Address.ID, Cluster: m.Address.Cluster, Namespace: m.Address.Namespace,
-		Agent: m.Agent, Created: m.Created,
+		Environment: m.Address.Environment, Agent: m.Agent, Created: m.Created,
 	}
 }
 
@@ -63,7 +64,7 @@ func (c *Catalog) Mark(ctx context.Context, caller auth.Caller, request query.Ma
 		if err != nil {
 			return nil, err
 		}
-		fetch, _, err := c.dereference(query.Fetch{Root: request.Root, ID: request.ID, Cluster: request.Cluster, Namespace: request.Namespace})
+		fetch, _, err := c.dereference(query.Fetch{Root: request.Root, ID: request.ID, Cluster: request.Cluster, Namespace: request.Namespace, Environment: request.Environment})
 		if err != nil {
 			return nil, err
 		}

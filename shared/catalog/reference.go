@@ -17,9 +17,10 @@ import (
 type reference struct {
 	From string `json:"from"`
 	ID   string `json:"id"`
-	// Cluster and Namespace are set where the mark or row narrows the answer to them.
-	Cluster   string `json:"cluster,omitempty"`
-	Namespace string `json:"namespace,omitempty"`
+	// Cluster, Namespace and Environment are set where the mark or row narrows the answer to them.
+	Cluster     string `json:"cluster,omitempty"`
+	Namespace   string `json:"namespace,omitempty"`
+	Environment string `json:"environment,omitempty"`
 	// Listing is "agent" for a number from a listing that an agent made.
 	Listing string `json:"listing,omitempty"`
 }
@@ -59,7 +60,7 @@ func (c *call) dereference(request query.Fetch) (query.Fetch, reference, error) 
 		return request, via, query.Errorf(query.InvalidValue, "root", "%s stands for a row of %s", query.Quote(via.From), address.Root).
 			Suggesting([]string{address.Root})
 	}
-	via.ID, via.Cluster, via.Namespace = address.ID, address.Cluster, address.Namespace
+	via.ID, via.Cluster, via.Namespace, via.Environment = address.ID, address.Cluster, address.Namespace, address.Environment
 	return query.Fetch{
 		Root: address.Root, ID: address.ID, Detail: request.Detail,
 		Cluster:     cmp.Or(request.Cluster, address.Cluster),

@@ -152,7 +152,7 @@ func DecodeFetch(raw json.RawMessage) (f Fetch, err error) {
 // DecodeMark reads the arguments of the mark tool.
 func DecodeMark(raw json.RawMessage) (m Mark, err error) {
 	err = decodeTexts(raw, map[string]*string{
-		"name": &m.Name, "root": &m.Root, "id": &m.ID, "cluster": &m.Cluster, "namespace": &m.Namespace,
+		"name": &m.Name, "root": &m.Root, "id": &m.ID, "cluster": &m.Cluster, "namespace": &m.Namespace, "environment": &m.Environment,
 	})
 	return m, err
 }

@@ -137,9 +137,10 @@ func (w Where) AllTerms() []Term {
 
 // Mark names a thing, so that @name can stand for it.
 type Mark struct {
-	Name      string `json:"name"`
-	Root      string `json:"root,omitempty"`
-	ID        string `json:"id"`
-	Cluster   string `json:"cluster,omitempty"`
-	Namespace string `json:"namespace,omitempty"`
+	Name        string `json:"name"`
+	Root        string `json:"root,omitempty"`
+	ID          string `json:"id"`
+	Cluster     string `json:"cluster,omitempty"`
+	Namespace   string `json:"namespace,omitempty"`
+	Environment string `json:"environment,omitempty"`
 }

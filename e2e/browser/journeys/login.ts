@@ -11,6 +11,18 @@ await step("an answer that this tab did not ask for is refused", async () => {
   await page.goto("about:blank");
 });
 
+await step("someone with no role is told so, and can leave", async () => {
+  await page.goto(scene.url);
+  await page.getByRole("button", { name: "company login" }).click();
+  await page.getByRole("link", { name: "stranger" }).click();
+  await see("No access: ask an admin", page.getByRole("alert"));
+  assert.equal(await page.getByRole("navigation").count(), 0);
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await page.getByRole("button", { name: "company login" }).waitFor();
+  await page.context().clearCookies();
+  await page.goto("about:blank");
+});
+
 await step("the login ends on the page of the shared link", async () => {
   await page.goto(scene.url.slice(0, -1) + shared);
   await page.getByRole("button", { name: "company login" }).waitFor();
@@ -22,6 +34,16 @@ await step("the login ends on the page of the shared link", async () => {
   await page.getByRole("heading", { name: "checkout", level: 1 }).waitFor();
   await page.getByLabel("Name of the mark").waitFor();
   assert.equal(page.url(), scene.url + shared);
+});
+
+await step("a mark that meets an ended login is not lost without a word", async () => {
+  await page.clock.setFixedTime(Date.now() + 60_000);
+  await page.route("**/v1/marks", (route) => route.continue({ headers: { ...route.request().headers(), authorization: "Bearer ended" } }), { times: 1 });
+  await page.getByLabel("Name of the mark").fill("late");
+  await page.keyboard.press("Enter");
+  await page.getByRole("link", { name: "member" }).click();
+  await see("Your last change was not saved", page.getByRole("alert"));
+  await page.getByLabel("Name of the mark").waitFor();
 });
 
 await step("the person connects a client, and mints and revokes a token of their own", async () => {
@@ -40,8 +62,9 @@ await step("the person connects a client, and mints and revokes a token of their
 await step("a login that has ended is renewed at the provider", async () => {
   await page.evaluate(() => {
     const key = sessionStorage.key(0)!;
-    sessionStorage.setItem(key, JSON.stringify({ ...JSON.parse(sessionStorage.getItem(key)!), token: "ended", started: 0 }));
+    sessionStorage.setItem(key, JSON.stringify({ ...JSON.parse(sessionStorage.getItem(key)!), token: "ended" }));
   });
+  await page.clock.setFixedTime(Date.now() + 180_000);
   await page.reload();
   // The provider asks a native client's user every time.
   await page.getByRole("link", { name: "member" }).click();

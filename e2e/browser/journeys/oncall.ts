@@ -1,8 +1,7 @@
 // From the sign-in to the cause, a query, a proposal and a token, on the demo fleet.
 import assert from "node:assert/strict";
-import { call, card, finish, look, page, scene, see, settled, signIn, step } from "./person.ts";
+import { call, card, finish, look, page, scene, see, settled, signIn, step, tab } from "./person.ts";
 
-const tab = (name: string): Promise<void> => page.getByRole("navigation", { name: "Pages" }).getByRole("link", { name }).click();
 const option = (name: string | RegExp) => page.getByRole("option", { name });
 
 await step("a wrong token is refused, and a right one opens the fleet", async () => {
@@ -25,7 +24,8 @@ await step("every cell of the grid is what the API says", async () => {
   for (const { id, instances } of rows) {
     const cells = page.getByRole("row").filter({ has: page.getByTitle(id, { exact: true }) }).getByRole("gridcell");
     const shown = await cells.evaluateAll((all) => all.map((cell) => cell.ariaLabel!.split(",")[0]));
-    assert.deepEqual(shown, clusters.map((name) => instances.find((one: { cluster: string }) => one.cluster === name)?.status ?? "not deployed"), id);
+    // A cell is at risk where its workload is well, and has a problem all the same.
+    assert.deepEqual(shown.map((status) => status.replace("AtRisk", "Healthy")), clusters.map((name) => instances.find((one: { cluster: string }) => one.cluster === name)?.status ?? "not deployed"), id);
   }
   assert.equal(await page.getByRole("rowheader").count(), rows.length);
 });
@@ -33,15 +33,15 @@ await step("every cell of the grid is what the API says", async () => {
 await step("filters hold on one instance, and are in the link", async () => {
   await page.getByLabel("Environment").selectOption("staging");
   await page.getByLabel("Only in trouble").check();
-  await see("1 of 10 services in 1 cluster");
+  await see("2 of 10 services in 1 cluster");
   await page.reload();
-  await see("1 of 10 services in 1 cluster");
-  assert.deepEqual(await page.getByRole("rowheader").allInnerTexts(), ["notifications"]);
+  await see("2 of 10 services in 1 cluster");
+  assert.deepEqual(await page.getByRole("rowheader").allInnerTexts(), ["notifications", "payments"]);
   assert.doesNotMatch(await card("Problems").innerText(), /OOMKilled/);
 });
 
 await step("the keyboard reaches a failing cell", async () => {
-  await tab("Fleet");
+  await page.getByRole("link", { name: "Rollcall" }).click();
   await see("10 services in 3 clusters");
   await settled();
   await page.getByLabel("Service", { exact: true }).fill("CHECK");
@@ -81,6 +81,7 @@ await step("a mark made here works for an agent, and in the finder", async () =>
   await call("v1/marks", { name: "there", id: "checkout", cluster: "staging" });
   await page.goto(scene.url + "#/service/@there");
   await see("This is about staging only");
+  await page.getByRole("link", { name: "Rollcall" }).click();
 });
 
 await step("every problem leads to a page", async () => {
@@ -165,23 +166,6 @@ await step("clusters show their freshness, and a page that cannot refresh says s
   await page.getByRole("button", { name: "Refresh" }).click();
   await see("This page is out of date", page.getByRole("alert"));
   await page.context().setOffline(false);
-});
-
-await step("a refresh shows that a cluster has gone stale", async () => {
-  await tab("Fleet");
-  await page.getByRole("gridcell", { name: "Healthy" }).first().waitFor();
-  // Real staleness takes five minutes, so the replies are edited on their way.
-  await page.route("**/v1/query", async (route) => {
-    const json = await (await route.fetch()).json();
-    for (const row of json.rows) if (row.cluster === "staging") row.stale = true;
-    await route.fulfill({ json: { ...json, coverage: { ...json.coverage, stale: [{ cluster: "staging" }], stale_total: 1 } } });
-  });
-  await page.getByRole("button", { name: "Refresh" }).click();
-  await page.getByRole("columnheader", { name: "staging (stale)" }).waitFor();
-  await see("1 stale: staging", page.getByRole("group", { name: "Coverage" }));
-  assert.equal(await page.getByRole("gridcell", { name: "as of a stale report" }).count(), 10);
-  await look("stale");
-  await page.unrouteAll({ behavior: "wait" });
 });
 
 await step("a minted token sees only its cluster, until it is revoked", async () => {

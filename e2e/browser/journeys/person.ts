@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { chromium, type Locator, type Page } from "playwright-core";
 
-export const scene = JSON.parse(process.argv[2]) as { url: string; token: string; chromium: string; pictures: string };
+export const scene = JSON.parse(process.argv[2]) as { url: string; token: string; chromium: string; pictures: string; control: string };
 
 export const desk = { width: 1280, height: 900 };
-const phone = { width: 375, height: 740 };
+export const phone = { width: 375, height: 740 };
 
 const browser = await chromium.launch({ executablePath: scene.chromium });
 const context = await browser.newContext({ viewport: desk, ignoreHTTPSErrors: true }); // The emulated gateway signs its own certificate.
@@ -16,7 +16,9 @@ export const page: Page = await context.newPage();
 const complaints: string[] = [];
 page.on("pageerror", (error) => complaints.push(error.stack ?? error.message));
 page.on("request", (request) => new URL(request.url()).hostname === "127.0.0.1" || complaints.push("a request to " + request.url()));
-page.on("dialog", (dialog) => (dialog.type() === "confirm" ? dialog.accept() : complaints.push("a dialog: " + dialog.message())));
+/** What the person was asked to confirm, and did. */
+export const confirmed: string[] = [];
+page.on("dialog", (dialog) => (dialog.type() === "confirm" ? (confirmed.push(dialog.message()), dialog.accept()) : complaints.push("a dialog: " + dialog.message())));
 await page.exposeFunction("complain", (text: string) => complaints.push(text));
 await page.addInitScript(`addEventListener("securitypolicyviolation", (event) => complain(event.violatedDirective + " " + event.blockedURI))`);
 
@@ -44,6 +46,29 @@ export async function signIn(token: string, route = ""): Promise<void> {
   await page.getByRole("button", { name: "Sign out" }).waitFor();
 }
 
+export async function open(route: string): Promise<void> {
+  await page.goto(scene.url + "#/nowhere");
+  await see("No such page");
+  await page.goto(scene.url + route);
+  await page.getByRole("heading", { name: "No such page" }).waitFor({ state: "detached" });
+  await settled();
+}
+
+export async function find(text: string): Promise<void> {
+  await page.locator("main").focus();
+  await page.keyboard.press("/");
+  await page.keyboard.type(text + "\n");
+}
+
+export function tab(name: string): Promise<void> {
+  return page.getByRole("navigation", { name: "Pages" }).getByRole("link", { name }).click();
+}
+
+/** Has the test do something that a person at a browser cannot. */
+export async function act(action: string): Promise<void> {
+  assert.ok((await fetch(`${scene.control}/${action}`)).ok);
+}
+
 export function card(title: string): Locator {
   return page.locator("section", { has: page.getByRole("heading", { name: title, level: 2 }) });
 }
@@ -65,12 +90,15 @@ export async function call(path: string, body?: object, token = scene.token): Pr
 export async function look(name: string): Promise<void> {
   await settled();
   assert.deepEqual(await page.getByRole("alert").allInnerTexts(), []);
+  // The status bar would otherwise be pictured wherever the page was scrolled to.
+  if (scene.pictures) await page.evaluate("scrollTo(0, 0)");
   const save = async (variant: string): Promise<unknown> => scene.pictures && page.screenshot({ path: join(scene.pictures, `${name}${variant}.png`), fullPage: true });
   await save("");
   await page.emulateMedia({ colorScheme: "dark" });
   await save("-dark");
   await page.emulateMedia({ colorScheme: "light" });
   await page.setViewportSize(phone);
+  await page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))");
   await page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))");
   await save("-phone");
   assert.equal(await page.evaluate("document.documentElement.scrollWidth"), phone.width, name + " is wider than a phone");

@@ -57,11 +57,13 @@ type Caller struct {
 	// Subject is the person or service account that calls.
 	Subject string `json:"subject"`
 	// Person is whom the call is for. Listings, marks and proposals belong to them.
-	Person string    `json:"person"`
-	Scopes []Scope   `json:"scopes"`
-	Roles  []Role    `json:"roles,omitempty"`
-	Groups []string  `json:"groups,omitempty"`
-	Narrow Narrowing `json:"narrow,omitzero"`
+	Person string `json:"person"`
+	// PersonName is what Person is called, where the identity provider's id is opaque.
+	PersonName string    `json:"person_name,omitempty"`
+	Scopes     []Scope   `json:"scopes"`
+	Roles      []Role    `json:"roles,omitempty"`
+	Groups     []string  `json:"groups,omitempty"`
+	Narrow     Narrowing `json:"narrow,omitzero"`
 	// Source is the one source that ingest:write covers, as snapshot.Source spells it.
 	Source string `json:"source,omitempty"`
 	// Login tells a company login from a token of ours.

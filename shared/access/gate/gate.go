@@ -222,12 +222,16 @@ func admit(owner tenant.Tenant, identity oidc.Identity, header http.Header) (aut
 		// A user of that name at the provider must not own the operator's tokens and marks.
 		identity.Person += " (login)"
 	}
+	personName := identity.Name
+	if personName == identity.Person {
+		personName = ""
+	}
 	digest := sha256.Sum256([]byte(identity.Person))
 	return auth.Caller{
 		Tenant: owner.ID,
 		// It is the person's and not the token's, or a refresh would reset the rate limit.
 		Credential: fmt.Sprintf("login-%x", digest[:8]),
-		Subject:    identity.Name, Person: identity.Person,
+		Subject:    identity.Name, Person: identity.Person, PersonName: personName,
 		Scopes: auth.UsableScopes(identity.Scopes, roles),
 		Roles:  roles, Groups: identity.Groups, Login: true, Expires: identity.Expires,
 	}, checkOnBehalfOf(header, identity.Person, identity.Name)

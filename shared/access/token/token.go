@@ -68,7 +68,7 @@ type record struct {
 // Caller is who calls with this token.
 func (t Token) Caller(owner tenant.Tenant) auth.Caller {
 	caller := auth.Caller{
-		Tenant: owner.ID, Credential: t.ID, Subject: t.Name, Person: t.Person,
+		Tenant: owner.ID, Credential: t.ID, Subject: t.Name, Person: t.Person, PersonName: t.PersonName,
 		Scopes: t.Scopes, Roles: []auth.Role{t.Role}, Groups: t.Groups, Narrow: t.Narrow, Source: t.Source, Expires: t.Expires,
 	}
 	if t.Kind == Personal {

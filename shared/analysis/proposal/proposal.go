@@ -57,12 +57,13 @@ func DecodeRequest(raw json.RawMessage) (Request, error) {
 
 // Proposal is a patch as it was when it was made. Whether it still stands is worked out on reading.
 type Proposal struct {
-	Format  int       `json:"format"`
-	ID      string    `json:"id"`
-	Created time.Time `json:"created"`
-	Person  string    `json:"person"`
-	Subject string    `json:"subject"`
-	Agent   bool      `json:"agent,omitempty"`
+	Format     int       `json:"format"`
+	ID         string    `json:"id"`
+	Created    time.Time `json:"created"`
+	Person     string    `json:"person"`
+	PersonName string    `json:"person_name,omitempty"`
+	Subject    string    `json:"subject"`
+	Agent      bool      `json:"agent,omitempty"`
 	// Workload is the id of a resource.
 	Workload  string          `json:"workload"`
 	Kind      string          `json:"kind"`

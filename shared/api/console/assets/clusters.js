@@ -1,6 +1,6 @@
 // The clusters, and how fresh each one's report is.
 
-import { fill, h } from "./dom.js";
+import { h } from "./dom.js";
 import { linkTo, linkToQuery } from "./routes.js";
 import { badge, muted, note, table, when } from "./widgets.js";
 
@@ -13,7 +13,7 @@ function clusterRow({ name, status, environment, version, as_of, cause, workload
     h("a", { href: linkTo("", { cluster: name }) }, name), badge(dump && status === "fresh" ? "dump" : status), when(as_of) ?? muted("never"),
     environment, version, workloads,
     degraded ? h("a", { class: "badge bad", href: linkToQuery({ from: "resource", where: { cluster: name, status: "Degraded" } }) }, degraded) : degraded,
-    nodes, h("ul", { class: "plain long" }, unread.map((line) => h("li", {}, line))),
+    nodes, unread.length > 0 && h("ul", { class: "plain long" }, unread.map((line) => h("li", {}, line))),
   ];
 }
 
@@ -22,14 +22,10 @@ function clusterRow({ name, status, environment, version, as_of, cause, workload
  * @returns {Promise<Page>}
  */
 export async function clustersPage({ api }) {
-  const holder = h("section", { class: "card" });
   const headings = ["Cluster", "Status", "Last report", "Environment", "Version", "Workloads", "Degraded", "Nodes", "Not read"];
-  async function refresh() {
-    /** @type {Cluster[]} */
-    const clusters = await api.all({ from: "cluster", select: ["dump", "metrics"], order_by: "status, name" });
-    fill(holder, clusters.length ? table(headings, clusters.map(clusterRow)) : note("No cluster has reported, or none that you may see."));
-  }
-  await refresh();
+  /** @type {Cluster[]} */
+  const clusters = await api.all({ from: "cluster", select: ["dump", "metrics"], order_by: "status, name" });
+  const list = clusters.length ? table(headings, clusters.map(clusterRow), "stacks") : note("No cluster has reported, or none that you may see.");
   const legend = note("A cluster is stale after five silent minutes, and its last report is still shown. A missing one is expected, but was never read. A dump never turns stale.");
-  return { title: "Clusters", content: [h("h1", {}, "Clusters"), holder, legend], refresh };
+  return { title: "Clusters", content: [h("h1", {}, "Clusters"), h("section", { class: "card" }, list), legend] };
 }

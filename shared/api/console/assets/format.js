@@ -1,5 +1,7 @@
 // Numbers, quantities and times as people read them.
 
+import { currentRoute } from "./routes.js";
+
 /**
  * @param {number} count
  * @param {string} noun
@@ -19,17 +21,39 @@ export function some(names, total = names.length, most = 3) {
   return shown.join(", ") + (total > shown.length ? ` and ${total - shown.length} more` : "");
 }
 
+/**
+ * Names that differ only in their ends, as clusters' often do, keep their ends.
+ * @param {string} name
+ * @param {number} most
+ */
+export function tail(name, most) {
+  return name.length > most ? "…" + name.slice(1 - most) : name;
+}
+
 /** @param {string} name such as memory_limit */
 export function words(name) {
   return name.replaceAll("_", " ");
 }
 
+/** The moment in view, which times are told from. */
+export function moment() {
+  return Date.parse(currentRoute().place.at ?? "") || Date.now();
+}
+
+/** @param {string} time */
+export function exactTime(time) {
+  const parsed = Date.parse(time);
+  return Number.isNaN(parsed) ? time : new Date(parsed).toISOString().replace(/T(.{8}).*/, " $1 UTC");
+}
+
 /** @param {string} time */
 export function ago(time) {
-  const minutes = Math.trunc((Date.now() - Date.parse(time)) / 60_000);
+  const minutes = Math.trunc((moment() - Date.parse(time)) / 60_000);
   const size = Math.abs(minutes);
-  if (size === 0) return "just now";
+  const inPast = Boolean(currentRoute().place.at);
+  if (size === 0) return inPast ? "just then" : "just now";
   const span = size < 120 ? `${size}m` : size < 48 * 60 ? `${Math.trunc(size / 60)}h` : `${Math.round(size / 1440)}d`;
+  if (inPast) return `${span} ${minutes > 0 ? "before" : "after"}`;
   return minutes > 0 ? `${span} ago` : `in ${span}`;
 }
 

@@ -2,6 +2,7 @@
 
 import { h, outsideLink } from "./dom.js";
 import { shortRevision, words } from "./format.js";
+import { ownerLink } from "./object/links.js";
 import { badge, facts, muted, when } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
@@ -39,6 +40,7 @@ export function show(value, key = "") {
   }
   if (isObject(value)) return facts(keysOf(value).map((name) => [words(name), show(value[name], name)]));
   if (typeof value !== "string") return String(value);
+  if (key === "owner") return ownerLink(value);
   if (statusKey.test(key)) return badge(value);
   if (timestamp.test(value) && !Number.isNaN(Date.parse(value))) return when(value);
   if (key.endsWith("revision")) return h("code", { title: value }, shortRevision(value));

@@ -2,14 +2,17 @@
 
 import { fill, h } from "./dom.js";
 import { ago, words } from "./format.js";
+import { currentPosition } from "./position.js";
 
 /** @import { Attributes, Child } from "./dom.js" */
 
+export const worstFirst = ["Degraded", "Unknown", "Progressing", "Healthy", "Suspended"];
+
 const statusesByTone = {
-  bad: ["Degraded", "Failing", "missing", "fail", "failed", "Vulnerable", "Missing", "under_provisioned"],
-  warn: ["Unknown", "AtRisk", "stale", "OutOfSync", "Warning", "outdated", "over_provisioned", "no_requests"],
+  bad: ["Degraded", "Failing", "missing", "fail", "failed", "Vulnerable", "Missing", "under_provisioned", "likely", "ongoing", "critical", "expired"],
+  warn: ["Unknown", "AtRisk", "stale", "OutOfSync", "Warning", "outdated", "over_provisioned", "no_requests", "possible", "warning"],
   busy: ["Progressing", "open", "partly_applied"],
-  good: ["Healthy", "fresh", "Synced", "pass", "deployed", "Clean", "applied", "right_sized"],
+  good: ["Healthy", "fresh", "Synced", "pass", "deployed", "Clean", "applied", "right_sized", "resolved"],
 };
 
 /** @param {string} status */
@@ -51,13 +54,31 @@ export function section(title, ...children) {
 }
 
 /**
- * @param {string[]} headings
+ * @param {(string | HTMLTableCellElement)[]} headings
  * @param {Child[][]} rows
+ * @param {"stacks"} [style] leaves out empty columns, and makes each row a block of labelled lines on a phone
  */
-export function table(headings, rows) {
-  const head = h("thead", {}, h("tr", {}, headings.map((heading) => h("th", { scope: "col" }, heading))));
-  const body = h("tbody", {}, rows.map((cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell)))));
-  return h("div", { class: "scrolls" }, h("table", {}, head, body));
+export function table(headings, rows, style) {
+  const head = h("thead", {}, h("tr", {}, headings.map((heading) => (typeof heading === "string" ? h("th", { scope: "col" }, heading) : heading))));
+  const body = h("tbody", {}, rows.map((cells) => h("tr", {}, cells.map((cell, i) => h("td", { "data-label": style && String(headings[i]) }, h("div", {}, cell))))));
+  for (let i = style ? headings.length - 1 : -1; i >= 0; i--) {
+    if (![...body.rows].some((row) => row.cells[i].textContent.trim())) for (const row of [...head.rows, ...body.rows]) row.deleteCell(i);
+  }
+  const frame = h("div", { class: "scrolls" }, h("table", { class: style }, head, body));
+  return h("div", {}, sidewaysCue(frame), frame);
+}
+
+/**
+ * Says when more of an element lies to its side, and then lets the keyboard scroll it.
+ * @param {HTMLElement} frame
+ */
+export function sidewaysCue(frame) {
+  const cue = h("p", { class: "muted cue", hidden: true }, "Scroll sideways for more →");
+  new ResizeObserver(() => requestAnimationFrame(() => {
+    cue.hidden = frame.scrollWidth <= frame.clientWidth + 1;
+    if (!cue.hidden) frame.tabIndex = 0;
+  })).observe(frame);
+  return cue;
 }
 
 /** @param {[string, Child][]} pairs of which those with no value are left out */
@@ -119,22 +140,31 @@ export function copyable(text) {
  * @param {Json | object} value
  */
 export function rawJson(summary, value) {
-  return h("details", {}, h("summary", {}, summary), copyable(JSON.stringify(value, null, 2)));
+  const { unfolded } = currentPosition();
+  const toggle = () => (details.open ? unfolded.add(summary) : unfolded.delete(summary));
+  /** @type {HTMLDetailsElement} */
+  const details = h("details", { open: unfolded.has(summary), toggle }, h("summary", {}, summary), copyable(JSON.stringify(value, null, 2)));
+  return details;
 }
 
 /**
  * Shows the first few of a list, and the rest on request.
  * @template Item
+ * @param {string} key names the list within its page
  * @param {Item[]} items
  * @param {number} few
  * @param {(items: Item[]) => Child} draw
+ * @param {string} [nouns]
  */
-export function firstFew(items, few, draw) {
+export function firstFew(key, items, few, draw, nouns = "") {
+  const { unfolded } = currentPosition();
+  if (unfolded.has(key)) few = items.length;
   const showAll = () => {
+    unfolded.add(key);
     fill(holder, draw(items));
     holder.focus({ preventScroll: true });
   };
-  const more = items.length > few && h("p", {}, button(`Show all ${items.length}`, showAll));
+  const more = items.length > few && h("p", {}, button(`Show all ${items.length} ${nouns}`.trim(), showAll));
   const holder = h("div", { tabindex: -1 }, draw(items.slice(0, few)), more);
   return holder;
 }

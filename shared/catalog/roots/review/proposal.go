@@ -87,6 +87,7 @@ func Proposal() *view.Root {
 		view.List(facet.Cluster, "The clusters that it would touch.", each(func(i proposal.Instance) []string { return []string{i.Cluster} })),
 		view.List(facet.Namespace, "The namespaces that it would touch.", each(func(i proposal.Instance) []string { return []string{i.Namespace} })),
 		view.Text("person", "Whom it was made for.", func(p *proposalRow) string { return p.Person }),
+		view.Text("person_name", "Their name, where `person` is the identity provider's id.", func(p *proposalRow) string { return p.PersonName }).Optional(),
 		view.Text(facet.Subject, "The person or service account that made it.", func(p *proposalRow) string { return p.Subject }),
 		view.Bool("agent", "An agent made it.", func(p *proposalRow) bool { return p.Agent }),
 		view.UntrustedText(facet.Reason, "Why, in its maker's words.", func(p *proposalRow) string { return p.Reason }),
@@ -166,7 +167,7 @@ func Propose(v *view.View, request proposal.Request) (json.RawMessage, error) {
 		return nil, query.Errorf(query.LimitExceeded, "id", "a proposal touches at most %d instances: give an environment or a cluster", proposal.MaxInstances)
 	}
 	p := proposal.Proposal{
-		Created: v.Now.UTC().Truncate(time.Second), Person: v.Caller.Person, Subject: v.Caller.Subject, Agent: v.Caller.Agent,
+		Created: v.Now.UTC().Truncate(time.Second), Person: v.Caller.Person, PersonName: v.Caller.PersonName, Subject: v.Caller.Subject, Agent: v.Caller.Agent,
 		Workload: t.Text(facet.ID, t.Rows[0]), Kind: t.Text(facet.Kind, t.Rows[0]), Reason: request.Reason,
 	}
 	patch, err := proposal.ParsePatch(p.Kind, request.Patch)

@@ -26,6 +26,7 @@ type proposalView struct {
 	Workload         string          `json:"workload"`
 	Created          time.Time       `json:"created"`
 	Person           string          `json:"person"`
+	PersonName       string          `json:"person_name,omitempty"`
 	Subject          string          `json:"subject"`
 	Agent            bool            `json:"agent,omitempty"`
 	Untrusted        bool            `json:"untrusted_content"`
@@ -85,7 +86,7 @@ func review(v *view.View, p *proposalRow, request query.Fetch) (json.RawMessage,
 		return nil, query.Errorf(query.InvalidValue, "cursor", "the cursor is damaged, or belongs to another fetch: send next_cursor with the fetch that gave it")
 	}
 	heading := proposalView{
-		ID: p.ID, DryRun: p.ID == "", Status: p.state(), Workload: p.Workload, Created: p.Created, Person: p.Person, Subject: p.Subject, Agent: p.Agent,
+		ID: p.ID, DryRun: p.ID == "", Status: p.state(), Workload: p.Workload, Created: p.Created, Person: p.Person, PersonName: p.PersonName, Subject: p.Subject, Agent: p.Agent,
 		Untrusted: true, Reason: p.Reason, Patch: p.Patch, Coverage: v.Coverage(v.Root(view.ResourceRoot)),
 	}
 	view.FitCoverage(heading.Coverage, view.CoverageBytes/3)

@@ -3,7 +3,7 @@
 import { fill, h } from "../dom.js";
 import { later } from "../notices.js";
 import { copyable, field, note, section } from "../widgets.js";
-import { tokenSections } from "./tokens.js";
+import { Tokens } from "./tokens.js";
 
 /** @import { Page, Visit } from "../shell.js" */
 
@@ -33,7 +33,7 @@ async function clientChooser({ api }) {
  * @returns {Promise<Page>}
  */
 export async function connectPage(visit) {
-  const { mint, list } = tokenSections(visit);
+  const tokens = new Tokens(visit);
   const clients = section("Connect a client", later(() => clientChooser(visit)));
-  return { title: "Connect", content: [h("h1", {}, "Connect"), h("div", { class: "columns" }, clients, mint), list] };
+  return { title: "Connect", content: [h("h1", {}, "Connect"), h("div", { class: "columns" }, clients, tokens.mintSection()), tokens.listSection()], refresh: () => tokens.refresh() };
 }

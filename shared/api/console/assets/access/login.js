@@ -1,6 +1,6 @@
 // The company login: the authorization code flow with PKCE. No refresh token is asked for or kept.
 
-import { Api, ApiError } from "../api.js";
+import { Api, ApiError, timeoutMs } from "../api.js";
 import { saveSession } from "./session.js";
 
 /** @typedef {{login: Login, state: string, verifier: string, page: string, extraScopes: string[]}} Attempt */
@@ -83,7 +83,7 @@ async function exchange(login, code, verifier) {
   const body = new URLSearchParams({
     grant_type: "authorization_code", code, code_verifier: verifier, client_id: login.client_id, redirect_uri: redirectUri, resource: login.resource,
   });
-  const response = await fetch(login.token_endpoint, { method: "POST", body, redirect: "error", referrerPolicy: "strict-origin" }).catch(() => {
+  const response = await fetch(login.token_endpoint, { method: "POST", body, redirect: "error", referrerPolicy: "strict-origin", signal: AbortSignal.timeout(timeoutMs) }).catch(() => {
     throw new Error(`The provider's token endpoint cannot be reached. It must allow requests from ${location.origin}`);
   });
   const granted = await response.json().catch(() => ({}));

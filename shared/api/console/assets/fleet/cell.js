@@ -7,7 +7,7 @@ import { nameOf } from "./matrix.js";
 /** @typedef {{style: string, sign: string, label: string, description: string, present?: boolean}} Look */
 
 /** @type {Record<string, string>} */
-export const signs = { Degraded: "✕", Unknown: "?", Progressing: "↻", Healthy: "✓", Suspended: "‖" };
+export const signs = { Degraded: "✕", Unknown: "?", Progressing: "↻", AtRisk: "!", Healthy: "✓", Suspended: "‖" };
 
 /**
  * @param {Row} row
@@ -18,7 +18,8 @@ export function lookOf(row, column) {
   if (!row.cells) return { style: "pending", sign: "", label: "", description: "not loaded yet" };
   const cell = row.cells.get(column.name);
   if (cell) {
-    const { status, reason } = cell;
+    const risk = cell.status === "Healthy" && row.risks.get(column.name);
+    const { status, reason } = risk ? { status: "AtRisk", reason: risk } : cell;
     return {
       style: toneOf(status) + (column.stale ? " stale" : ""), sign: signs[status] ?? "?", label: reason ?? status, present: true,
       description: status + (reason ? `, ${reason}` : "") + (column.stale ? ", as of a stale report" : ""),

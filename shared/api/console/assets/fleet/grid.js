@@ -1,10 +1,10 @@
 // Draws services by clusters. Only the rows in view are in the document.
 
 import { fill, h } from "../dom.js";
-import { counted } from "../format.js";
+import { counted, tail } from "../format.js";
 import { failure } from "../notices.js";
 import { linkToThing } from "../routes.js";
-import { muted, toneOf } from "../widgets.js";
+import { muted, sidewaysCue, toneOf } from "../widgets.js";
 import { lookOf, signs } from "./cell.js";
 import { nameOf, troubles } from "./matrix.js";
 
@@ -15,6 +15,7 @@ const spareRows = 4;
 /** Cells have words if each can be this wide, beside the services' names. */
 const wordsWidth = 150;
 const namesWidth = 240;
+const longestHeading = 30;
 const scrollPauseMs = 80;
 
 export function legend() {
@@ -29,16 +30,16 @@ export function legend() {
 function columnHeading({ name, environment, missing, stale }) {
   const state = missing ? "missing" : stale ? "stale" : "";
   return h("div", { role: "columnheader", class: state && toneOf(state), title: [name, environment, state].filter(Boolean).join(", ") },
-    h("span", {}, name, state && ` (${state})`));
+    h("span", {}, tail(name, longestHeading), state && ` (${state})`));
 }
 
 /**
  * Counts a row's worst cells, which may be scrolled out of sight.
  * @param {Row} row
  */
-function troubleCount({ clustersIn }) {
-  const status = troubles.find((one) => clustersIn.has(one));
-  const count = clustersIn.get(status ?? "") ?? 0;
+function troubleCount({ clustersIn, risks }) {
+  const status = troubles.find((one) => clustersIn.has(one)) ?? (risks.size ? "AtRisk" : "");
+  const count = clustersIn.get(status) ?? risks.size;
   return status && h("span", { class: "badge " + toneOf(status), title: `${status} in ${counted(count, "cluster")}` }, signs[status], " ", count);
 }
 
@@ -53,7 +54,7 @@ export class Grid {
   }, this.#head, this.#body);
   #caption = h("p", { class: "grid-caption muted" });
   #trouble = h("div");
-  element = h("div", {}, this.#trouble, this.#frame, this.#caption);
+  element = h("div", {}, this.#trouble, sidewaysCue(this.#frame), this.#frame, this.#caption);
 
   /** @type {Matrix | undefined} */
   #matrix;
@@ -85,6 +86,12 @@ export class Grid {
     fill(this.#head, h("div", { role: "columnheader", class: "name" }, "Service"), matrix.columns.map(columnHeading));
     fill(this.#caption, rows.length ? "Arrow keys move in the grid, and Enter opens." : "No service matches, in the clusters that answered.");
     this.#layOut(true);
+  }
+
+  /** Other rows are coming, and the worst of them are at the top. */
+  rewind() {
+    this.#frame.scrollTo(0, 0);
+    this.#cursor = { row: 0, column: -1 };
   }
 
   hide() {

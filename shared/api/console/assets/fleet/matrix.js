@@ -2,29 +2,31 @@
 // service's statuses, and cells are read only for the rows in view that it leaves in doubt.
 
 import { isDenied, maxLimit } from "../api.js";
+import { worstFirst } from "../widgets.js";
 
 /** @import { Api } from "../api.js" */
-/** @typedef {{cluster: string, environment: string, owner: string}} Scope */
+/** @typedef {{cluster?: string, clusters?: string, environment?: string, owner?: string}} Scope `cluster` is a whole name, and `clusters` a part of one. */
 /** @typedef {{name: string, environment?: string, missing: boolean, stale: boolean, troubled: boolean, gaps: string[]}} Column */
 /** @typedef {{status: string, reason?: string}} Cell The worst of a service's instances in a cluster. */
+/** @typedef {{cluster: string, service?: string, kind: string, subject: string, cause: string}} Risk */
 /**
  * @typedef {object} Row
  * @property {string} id
  * @property {Map<string, number>} clustersIn how many clusters have it in each status
  * @property {boolean} troubled
+ * @property {Map<string, string>} risks by cluster, the cause of a problem that it has there, whatever its own status
  * @property {Map<string, Cell>} [cells] by cluster, once they are known
  * @property {boolean} [asked]
  */
 
-const worstFirst = ["Degraded", "Unknown", "Progressing", "Healthy", "Suspended"];
 export const troubles = worstFirst.slice(0, 3);
-/** More clusters than this may not fit a screen, so those in trouble go first. */
-const manyClusters = 24;
+/** More clusters than this may not fit the screen, so those in trouble go first. */
+const manyClusters = () => (innerWidth < 700 ? 4 : 24);
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 /** @param {Scope} scope */
-export function whereOf({ cluster, environment, owner }) {
-  return { cluster: cluster ? { contains: cluster } : undefined, environment: environment || undefined, owner: owner || undefined };
+export function termsOf({ cluster, clusters, environment, owner }) {
+  return { cluster: cluster ?? (clusters ? { contains: clusters } : undefined), environment, owner };
 }
 
 /** @param {Row} row */
@@ -39,50 +41,66 @@ export function nameOf({ id }) {
  */
 function worstRowFirst(a, b) {
   const worse = troubles.map((status) => (b.clustersIn.get(status) ?? 0) - (a.clustersIn.get(status) ?? 0)).find(Boolean);
-  return worse ?? (byName(nameOf(a).name, nameOf(b).name) || byName(a.id, b.id));
+  return worse ?? (b.risks.size - a.risks.size || byName(nameOf(a).name, nameOf(b).name) || byName(a.id, b.id));
 }
 
 /**
  * The clusters that hold a match, and those that might but were not wholly read.
  * @param {{cluster: string, status: string, stale?: boolean}[]} holding
  * @param {Cluster[]} clusters
+ * @param {Risk[]} risks
  * @param {Scope} scope
  * @returns {Column[]}
  */
-function columnsOf(holding, clusters, scope) {
+function columnsOf(holding, clusters, risks, scope) {
   const known = new Map(clusters.map((cluster) => [cluster.name, cluster]));
   const inDoubt = clusters.filter(({ name, environment, status, gaps }) =>
-    (status === "missing" || gaps?.length) && name.toLowerCase().includes(scope.cluster.toLowerCase()) &&
+    (status === "missing" || gaps?.length) && (scope.cluster ? name === scope.cluster : name.toLowerCase().includes(scope.clusters?.toLowerCase() ?? "")) &&
     (!scope.environment || !environment || environment === scope.environment));
   const stale = new Set(holding.filter((one) => one.stale).map((one) => one.cluster));
-  const troubled = new Set(holding.filter((one) => troubles.includes(one.status)).map((one) => one.cluster));
+  const troubled = new Set([...holding.filter((one) => troubles.includes(one.status)), ...risks].map((one) => one.cluster));
   const names = new Set([...holding.map((one) => one.cluster), ...inDoubt.map((one) => one.name)]);
   const columns = [...names].map((name) => {
     const { environment, status, gaps } = known.get(name) ?? {};
     return { name, environment, missing: status === "missing", stale: stale.has(name), troubled: troubled.has(name), gaps: gaps ?? [] };
   });
-  const urgency = (/** @type {Column} */ column) => Number(columns.length > manyClusters && (column.troubled || column.missing || column.stale));
+  const urgency = (/** @type {Column} */ column) => Number(columns.length > manyClusters() && (column.troubled || column.missing || column.stale));
   return columns.sort((a, b) => urgency(b) - urgency(a) || byName(a.environment ?? "", b.environment ?? "") || byName(a.name, b.name));
 }
 
 /**
  * @param {{id: string, status: string, count_distinct: number}[]} groups
  * @param {string[]} clusters those that hold any match
+ * @param {Risk[]} risks
  */
-function rowsOf(groups, clusters) {
+function rowsOf(groups, clusters, risks) {
   /** @type {Map<string, Row>} */
   const rows = new Map();
   for (const { id, status, count_distinct } of groups) {
-    const row = rows.get(id) ?? { id, clustersIn: new Map(), troubled: false };
+    const row = rows.get(id) ?? { id, clustersIn: new Map(), troubled: false, risks: new Map() };
     row.clustersIn.set(status, count_distinct);
     row.troubled ||= troubles.includes(status);
     rows.set(id, row);
   }
   const healthyEverywhere = new Map(clusters.map((cluster) => [cluster, { status: "Healthy" }]));
+  // A Service that selects no pod has lost its link to the workload, and only its name is left.
+  const risksByName = Map.groupBy(risks, ({ service, subject }) => service ?? /^service\/(.*)/.exec(subject)?.[1]);
   for (const row of rows.values()) {
+    const { kind, name } = nameOf(row);
+    const own = risksByName.get(name)?.filter((risk) => !risk.service || risk.kind.toLowerCase() === kind) ?? [];
+    row.risks = new Map(own.map(({ cluster, cause }) => [cluster, cause]));
+    row.troubled ||= own.length > 0;
     if (row.clustersIn.size === 1 && row.clustersIn.get("Healthy") === healthyEverywhere.size) row.cells = healthyEverywhere;
   }
   return [...rows.values()].sort(worstRowFirst);
+}
+
+/**
+ * @param {Problem[]} problems
+ * @returns {Risk[]}
+ */
+function risksOf(problems) {
+  return problems.flatMap(({ subject, cause, instances }) => instances.map(({ cluster, service, kind = "" }) => ({ subject, cause, cluster, service, kind })));
 }
 
 /**
@@ -90,15 +108,17 @@ function rowsOf(groups, clusters) {
  * @param {Scope} scope
  */
 export async function loadMatrix(api, scope) {
-  const where = whereOf(scope);
-  /** @type {[Parameters<typeof rowsOf>[0], Parameters<typeof columnsOf>[0], Cluster[]]} */
-  const [groups, holding, clusters] = await Promise.all([
+  const where = termsOf(scope);
+  const ifAllowed = (/** @type {JsonObject} */ request) => api.all(request).catch((error) => (isDenied(error) ? [] : Promise.reject(error)));
+  /** @type {[Parameters<typeof rowsOf>[0], Parameters<typeof columnsOf>[0], Cluster[], Risk[]]} */
+  const [groups, holding, clusters, risks] = await Promise.all([
     // In the order of ids, a push between two pages cannot move a service past the cursor.
     api.all({ from: "resource", where, aggregate: { op: "count_distinct", field: "cluster", group_by: ["id", "status"] }, order_by: "id, status" }),
     api.all({ from: "resource", where, aggregate: { group_by: ["cluster", "status", "stale"] }, order_by: "cluster, status" }),
-    api.all({ from: "cluster" }).catch((error) => (isDenied(error) ? [] : Promise.reject(error))),
+    ifAllowed({ from: "cluster" }),
+    ifAllowed({ from: "problem", where, select: ["service", "kind"], expand: ["instances"] }).then(risksOf),
   ]);
-  return new Matrix(api, where, rowsOf(groups, holding.map((one) => one.cluster)), columnsOf(holding, clusters, scope));
+  return new Matrix(api, where, rowsOf(groups, holding.map((one) => one.cluster), risks), columnsOf(holding, clusters, risks, scope));
 }
 
 export class Matrix {

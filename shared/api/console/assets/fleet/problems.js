@@ -1,11 +1,14 @@
 // What is failing now, worst first.
 
+import { isOutage } from "../api.js";
 import { fill, h } from "../dom.js";
 import { counted, some } from "../format.js";
 import { failure, hintsOf } from "../notices.js";
+import { objectLink } from "../object/links.js";
+import { currentPosition } from "../position.js";
 import { linkToQuery, linkToThing } from "../routes.js";
 import { badge, button, muted, note, section, when } from "../widgets.js";
-import { whereOf } from "./matrix.js";
+import { termsOf } from "./matrix.js";
 
 /** @import { Api } from "../api.js" */
 /** @import { Scope } from "./matrix.js" */
@@ -13,15 +16,22 @@ import { whereOf } from "./matrix.js";
 const few = 5;
 const most = 50;
 
-/** @param {Problem} problem */
-function problemItem({ id, cause, subject, status, since, evidence, next, reach, instances }) {
+/**
+ * @param {Problem} problem
+ * @param {Scope} scope
+ */
+function problemItem({ id, cause, subject, status, since, evidence, next, reach, instances, suspects }, scope) {
   const distinct = (/** @type {"cluster" | "owner" | "tier"} */ key) => [...new Set(instances.flatMap((one) => one[key] ?? []))];
   const whole = linkToThing({ root: "problem", id });
+  // The service may be failing for another reason in a cluster that the filter leaves out.
+  const within = scope.clusters ? { cluster: instances[0]?.cluster } : {};
+  const suspect = suspects?.find((one) => one.confidence === "likely");
   return h("li", {},
     badge(status),
     h("div", {},
-      h("a", { href: next ? linkToThing(next) : whole }, subject), " ", h("strong", {}, cause), " ",
-      instances.some((one) => one.stale) && badge("stale"), h("div", { class: "muted" }, evidence)),
+      h("a", { href: next ? linkToThing({ ...within, ...next }) : whole }, subject), " ", h("strong", {}, cause), " ",
+      instances.some((one) => one.stale) && badge("stale"), h("div", { class: "muted" }, evidence),
+      suspect && `${suspect.kind.toLowerCase()}/${suspect.name}` !== subject && h("div", {}, "Suspect: ", objectLink(suspect))),
     h("div", {},
       some(distinct("cluster"), reach?.clusters, 2),
       reach && reach.instances > 1 && [" · ", h("a", { href: whole }, counted(reach.instances, "instance"))],
@@ -32,7 +42,7 @@ function problemItem({ id, cause, subject, status, since, evidence, next, reach,
 export class ProblemList {
   #tally = h("span", { class: "muted" });
   #body = h("div", { "aria-busy": "true", tabindex: -1 }, note("Loading…"));
-  #expanded = false;
+  #unfolded = currentPosition().unfolded;
   #latestLoad = 0;
   #shown = "";
   element = section(["Problems", this.#tally], this.#body);
@@ -48,7 +58,7 @@ export class ProblemList {
    */
   async load(scope, service) {
     const thisLoad = ++this.#latestLoad;
-    const request = { from: "problem", where: { ...whereOf(scope), service: service ? { contains: service } : undefined }, limit: most };
+    const request = { from: "problem", where: { ...termsOf(scope), service: service ? { contains: service } : undefined }, limit: most };
     try {
       /** @type {Reply<Problem>} */
       const reply = await this.api.query(request);
@@ -56,9 +66,11 @@ export class ProblemList {
       const shown = JSON.stringify([request, reply.rows, reply.total, reply.hints]);
       if (thisLoad !== this.#latestLoad || shown === this.#shown) return;
       this.#shown = shown;
-      this.#draw(reply, request);
+      this.#draw(reply, request, scope);
     } catch (error) {
       if (thisLoad !== this.#latestLoad) return;
+      // The status bar says that a list which could not be read again is out of date.
+      if (isOutage(error) && this.#shown.startsWith("[" + JSON.stringify(request))) throw error;
       this.#shown = "";
       fill(this.#tally);
       fill(this.#body, failure(error));
@@ -71,12 +83,13 @@ export class ProblemList {
   /**
    * @param {Reply<Problem>} reply
    * @param {JsonObject} request
+   * @param {Scope} scope
    */
-  #draw(reply, request) {
-    const rows = this.#expanded ? reply.rows : reply.rows.slice(0, few);
+  #draw(reply, request, scope) {
+    const rows = this.#unfolded.has("problems") ? reply.rows : reply.rows.slice(0, few);
     const expand = () => {
-      this.#expanded = true;
-      this.#draw(reply, request);
+      this.#unfolded.add("problems");
+      this.#draw(reply, request, scope);
       this.#body.focus({ preventScroll: true });
     };
     const rest = rows.length < reply.rows.length ? button(`Show ${reply.rows.length - rows.length} more`, expand) : h("a", { href: linkToQuery(request) }, `All ${reply.total} problems`);
@@ -84,7 +97,7 @@ export class ProblemList {
     const hints = reply.hints?.filter(({ code }) => code !== "unknown_value" && code !== "no_match");
     fill(this.#tally, reply.total);
     fill(this.#body,
-      rows.length ? h("ul", { class: "problems" }, rows.map(problemItem)) : note("No problem matches, in the clusters that answered."),
+      rows.length ? h("ul", { class: "problems" }, rows.map((row) => problemItem(row, scope))) : note("No problem matches, in the clusters that answered."),
       rows.length < reply.total && h("p", {}, rest), hintsOf(hints));
   }
 }

@@ -54,7 +54,7 @@ export class Completer {
    * @param {() => Promise<Answer>} ask
    */
   #once(key, ask) {
-    if (!this.#answers.has(key)) this.#answers.set(key, ask());
+    if (!this.#answers.has(key)) this.#answers.set(key, ask().catch((error) => (this.#answers.delete(key), Promise.reject(error))));
     return /** @type {Promise<Answer>} */ (this.#answers.get(key));
   }
 
@@ -137,8 +137,14 @@ export class Completer {
    * Completes a list of facets.
    * @param {string} root
    * @param {string} before
+   * @param {boolean} ordered whether a direction may follow each
    */
-  async forClause(root, before) {
+  async forClause(root, before, ordered) {
+    const [, facet, direction] = (ordered && /(?:^|,)\s*([\w./-]+)(?: +(\w*))?$/.exec(before)) || [];
+    if (facet && (direction !== undefined || (await this.schema(root)).facets.some(({ name }) => name === facet))) {
+      const lead = direction === undefined ? facet + " " : "";
+      return matching(direction ?? facet, [["desc", "highest or newest first"], ["asc", "lowest or oldest first"]].map(([word, detail]) => ({ label: lead + word, insert: lead + word, detail })));
+    }
     return matching(/[\w./-]*$/.exec(before)?.[0] ?? "", root ? (await this.schema(root)).facets.map(facetOption) : []);
   }
 }

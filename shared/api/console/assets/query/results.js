@@ -3,6 +3,7 @@
 import { fill, h } from "../dom.js";
 import { counted } from "../format.js";
 import { form, hintsOf } from "../notices.js";
+import { currentPosition } from "../position.js";
 import { linkToThing } from "../routes.js";
 import { isObject, keysOf, show } from "../value.js";
 import { muted, rawJson, section, table } from "../widgets.js";
@@ -10,7 +11,11 @@ import { muted, rawJson, section, table } from "../widgets.js";
 /** @import { Api } from "../api.js" */
 
 /** Rows of these roots have a name that fetch takes, where they show no id. */
-const fetchedByName = ["cluster", "node", "gitops", "helm_release", "connected", "repository"];
+const fetchedByName = ["cluster", "node", "gitops", "helm_release", "connected", "repository", "object"];
+/** A row of these roots has instances, and those are what an aggregate counts. */
+const countsInstances = ["resource", "problem", "incident"];
+
+/** @typedef {{by: string, linkOf: (order: string) => string, sortable: string[]}} Ordering */
 
 /**
  * @param {JsonObject} row
@@ -22,10 +27,25 @@ function linesOf({ instances, ...shared }) {
 }
 
 /**
+ * A heading that sorts by its column: figures and times with the highest first, and then the other way.
+ * @param {string} key
+ * @param {string} label
+ * @param {boolean} highestFirst
+ * @param {Ordering} ordering
+ */
+function sortingHeading(key, label, highestFirst, { by, linkOf }) {
+  const [sorted, direction = "asc"] = by.toLowerCase().split(",")[0].trim().split(/\s+/);
+  const now = sorted === key && (direction === "desc" ? "descending" : "ascending");
+  const descend = now ? now === "ascending" : highestFirst;
+  return h("th", { scope: "col", "aria-sort": now }, h("a", { href: linkOf(key + (descend ? " desc" : "")) }, label, now && (now === "descending" ? " ↓" : " ↑")));
+}
+
+/**
  * @param {string} root
  * @param {JsonObject[]} rows
+ * @param {Ordering} ordering
  */
-function rowTable(root, rows) {
+function rowTable(root, rows, ordering) {
   const lines = rows.flatMap(linesOf);
   const keys = [...new Set(lines.flatMap(keysOf))];
   const naming = keys.includes("id") || !fetchedByName.includes(root) ? "id" : "name";
@@ -35,34 +55,47 @@ function rowTable(root, rows) {
     const value = line[key];
     if (key !== naming || typeof value !== "string") return show(value, key);
     // Connected objects of several kinds often share a name.
-    const id = root === "connected" && key === "name" && line.kind ? `${String(line.kind).toLowerCase()}/${value}` : value;
+    const id = ["connected", "object"].includes(root) && key === "name" && line.kind ? `${String(line.kind).toLowerCase()}/${value}` : value;
     return h("a", { href: linkToThing({ root, id, cluster: text(line.cluster), namespace: text(line.namespace) }) }, value);
   };
-  return table(keys, lines.map((line) => keys.map((key) => cell(line, key))));
+  const heading = (/** @type {string} */ key) => {
+    const label = key === "count" && countsInstances.includes(root) ? "count of instances" : key;
+    const isFigure = lines.some((line) => /^\d/.test(String(line[key])));
+    return key === "count" || ordering.sortable.includes(key) ? sortingHeading(key, label, isFigure, ordering) : label;
+  };
+  return table(keys.map(heading), lines.map((line) => keys.map((key) => cell(line, key))));
 }
 
 /**
  * @param {Api} api
  * @param {JsonObject | string} request
  * @param {string} root
+ * @param {Ordering} ordering
  */
-export async function resultsOf(api, request, root) {
+export async function resultsOf(api, request, root, ordering) {
+  const { unfolded } = currentPosition();
   const holder = h("div", { tabindex: -1 });
   /** @type {JsonObject[]} */
   const rows = [];
 
-  /** @param {Reply<JsonObject>} reply */
-  function add(reply) {
+  /**
+   * @param {Reply<JsonObject>} reply
+   * @returns {Promise<void>}
+   */
+  async function add(reply) {
     rows.push(...reply.rows);
+    const addNext = async () => add(await api.query({ ...(typeof request === "string" ? JSON.parse(request) : request), cursor: reply.next_cursor }));
+    if (reply.next_cursor && unfolded.has("rows " + rows.length)) return addNext();
     const readOn = async () => {
-      add(await api.query({ ...(typeof request === "string" ? JSON.parse(request) : request), cursor: reply.next_cursor }));
+      unfolded.add("rows " + rows.length);
+      await addNext();
       holder.focus({ preventScroll: true });
     };
     fill(holder, section(["Result", muted(rows.length < reply.total && `${rows.length} of `, counted(reply.total, "row"))],
-      hintsOf(reply.hints), rows.length > 0 && rowTable(root, rows),
+      hintsOf(reply.hints), rows.length > 0 && rowTable(root, rows, ordering),
       reply.next_cursor && form({}, readOn, h("p", {}, h("button", {}, "Show more"))),
       rawJson("The query as JSON", typeof request === "string" ? JSON.parse(request) : request), rawJson("What an agent gets", reply)));
   }
-  add(await api.query(request));
+  await add(await api.query(request));
   return holder;
 }

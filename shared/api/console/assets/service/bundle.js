@@ -2,9 +2,10 @@
 
 import { h, outsideLink } from "../dom.js";
 import { counted, some, words } from "../format.js";
-import { linkToThing } from "../routes.js";
+import { ownerLink } from "../object/links.js";
+import { linkToQuery, linkToThing } from "../routes.js";
 import { show } from "../value.js";
-import { copyable, facts, muted, note, table, when } from "../widgets.js";
+import { badge, copyable, facts, muted, note, table, when } from "../widgets.js";
 
 /** @param {Issue} issue */
 function issueItem(issue) {
@@ -25,12 +26,35 @@ function riskItem(risk) {
     h("div", {}, `${risk.kind} ${risk.name}`, risk.missing_keys && " lacks " + risk.missing_keys.join(", ")));
 }
 
-/** @param {Bundle} bundle */
-export function causeOf({ container_issues, connected_risk, logs, focus }) {
-  const items = [...(container_issues.items ?? []).map(issueItem), ...(connected_risk ?? []).map(riskItem)];
+/** @param {Problem} problem */
+function problemItem({ id, cause, subject, status, evidence, instances }) {
+  return h("li", {}, badge(status), " ", h("strong", {}, cause), " of ", h("a", { href: linkToThing({ root: "problem", id }) }, subject),
+    " in ", some([...new Set(instances.map((one) => one.cluster))]), evidence && h("blockquote", {}, evidence));
+}
+
+/** @param {Alert & {in?: string}} alert */
+function alertItem(alert) {
+  return h("li", {}, h("strong", {}, alert.name), alert.in && " in " + alert.in, " ", alert.severity && badge(alert.severity), " ", alert.silenced && badge("silenced"), " ",
+    muted(when(alert.since)), alert.summary && h("blockquote", {}, alert.summary));
+}
+
+/** @param {JsonObject} call a query, or a fetch */
+export function linkToRest(call) {
+  return "from" in call ? linkToQuery(call) : linkToThing(/** @type {Address} */ (call));
+}
+
+/**
+ * @param {Bundle} bundle
+ * @param {Problem[] | null} problems those of the service, which the fleet's list shows too
+ */
+export function causeOf({ container_issues, connected_risk = [], alerts, logs, focus }, problems) {
+  const issues = container_issues.items ?? [];
+  const told = [...issues, ...connected_risk].map(({ reason }) => reason);
+  const items = [...issues.map(issueItem), ...connected_risk.map(riskItem), ...(problems ?? []).filter(({ cause }) => !told.includes(cause)).map(problemItem)];
   const none = container_issues.restarts === null ? "Its pods were not read." : "No container issue or broken dependency was reported.";
   return [
     items.length ? h("ul", { class: "objects" }, items) : note(none),
+    alerts?.items.length ? h("div", {}, h("h3", {}, "Alerts"), h("ul", { class: "objects" }, alerts.items.map(alertItem))) : null,
     (logs?.command || logs?.links) && h("h3", {}, "Logs ", muted("in ", focus.cluster)),
     logs?.command && copyable(logs.command),
     logs?.links && h("p", { class: "controls" }, logs.links.map(({ name, url }) => outsideLink(url, `Open ${name} ↗`))),
@@ -42,7 +66,7 @@ export function ownerOf({ identity: { owner, tier, runbook, runbook_section: par
   const unknown = () => muted("not known");
   return [
     facts([
-      ["Owner", owner ? h("a", { href: linkToThing({ root: "entity", id: owner.startsWith("user:") ? owner : "group:" + owner }) }, owner) : unknown()],
+      ["Owner", ownerLink(owner)],
       ["Tier", tier ?? unknown()], ["Runbook", runbook ? outsideLink(runbook) : unknown()],
     ]),
     part && h("blockquote", {}, h("a", { href: linkToThing({ root: "doc", id: part.id }) }, part.heading ?? part.id), h("div", {}, part.excerpt)),
@@ -61,13 +85,19 @@ export function driftOf({ drift: { image, config, items = [], items_omitted } })
   const verdict = (/** @type {boolean | null} */ differs) => (differs === null ? "not known" : differs ? "yes" : "none");
   return [
     rows.length > 0 && table(["What", "Values"], rows),
-    note(`Within each environment, image drift: ${verdict(image)}. Configuration drift: ${verdict(config)}.`, items_omitted ? ` ${items_omitted} more are in the drift detail.` : ""),
+    note(`Within each environment, image drift: ${verdict(image)}. Configuration drift: ${verdict(config)}.`, items_omitted ? ` The drift page lists ${counted(items_omitted, "more difference")}.` : ""),
   ];
 }
 
 /** @param {Bundle} bundle */
-export function deliveryOf({ gitops, gitops_elsewhere, helm, helm_elsewhere, rollout, no_network_policy }) {
-  const parts = Object.entries({ GitOps: gitops, "GitOps elsewhere": gitops_elsewhere, Helm: helm, "Helm elsewhere": helm_elsewhere, Rollout: rollout });
+export function deliveryOf(bundle) {
+  const { gitops, helm, rollout, no_network_policy, more } = bundle;
+  const elsewhere = (/** @type {"gitops" | "helm"} */ tool) => {
+    const [shown, omitted = 0] = [bundle[`${tool}_elsewhere`] ?? [], bundle[`${tool}_elsewhere_omitted`]];
+    const count = `${shown.length + omitted} in all`;
+    return shown.length + omitted > 0 && h("div", {}, omitted > 0 && h("p", {}, more?.[tool] ? h("a", { href: linkToRest(more[tool]) }, count) : count, shown.length > 0 && ", among them:"), shown.length > 0 && show(shown));
+  };
+  const parts = Object.entries({ GitOps: gitops && show(gitops), "GitOps elsewhere": elsewhere("gitops"), Helm: helm && show(helm), "Helm elsewhere": elsewhere("helm"), Rollout: rollout && show(rollout) });
   const policy = no_network_policy === null ? "Its network policies are not known." : `${no_network_policy ? "No" : "A"} network policy selects its pods.`;
-  return [h("div", { class: "parts" }, parts.map(([name, part]) => part && h("div", {}, h("h3", {}, name), show(part)))), note(policy)];
+  return [h("div", { class: "parts" }, parts.map(([name, part]) => part && h("div", {}, h("h3", {}, name), part))), note(policy)];
 }

@@ -6,6 +6,7 @@ import { linkToThing } from "../routes.js";
 import { badge, firstFew, muted, note, table } from "../widgets.js";
 
 /** @import { Api } from "../api.js" */
+/** @import { Place } from "../place.js" */
 
 const few = 12;
 const select = ["environment", "images", "image_tag", "restart_count", "cpu_usage", "cpu_request", "memory_usage", "memory_request", "memory_limit", "sync_status"];
@@ -34,10 +35,11 @@ function unusual(instances, valueOf) {
 /**
  * @param {Api} api
  * @param {string} id
+ * @param {Place} place of which only the owner narrows the table: other clusters are there to compare with
  */
-export async function instanceTable(api, id) {
+export async function instanceTable(api, id, { owner }) {
   /** @type {Reply<{instances: Instance[], instances_omitted?: number}>} */
-  const { rows } = await api.query({ from: "resource", where: { id }, select, expand: ["instances"], limit: 1 });
+  const { rows } = await api.query({ from: "resource", where: { id, owner }, select, expand: ["instances"], limit: 1 });
   if (rows.length === 0) return note("It has no instance now.");
   const [{ instances, instances_omitted }] = rows;
 
@@ -58,8 +60,8 @@ export async function instanceTable(api, id) {
     one.sync_status && badge(one.sync_status),
   ];
   return [
-    firstFew(instances, few, (shown) => table(headings, shown.map(cells))),
+    firstFew("instances", instances, few, (shown) => table(headings, shown.map(cells))),
     note("Worst first. A ", h("mark", {}, "marked"), " value differs from the usual one in its environment.",
-      instances_omitted ? ` The reply had no room for ${counted(instances_omitted, "more instance")}.` : ""),
+      instances_omitted ? ` ${counted(instances_omitted, "more instance")} are not listed.` : ""),
   ];
 }
