@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -115,6 +116,9 @@ func (f listFlags) list(ctx context.Context, term *render.Terminal, layout rende
 		}
 		if c := reply.Coverage; c != nil && c.MissingTotal+c.StaleTotal > 0 {
 			return fmt.Errorf("there are no rows, but the answer lacks %s", render.Count(c.MissingTotal+c.StaleTotal, "missing or stale cluster"))
+		}
+		if c := reply.Coverage; c != nil && c.Clusters+c.Repositories == 0 && c.GapsTotal > 0 {
+			return errors.New("there are no rows, but nothing is kept of that time")
 		}
 		return nil
 	})

@@ -113,3 +113,10 @@ func TestGetTakesKubectlsSpellings(t *testing.T) {
 	u.run("get services -n other"+objects, 0).says("No rows.")
 	u.run("get servces"+objects, exit.Failure).says("unknown_root")
 }
+
+func TestAtTakesATimeAgoAndAGapIsNoSuccess(t *testing.T) {
+	u := newUser(t)
+	u.run("query resource --at now"+shop, exit.OK).says("deployment/cart")
+	u.run("query resource --at -2h --exit-code"+shop, exit.Failure).says("its history starts at").omits("deployment/cart")
+	u.run("fetch resource cart --at -2h"+shop, exit.Failure).says("not_found", "its history starts at")
+}
