@@ -33,6 +33,25 @@ install_conda_packages() {
   micromamba "$action" --quiet -y -p "$test_cache/conda" -c conda-forge "${conda_packages[@]}"
 }
 
+# The tests would install these themselves, in the same folder (see e2e/node/node.go), but not while the compiler runs.
+install_npm_packages() (
+  dir=$test_cache/node-$(sha256sum "$1" | cut -c1-12)
+  [[ -f $dir/installed ]] && return
+  echo "Installing $1 into $dir" >&2
+  mkdir -p "$dir" && cp "$1" "$dir/" && cd "$dir" &&
+    PATH=$test_cache/conda/bin:$PATH npm install --no-audit --no-fund --no-package-lock --ignore-scripts --loglevel=error >&2 && touch installed
+)
+
+# npm comes from conda-forge, so it has to wait.
+install_conda_and_npm_packages() {
+  install_conda_packages || return
+  local status=0 clients
+  install_npm_packages e2e/clients/package.json &
+  clients=$!
+  install_npm_packages e2e/node/package.json || status=1
+  wait "$clients" && return $status
+}
+
 install_lambda_emulator() {
   go version -m "$test_cache/bin/aws-lambda-rie" 2>/dev/null | grep -F "${lambda_emulator#*@}" >/dev/null && return
   echo "Installing the Lambda emulator into $test_cache/bin" >&2
@@ -76,7 +95,7 @@ install_browser() {
 # Fails if anything is still missing, after trying everything.
 install_servers() {
   local installer job jobs=() status=0
-  for installer in install_conda_packages install_lambda_emulator install_registry_schema unpack_debian_packages install_browser; do
+  for installer in install_conda_and_npm_packages install_lambda_emulator install_registry_schema unpack_debian_packages install_browser; do
     "$installer" &
     jobs+=($!)
   done

@@ -71,10 +71,10 @@ func ofAlertsWorkload(name facet.Handle, doc string, field facet.Handle) view.Fi
 	})
 }
 
-// withoutAlertmanager keeps an empty answer from meaning that nothing is firing.
+// withoutAlertmanager keeps an empty answer from meaning that nothing is firing. A collector that is too old has its own gap.
 func withoutAlertmanager(f view.Frame) (gaps []query.Shortfall) {
 	for _, source := range f.View.Clusters(AlertRoot) {
-		if source.Reported && !source.About.Alerts {
+		if source.Reported && source.About.Sends(snapshot.AlertTable) && !source.About.Alerts {
 			gaps = append(gaps, query.Shortfall{Cluster: source.Name, Kinds: []string{snapshot.AlertmanagerKind}, Cause: "none is configured; see --alertmanager"})
 		}
 	}
