@@ -70,7 +70,7 @@ func (d *dispatcher) toolHandler(t tool) mcpserver.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		caller, _ := auth.FromContext(ctx)
 		caller.Agent = true
-		arguments, ignored := query.WithoutForeign(request.Params.RawArguments, argumentNames)
+		arguments, ignored := query.WithoutForeign(request.Params.RawArguments, argumentNames, facetNames())
 		reply, err := d.run(ctx, t.run, caller, arguments)
 		if err != nil {
 			return mcp.NewToolResultError(string(query.Marshal(query.ErrorReply{Error: d.forCaller(err)}))), nil

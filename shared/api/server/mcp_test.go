@@ -179,7 +179,10 @@ func TestAClientsOwnArgumentsAreDroppedAndOursAreNot(t *testing.T) {
 			t.Errorf("%s gives %s", name, got)
 		}
 	}
-	for _, name := range []string{"detial", "Detail", "details", "clustr", "namespaces", "ns", "labelSelector", "sort_by", "where", "pod", "dry_run"} {
+	if got := call(`,"wait_for_previous":true,"tool":"argocd"`); !strings.Contains(got, `"isError":true`) {
+		t.Errorf("the facet tool is taken for n8n's argument: %s", got)
+	}
+	for _, name := range []string{"detial", "Detail", "details", "clustr", "namespaces", "ns", "labelSelector", "sort_by", "where", "pod", "dry_run", "oom_killed"} {
 		if got := call(`,"toolCallId":"call_1","` + name + `":"x"`); !strings.Contains(got, `"isError":true`) || !strings.Contains(got, name) {
 			t.Errorf("%s gives %s", name, got)
 		}

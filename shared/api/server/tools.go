@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/rollcall/rollcall/shared/access/auth"
+	"github.com/rollcall/rollcall/shared/catalog/roots"
 )
 
 const instructions = `Rollcall is a read-only catalog of a Kubernetes fleet: one call answers for all clusters. ` +
@@ -110,6 +112,16 @@ var argumentNames = func() []string {
 	}
 	return names
 }()
+
+// facetNames are those of every root. A model may give one as an argument, meaning to filter by it.
+var facetNames = sync.OnceValue(func() (names []string) {
+	for _, root := range roots.All() {
+		for _, facet := range root.Facets {
+			names = append(names, facet.Name)
+		}
+	}
+	return names
+})
 
 func (t tool) definition() mcp.Tool {
 	definition := mcp.NewToolWithRawSchema(t.name, t.description, []byte(t.schema))
