@@ -29,7 +29,7 @@ const (
 )
 
 // gcPercent trades a little of a mostly idle CPU for memory, which every cluster reserves all day.
-const gcPercent = 15
+const gcPercent = 10
 
 func main() {
 	var f flags

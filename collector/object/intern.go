@@ -34,6 +34,8 @@ type interner struct {
 	labels    internTable[map[string]string]
 	needs     internTable[[]Need]
 	security  internTable[*snapshot.Security]
+	settings  internTable[[]snapshot.Setting]
+	ports     internTable[map[string]int]
 	templates internTable[*Template]
 }
 
@@ -44,34 +46,46 @@ func (d *Decoder) decodeSharedString(dec *jsontext.Decoder, s *string) error {
 }
 
 func (s *interner) shareLabels(labels map[string]string) map[string]string {
-	if len(labels) == 0 {
-		return labels
-	}
-	return s.labels.share(labels, hashLabels(labels), maps.Equal)
+	return shareMap(&s.labels, labels)
 }
 
-func hashLabels(labels map[string]string) (hash uint64) {
-	for key, value := range labels {
-		hash += maphash.Comparable(internSeed, [2]string{key, value})
+func shareMap[V comparable](table *internTable[map[string]V], m map[string]V) map[string]V {
+	if len(m) == 0 {
+		return m
+	}
+	return table.share(m, hashMap(m), maps.Equal)
+}
+
+func hashMap[V comparable](m map[string]V) (hash uint64) {
+	for key, value := range m {
+		hash += maphash.String(internSeed, key) ^ maphash.Comparable(internSeed, value)
+	}
+	return hash
+}
+
+func shareList[T comparable](table *internTable[[]T], list []T) []T {
+	if len(list) == 0 {
+		return list
+	}
+	return table.share(slices.Clip(list), hashList(list), slices.Equal)
+}
+
+func hashList[T comparable](list []T) (hash uint64) {
+	for _, item := range list {
+		hash += maphash.Comparable(internSeed, item)
 	}
 	return hash
 }
 
 func (s *interner) shareTemplate(t *Template) *Template {
 	if t.Security != nil {
-		t.Security = s.security.share(t.Security, hashSecurity(t.Security), func(a, b *snapshot.Security) bool { return reflect.DeepEqual(a, b) })
+		t.Security = s.security.share(t.Security, hashList(t.Security.Violations)+hashList(slices.Collect(maps.Keys(t.Security.Containers))), func(a, b *snapshot.Security) bool { return reflect.DeepEqual(a, b) })
 	}
-	var hash uint64
-	for _, need := range t.Needs {
-		hash += maphash.Comparable(internSeed, need)
+	// The revisions of a workload mostly differ in their image alone.
+	for i := range t.Containers {
+		c := &t.Containers[i]
+		c.Env, c.Args = shareList(&s.settings, c.Env), shareList(&s.settings, c.Args)
 	}
-	t.Labels, t.Needs = s.shareLabels(t.Labels), s.needs.share(slices.Clip(t.Needs), hash, slices.Equal)
-	return s.templates.share(t, hash+hashLabels(t.Labels), func(a, b *Template) bool { return reflect.DeepEqual(a, b) })
-}
-
-func hashSecurity(s *snapshot.Security) (hash uint64) {
-	for _, name := range slices.AppendSeq(slices.Clip(s.Violations), maps.Keys(s.Containers)) {
-		hash += maphash.String(internSeed, name)
-	}
-	return hash
+	t.Labels, t.NamedPorts, t.Needs = s.shareLabels(t.Labels), shareMap(&s.ports, t.NamedPorts), shareList(&s.needs, t.Needs)
+	return s.templates.share(t, hashList(t.Needs)+hashMap(t.Labels), func(a, b *Template) bool { return reflect.DeepEqual(a, b) })
 }
