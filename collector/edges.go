@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -12,13 +13,27 @@ import (
 // graph holds the edges of one snapshot, in the order in which they were found.
 type graph struct {
 	edges    []*snapshot.Edge
-	from, to map[snapshot.Ref][]*snapshot.Edge
-	users    map[snapshot.Ref][]*workload
+	vertices map[snapshot.Ref]*vertex
+}
+
+// vertex is an object that has edges.
+type vertex struct {
+	from, to []*snapshot.Edge
+	// users is known once visited is true.
+	users   []*workload
+	visited bool
+}
+
+func (g *graph) vertex(ref snapshot.Ref) *vertex {
+	if g.vertices[ref] == nil {
+		g.vertices[ref] = &vertex{}
+	}
+	return g.vertices[ref]
 }
 
 // linkObjects asks each workload and each object's descriptor for its edges.
 func (s *survey) linkObjects() {
-	s.graph = graph{from: map[snapshot.Ref][]*snapshot.Edge{}, to: map[snapshot.Ref][]*snapshot.Edge{}, users: map[snapshot.Ref][]*workload{}}
+	s.graph = graph{vertices: map[snapshot.Ref]*vertex{}}
 	for _, w := range s.workloads {
 		s.addEdge(w.Edges(s)...)
 		if w.Owner != nil { // one with no namespace is not the workload itself
@@ -36,9 +51,7 @@ func (s *survey) linkObjects() {
 
 // Linked implements links.Cluster.
 func (s *survey) Linked() []snapshot.Ref {
-	refs := slices.AppendSeq(slices.Collect(maps.Keys(s.from)), maps.Keys(s.to))
-	slices.SortFunc(refs, snapshot.Ref.Compare)
-	return slices.Compact(refs)
+	return slices.SortedFunc(maps.Keys(s.vertices), snapshot.Ref.Compare)
 }
 
 // unfold names the workload that a pod, ReplicaSet or Job is folded into. It reports false for what has no row, and no such workload.
@@ -63,9 +76,10 @@ func (s *survey) AddEdge(edge snapshot.Edge) *snapshot.Edge {
 	if edge.To, to = s.unfold(edge.To); !from || !to || edge.From == edge.To {
 		return nil
 	}
-	near := s.from[edge.From]
-	if len(s.to[edge.To]) < len(near) {
-		near = s.to[edge.To]
+	start, end := s.vertex(edge.From), s.vertex(edge.To)
+	near := start.from
+	if len(end.to) < len(near) {
+		near = end.to
 	}
 	same := func(e *snapshot.Edge) bool {
 		return e.From == edge.From && e.To == edge.To && e.Type == edge.Type && e.Port == edge.Port
@@ -74,22 +88,30 @@ func (s *survey) AddEdge(edge snapshot.Edge) *snapshot.Edge {
 		near[i].Match, near[i].Absent = append(near[i].Match, edge.Match...), near[i].Absent || edge.Absent
 		return near[i]
 	}
-	s.edges, s.from[edge.From], s.to[edge.To] = append(s.edges, &edge), append(s.from[edge.From], &edge), append(s.to[edge.To], &edge)
+	s.edges, start.from, end.to = append(s.edges, &edge), append(start.from, &edge), append(end.to, &edge)
 	return &edge
 }
 
 // EdgesFrom implements kinds.Cluster.
-func (s *survey) EdgesFrom(ref snapshot.Ref) []*snapshot.Edge { return s.from[ref] }
+func (s *survey) EdgesFrom(ref snapshot.Ref) []*snapshot.Edge {
+	return cmp.Or(s.vertices[ref], &vertex{}).from
+}
 
 // EdgesTo implements kinds.Cluster.
-func (s *survey) EdgesTo(ref snapshot.Ref) []*snapshot.Edge { return s.to[ref] }
+func (s *survey) EdgesTo(ref snapshot.Ref) []*snapshot.Edge {
+	return cmp.Or(s.vertices[ref], &vertex{}).to
+}
 
 // Users implements kinds.Cluster. It goes back along uses edges, and on along those that lead toward pods.
 func (s *survey) Users(ref snapshot.Ref) []*workload {
-	if users, found := s.users[ref]; found || len(s.to[ref])+len(s.from[ref]) == 0 {
-		return users
+	at := s.vertices[ref]
+	if at == nil {
+		return nil
 	}
-	s.users[ref] = nil // edges may run in a circle
+	if at.visited {
+		return at.users
+	}
+	at.visited = true // edges may run in a circle
 	var users []*workload
 	visit := func(next snapshot.Ref) {
 		if w := s.Workload(next); w != nil {
@@ -98,17 +120,17 @@ func (s *survey) Users(ref snapshot.Ref) []*workload {
 			users = append(users, s.Users(next)...)
 		}
 	}
-	for _, edge := range s.to[ref] {
+	for _, edge := range at.to {
 		if edge.Type == snapshot.Uses {
 			visit(edge.From)
 		}
 	}
-	for _, edge := range s.from[ref] {
+	for _, edge := range at.from {
 		switch edge.Type {
 		case snapshot.Selects, snapshot.Routes, snapshot.Scales, snapshot.Governs, snapshot.Grants:
 			visit(edge.To)
 		}
 	}
-	s.users[ref] = grouping.Distinct(users)
-	return s.users[ref]
+	at.users = grouping.Distinct(users)
+	return at.users
 }

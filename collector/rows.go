@@ -13,10 +13,16 @@ import (
 // packBatch is how many rows are masked and packed at a time.
 const packBatch = 256
 
-// addRows fills the tables that grow with every object: objects, edges and changes.
+// addRows fills the tables that grow with every object: objects, edges and changes. It packs those, and the connected ones, if that is asked for.
 func (s *survey) addRows(snap *snapshot.Snapshot) {
 	var rows snapshot.Snapshot
-	var objects, edges, changes push.Packed
+	var connected, objects, edges, changes push.Packed
+	if s.options.Pack {
+		masked := snapshot.Snapshot{Connected: snap.Connected}
+		s.gate.Snapshot(&masked)
+		moveTo(&connected, masked.Connected)
+		snap.Connected = nil
+	}
 	pack := func(atLeast int) {
 		if s.options.Pack && len(rows.Objects)+len(rows.Edges) >= atLeast {
 			s.gate.Snapshot(&rows)
@@ -42,7 +48,8 @@ func (s *survey) addRows(snap *snapshot.Snapshot) {
 	}
 	if pack(0); s.options.Pack {
 		snap.Packed = map[snapshot.Table]iter.Seq[snapshot.Record]{
-			snapshot.ObjectTable: objects.Records(), snapshot.EdgeTable: edges.Records(), snapshot.ChangeTable: changes.Records(),
+			snapshot.ConnectedTable: connected.Records(), snapshot.ObjectTable: objects.Records(),
+			snapshot.EdgeTable: edges.Records(), snapshot.ChangeTable: changes.Records(),
 		}
 	}
 	slices.SortFunc(rows.Objects, func(a, b snapshot.Object) int { return a.Ref().Compare(b.Ref()) })

@@ -182,7 +182,7 @@ func (s *survey) Judge(ref snapshot.Ref) kinds.Judgement {
 	s.judgements[obj.Metadata()] = judgement // verdicts may depend on each other in a circle
 	*judgement = kinds.Assess(s, s.kinds[ref.GroupKind()], obj)
 	// Only one that follows edges is worth its memory.
-	if len(s.from[ref]) == 0 {
+	if len(s.EdgesFrom(ref)) == 0 {
 		delete(s.judgements, obj.Metadata())
 	}
 	return *judgement

@@ -10,7 +10,7 @@ import (
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
-const blockBytes = 128 << 10
+const blockBytes = 64 << 10
 
 // packedStrings is a list of byte strings, compressed in blocks. The zero value is empty.
 type packedStrings struct {
@@ -23,7 +23,7 @@ func (p *packedStrings) add(parts ...[]byte) {
 		p.open = append(binary.AppendUvarint(p.open, uint64(len(part))), part...)
 	}
 	if len(p.open) >= blockBytes {
-		p.blocks, p.open = append(p.blocks, slices.Clone(s2.EncodeBetter(nil, p.open))), p.open[:0]
+		p.blocks, p.open = append(p.blocks, slices.Clone(s2.Encode(nil, p.open))), p.open[:0]
 	}
 }
 
