@@ -54,7 +54,7 @@ var edits = []struct {
 	{"kubectl label namespace/shop tier=gold", []string{"Namespace/shop spec metadata.labels[tier] (unset)>gold kubectl-label"}},
 	{"kubectl label namespace/shop tier-", []string{"Namespace/shop spec metadata.labels[tier] gold>(unset)"}},
 	{"kubectl annotate service/cart note=planted-note-0451", []string{"Service/cart spec metadata.annotations[note] (unset)>(hidden) kubectl-annotate"}},
-	{"kubectl taint node/node-a pool=spot:PreferNoSchedule", []string{
+	{"kubectl taint node node-a pool=spot:PreferNoSchedule", []string{
 		"Node/node-a spec spec.taints[pool] (unset)>{effect: PreferNoSchedule, key: pool, value: spot} kubectl-taint",
 	}},
 	{"kubectl create quota compute --hard=pods=20", []string{"ResourceQuota/compute created > kubectl-create"}},

@@ -46,7 +46,7 @@ type Step struct {
 	// Before is nil when the stored records do not lead up to After: there are none, or they are newer.
 	Before *Moment
 	After  Moment
-	// Retention is how far back the timeline goes.
+	// Retention is how far back the timeline goes. It is zero for a source that keeps no past.
 	Retention time.Duration
 }
 
@@ -100,7 +100,7 @@ func Apply(ctx context.Context, records Records, step Step, edits Edits) (snapsh
 		a.observeRevisions()
 		err = a.timeline(ctx, edits[snapshot.ChangeTable])
 	}
-	if err == nil && edits[snapshot.RepositoryTable] == nil {
+	if err == nil && a.Retention > 0 {
 		err = a.spans(ctx, edits)
 	}
 	return a.After.About, err

@@ -28,6 +28,7 @@ func Change() *view.Root {
 		},
 		Origin:     changeOrigin,
 		QueryHints: changeHints,
+		Tables:     []snapshot.Table{snapshot.ObjectTable},
 		Scope:      auth.OperationsRead,
 	}, snapshot.ChangeTable, slices.Concat([]view.Field[change]{
 		view.Text(facet.ID, "Unique within its cluster.", func(c *change) string { return c.Key() }),
