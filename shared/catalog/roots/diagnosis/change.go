@@ -9,6 +9,7 @@ import (
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query/engine"
+	"github.com/rollcall/rollcall/shared/storage/column"
 )
 
 // Change declares the root change.
@@ -37,12 +38,7 @@ func Change() *view.Root {
 		view.Text(facet.Name, "The object. A revision is listed under each workload that it deploys.", func(c *change) string { return c.Name }),
 		view.Enum(facet.Kind, "Its kind.", func(c *change) string { return c.Kind }),
 		view.Text(facet.Group, "Its API group. Null for the core group.", func(c *change) string { return c.Ref().Group }).Optional(),
-		view.Text(facet.Workload, "The same as `name` for a workload or a revision, and otherwise null.", func(c *change) string {
-			if c.Service == "" && !c.IsRevision() {
-				return ""
-			}
-			return c.Name
-		}).Optional().SameAs("name"),
+		view.PerRow[change](engine.String, facet.Workload, "The same as `name` for a workload or a revision, and otherwise null.", workloadNames).Optional().SameAs("name"),
 		view.Text("service", "The workload's service key.", func(c *change) string { return c.Service }).Optional(),
 		view.Enum(facet.Field, "What changed.", func(c *change) snapshot.Field { return c.Field },
 			snapshot.ImageField, snapshot.ConfigField, snapshot.ResourcesField, snapshot.ReplicasField, snapshot.GitOpsRevisionField,
@@ -55,6 +51,17 @@ func Change() *view.Root {
 		view.Bool(facet.Automatic, "It sums up an hour of an autoscaler's steps, or of a controller's rewrites.", func(c *change) bool { return c.Automatic }).OmitFalse(),
 		view.Bool("seeded", "It comes from `managedFields` or from ReplicaSet, Helm or Argo CD history, and was not seen to happen.", func(c *change) bool { return c.Seeded }),
 	})...)
+}
+
+// workloadNames is not stored, so that it holds for an index that an earlier release wrote.
+func workloadNames(f view.Frame) func(uint32) column.Cell {
+	names, services, fields := f.Cells(facet.Name), f.Cells(facet.Service), f.Cells(facet.Field)
+	return func(row uint32) column.Cell {
+		if services(row) == column.Null && !(snapshot.Change{Field: snapshot.Field(fields(row).Text())}).IsRevision() {
+			return column.Null
+		}
+		return names(row)
+	}
 }
 
 // changeOrigin asks for the right to a kind's own root, except for the fields that change has always had of workloads.

@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -62,8 +63,9 @@ func (a asked) historyStarts(message string, start func(view.Source) time.Time) 
 
 func incidentHints(f view.Frame, request query.Request) []query.Hint {
 	return askedOf(f, request, "started", "ended").historyStarts("what was over before then is not known", func(c view.Source) time.Time {
-		if c.About.SpansSince.After(c.HistoryStart) {
-			return c.About.SpansSince
+		// A source that an earlier release stored has no spans until its next push.
+		if since := cmp.Or(c.About.SpansSince, c.AsOf); since.After(c.HistoryStart) {
+			return since
 		}
 		return c.HistoryStart
 	})
