@@ -32,6 +32,16 @@ func TestRecordsAtTheirBounds(t *testing.T) {
 		"pods": {30, func(n int) []string {
 			return append(numbered(n, sample.Pod("p#", "Deployment/web", sample.Containers, "phase: Running")), web)
 		}, func(s *snapshot.Snapshot) int { return len(s.Workloads[0].Pods) }},
+		"ReplicaSets": {10, func(n int) []string {
+			return append(numbered(n, sample.Object("ReplicaSet", "r#, "+sample.OwnedBy("Deployment/web"), "spec: {replicas: 1}")), web)
+		}, func(s *snapshot.Snapshot) int { return len(s.Workloads[0].Owners) }},
+		"container issues": {10, func(n int) []string {
+			statuses := list(n, "{name: c#, state: {waiting: {reason: ErrImagePull}}}")
+			return []string{web, sample.Pod("p", "Deployment/web", sample.Containers, "phase: Pending, containerStatuses: ["+statuses+"]")}
+		}, func(s *snapshot.Snapshot) int { return len(s.Workloads[0].Issues) }},
+		"readers of an object": {200, func(n int) []string {
+			return append(numbered(n, strings.Replace(reader, "name: web", "name: web#", 1)), config(1)[1])
+		}, func(s *snapshot.Snapshot) int { return len(s.Connected[0].UsedBy) }},
 		"network policies": {10, func(n int) []string {
 			return append(numbered(n, sample.Object("NetworkPolicy", "n#", "spec: {podSelector: {}}")), web)
 		}, func(s *snapshot.Snapshot) int { return len(s.Workloads[0].Network.Policies) }},
