@@ -63,6 +63,11 @@ await step("a moment before history starts is not a healthy fleet", async () => 
   assert.match(page.url(), /at=\d{4}-/);
 });
 
+await step("an object that is gone still has its past", async () => {
+  await open("#/fetch/object/configmap/retired?cluster=prod-eu&namespace=shop");
+  await see("deleted", card("Timeline"));
+});
+
 await step("planning shows what expires and how full things are", async () => {
   await open("#/planning");
   await see(/in 5d.*Certificate shop-tls/, card("Expiring"));

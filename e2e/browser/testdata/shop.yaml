@@ -1,5 +1,9 @@
 # A shop at one step of its story: web fails for a while, and later someone moves the port of the Service that it calls.
-{kind: ServiceAccount, metadata: {namespace: shop, name: default, creationTimestamp: {{ago .MinutesAgo}}}}
+{kind: ConfigMap, metadata: {namespace: shop, name: kept}}
+{{if not .PortMoved -}}
+---
+{kind: ConfigMap, metadata: {namespace: shop, name: retired}}
+{{end -}}
 ---
 kind: Ingress
 apiVersion: networking.k8s.io/v1
@@ -53,7 +57,7 @@ status: {phase: Running, conditions: [{type: Ready, status: "True"}], containerS
 ---
 kind: Node
 metadata: {name: node-1}
-status: {allocatable: {cpu: "2", memory: 1000Mi}, conditions: [{type: Ready, status: "True"}]}
+status: {allocatable: {cpu: "2", memory: 1000Mi}, conditions: [{type: Ready, status: "True", lastHeartbeatTime: {{ago .MinutesAgo}}}]}
 ---
 kind: ResourceQuota
 metadata: {namespace: shop, name: compute}

@@ -23,6 +23,7 @@ export function currentRoute() {
  * @param {string} link
  */
 export function replaceAddress(link) {
+  if (link === (location.hash || "#/")) return;
   history.replaceState(history.state, "", link);
   dispatchEvent(new Event("addresschange"));
 }

@@ -105,7 +105,10 @@ export class Shell {
     setInterval(tick, refreshMs);
     document.addEventListener("visibilitychange", tick, { signal });
     history.scrollRestoration = "manual";
-    addEventListener("addresschange", () => this.#drawFrame(), { signal });
+    addEventListener("addresschange", () => {
+      this.#drawFrame();
+      if (this.#shown) this.#readCluster(this.#shown.api).catch(() => {});
+    }, { signal });
     addEventListener("hashchange", () => {
       saveScroll(this.#main, this.#position);
       fill(this.#message);
@@ -172,6 +175,7 @@ export class Shell {
 
   /** @param {Redirect} redirect */
   #follow(redirect) {
+    this.#shown = undefined;
     replaceAddress(redirect.message);
     this.#open();
   }

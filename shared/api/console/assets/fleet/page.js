@@ -5,7 +5,7 @@ import { fill, h } from "../dom.js";
 import { counted } from "../format.js";
 import { failure } from "../notices.js";
 import { everywhere } from "../place.js";
-import { linkTo, replaceAddress } from "../routes.js";
+import { currentRoute, linkTo, replaceAddress } from "../routes.js";
 import { checkbox, field, section, textInput } from "../widgets.js";
 import { Grid, legend } from "./grid.js";
 import { loadMatrix, nameOf } from "./matrix.js";
@@ -67,7 +67,8 @@ export async function fleetPage({ api, parameters, place }) {
   let scope = place;
   const showAddress = () => {
     const { service, trouble } = filters();
-    replaceAddress(linkTo("", { ...everywhere, ...scope, service, trouble }));
+    // The person may have followed a link while the cluster's name was being looked up.
+    if (currentRoute().page === "") replaceAddress(linkTo("", { ...everywhere, ...scope, service, trouble }));
   };
 
   const problems = new ProblemList(api);
@@ -95,9 +96,8 @@ export async function fleetPage({ api, parameters, place }) {
     const thisLoad = ++latestLoad;
     const { cluster, environment, owner } = filters();
     const named = await clustersNamed(api, cluster).catch(() => ({ cluster }));
-    if (thisLoad !== latestLoad) return;
+    if (thisLoad !== latestLoad || api.options.signal?.aborted) return;
     scope = { ...named, environment: environment || undefined, owner: owner || undefined };
-    api.options.signal?.throwIfAborted();
     showAddress();
     // A credential may be narrowed to one of the two roots.
     const results = await Promise.allSettled([loadProblems(), loadMatrix(api, scope)]);

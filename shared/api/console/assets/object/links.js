@@ -107,7 +107,7 @@ export async function impactOf(api, address) {
   if (!impact) return null;
   const { dependents, dependents_omitted } = impact;
   const cells = (/** @type {Impact["dependents"][number]} */ one) => [
-    objectLink(one), [one.cluster, muted(one.namespace && " / " + one.namespace)], one.status && badge(one.status), ownerLink(one.owner), one.tier,
+    objectLink(one), [one.cluster, muted(one.namespace && " / " + one.namespace)], one.status && badge(one.status), one.owner && ownerLink(one.owner), one.tier,
     h("span", { class: "long" }, one.via, one.hosts && h("div", { class: "muted" }, one.hosts.join(", "))),
   ];
   return section("What depends on it",

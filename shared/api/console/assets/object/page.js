@@ -1,5 +1,6 @@
 // The page of whatever a fetch returns. An object of a cluster also gets its problems, links, changes and owner.
 
+import { ApiError } from "../api.js";
 import { h } from "../dom.js";
 import { marksOf } from "../marks.js";
 import { later } from "../notices.js";
@@ -54,7 +55,7 @@ async function objectPage(visit, address, object) {
     content: [
       h("div", { class: "heading" }, h("h1", {}, name, muted(kind, " in ", [cluster, namespace].filter(Boolean).join(" / ")), status && badge(status)), later(() => detailLinks(api, address))),
       h("p", { class: "notice summary " + (object.stale || (problems.length && toneOf(status ?? "") === "good") ? "warn" : toneOf(status ?? "")) }, verdict),
-      problems.map((problem) => section([problem.cause, badge(problem.status)], affectedTable(problem))),
+      problems.map(problemSection),
       asObject && [later(() => pathOf(api, asObject, true)), later(() => impactOf(api, asObject))],
       h("div", { class: "columns" },
         h("div", {},
@@ -68,6 +69,31 @@ async function objectPage(visit, address, object) {
 }
 
 /**
+ * A suspect is often an object that is no longer there. It still has a past, and may be missed.
+ * @param {Api} api
+ * @param {Address} address
+ * @returns {Promise<Page>}
+ */
+async function absentPage(api, { id, cluster, namespace }) {
+  const [kind, name] = [id.split(/[./]/)[0], id.slice(id.indexOf("/") + 1)];
+  const problems = (await problemsOf(api, { subject: `${kind}/${name}` }, { cluster, namespace })) ?? [];
+  const ofIt = { kind, name, cluster, namespace };
+  return {
+    title: name,
+    content: [
+      h("h1", {}, name, muted(kind)),
+      h("p", { class: "notice summary warn" }, `Rollcall knows no such object in ${cluster}. It may be deleted, never made, not read, or hidden from you.`),
+      problems.map(problemSection), section("Timeline", later(() => timelineOf(api, { change: ofIt, event: ofIt }))),
+    ],
+  };
+}
+
+/** @param {Problem} problem */
+function problemSection(problem) {
+  return section([problem.cause, badge(problem.status)], affectedTable(problem));
+}
+
+/**
  * @param {Visit} visit
  * @returns {Promise<Page>}
  */
@@ -75,8 +101,10 @@ export async function thingPage(visit) {
   const { api, parameters, place } = visit;
   const [root, ...rest] = visit.id.split("/");
   const address = { root, id: rest.join("/"), detail: parameters.get("detail") || undefined, ...whereOf(place) };
-  /** @type {JsonObject} */
-  const thing = await lookUp(api, address);
+  const mayBeGone = (/** @type {unknown} */ error) => root === "object" && place.cluster && error instanceof ApiError && error.refusal.code === "not_found";
+  /** @type {JsonObject | null} */
+  const thing = await lookUp(api, address).catch((error) => (mayBeGone(error) ? null : Promise.reject(error)));
+  if (!thing) return absentPage(api, address);
   if (root === "problem" || root === "incident") return problemPage(/** @type {Problem} */ (thing));
   if (objectRoots.has(root) && (address.detail ?? "summary") === "summary") return objectPage(visit, address, /** @type {ClusterObject} */ (thing));
   const where = isObject(thing.focus) && thing.focus.cluster;

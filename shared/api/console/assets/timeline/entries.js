@@ -11,7 +11,7 @@ import { badge, firstFew, muted, note, toneOf, when } from "../widgets.js";
 /** @import { Child } from "../dom.js" */
 /** @typedef {{time: string, clusters: string[], tone: string, sign: string, gist: string, title: Child, text: Child, leads?: boolean}} Entry Entries with one gist are folded. */
 
-const limit = 100;
+export const historyRows = 100;
 /** The same change in two clusters, this close in time, is one rollout. */
 const foldMs = 60 * 60_000;
 
@@ -116,7 +116,7 @@ export function entryList(entries, few) {
  * @param {JsonObject} clauses
  */
 export async function readHistory(api, from, clauses) {
-  const request = { from, limit, ...clauses };
+  const request = { from, limit: historyRows, ...clauses };
   /** @type {Reply<Row> | null} */
   const reply = await api.queryIfAllowed(request);
   const cut = reply?.next_cursor && note(`Only the newest ${reply.rows.length} are here, of `, h("a", { href: linkToQuery(request) }, counted(reply.total, from)), ".");

@@ -6,7 +6,7 @@ import { hintsOf } from "../notices.js";
 import { momentOf, whereOf } from "../place.js";
 import { linkTo, linkToThing, linkToThisPage } from "../routes.js";
 import { firstFew, muted, note, section } from "../widgets.js";
-import { alertEntry, changeEntry, entryList, incidentEntry, readHistory } from "./entries.js";
+import { alertEntry, changeEntry, entryList, historyRows, incidentEntry, readHistory } from "./entries.js";
 
 /** @import { Page, Visit } from "../shell.js" */
 /** @typedef {{start: number, end: number}} Period */
@@ -44,7 +44,7 @@ function chart(period, incidents, changes, alerts) {
   const axis = h("li", {}, muted("The fleet as it was at (UTC)"),
     h("div", { class: "axis" }, moments.map((at) => h("a", { href: linkTo("", { at }), "aria-label": "Show the fleet as it was at " + exactTime(at) }, label(at)))));
   return firstFew("lanes", incidents, 10, (shown) => h("ul", { class: "lanes" }, axis,
-    lane("Changes", changes.map(({ time }) => bar(period, "busy", time, time))), alerts.length > 0 && lane("Alerts", alerts.map(({ since }) => bar(period, "warn", since, since))),
+    lane(changes.length < historyRows ? "Changes" : `The newest ${changes.length} changes`, changes.map(({ time }) => bar(period, "busy", time, time))), alerts.length > 0 && lane("Alerts", alerts.map(({ since }) => bar(period, "warn", since, since))),
     shown.map(incidentLane)), "incidents");
 }
 
