@@ -172,15 +172,13 @@ func (l *loader) addObject(value jsontext.Value, h header, within listType) erro
 
 // withName names a custom resource that was pasted without one, so that it can still be judged.
 func withName(object jsontext.Value, name string) jsontext.Value {
-	var fields struct {
-		Metadata struct {
-			Name  string         `json:"name"`
-			Other jsontext.Value `json:",embed"`
-		} `json:"metadata"`
-		Other jsontext.Value `json:",embed"`
+	fields, metadata := map[string]jsontext.Value{}, map[string]jsontext.Value{}
+	// Metadata of another shape is as good as none.
+	if json.Unmarshal(object, &fields, lenient) != nil || json.Unmarshal(fields["metadata"], &metadata, lenient) != nil || metadata == nil {
+		metadata = map[string]jsontext.Value{}
 	}
-	_ = json.Unmarshal(object, &fields, lenient) // metadata of another shape is as good as none
-	fields.Metadata.Name = name
+	metadata["name"], _ = json.Marshal(name)
+	fields["metadata"], _ = json.Marshal(metadata, jsontext.AllowDuplicateNames(true))
 	if named, err := json.Marshal(fields, jsontext.AllowDuplicateNames(true)); err == nil {
 		return named
 	}

@@ -76,14 +76,14 @@ serviceAccount:
   # The release's full name when empty.
   name: ""
 
-# Room for about 3,000 workloads; memory grows in step with them.
+# Room for about 3,000 workloads and 20,000 custom objects; memory grows in step with them.
 resources:
   requests:
     cpu: 100m
-    memory: 96Mi
+    memory: 128Mi
   limits:
     cpu: "1"
-    memory: 256Mi
+    memory: 384Mi
 
 # Denies all traffic but what is listed here. Each "to" or "from" is a list of NetworkPolicy peers.
 networkPolicy:
