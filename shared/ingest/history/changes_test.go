@@ -122,3 +122,14 @@ func TestASlowClockIsCorrectedAndReported(t *testing.T) {
 	c.expect("time>-1h,field=spec", "12:01:11 cart spec spec.ports[http].targetPort 5000>9090 kubectl-patch")
 	c.replyHas(`{"from":"change"}`, "clock is 2h0m behind")
 }
+
+func TestAWorkloadThatIsKnownOnlyFromItsPodsForAWhileHasNotChanged(t *testing.T) {
+	pod := `{kind: Pod, metadata: {namespace: shop, name: web-a, labels: {app: web}, ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: web, controller: true}]},
+		spec: {containers: [{name: app, image: 'web:1', envFrom: [{configMapRef: {name: settings}}, {secretRef: {name: keys}}]}]}}`
+	c := newCluster(t, append(shop(), pod)...)
+	c.inventory.SetGap(kinds.Of(snapshot.Deployment), "", "forbidden")
+	c.push()
+	c.list("Deployment")
+	c.push()
+	c.expect("")
+}

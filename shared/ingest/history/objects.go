@@ -86,6 +86,10 @@ func (a *applier) noteCreation(o *snapshot.Object, replaces bool) {
 }
 
 func (a *applier) compareObjects(before, after *snapshot.Object, replaced bool) (err error) {
+	// A workload with no spec was not read, and is known only from what it owns.
+	if after.Service != "" && (before.Spec == nil || after.Spec == nil) {
+		return nil
+	}
 	r := revised{writes: after.Writes}
 	if string(before.Spec) != string(after.Spec) {
 		if r.paths, err = diff.CompareSpecs(before.Spec, after.Spec); err != nil {

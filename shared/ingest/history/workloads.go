@@ -52,6 +52,9 @@ func (a *applier) workloads(ctx context.Context, edits map[string][]byte) error 
 func (a *applier) workloadChanges(before, after *snapshot.Workload, dumped map[string]bool) []snapshot.Change {
 	w := cmp.Or(after, before)
 	switch {
+	// Where its kind was not read, a workload is made up from what it owns, and lacks its own time of creation.
+	case before != nil && after != nil && !before.Created.Equal(after.Created) && a.sightChanged(w.Namespace, w.Ref().GroupKind()):
+		return nil
 	case before != nil && after != nil:
 		return a.differences(before, after)
 	case a.blindTo(w.Ref()),
