@@ -30,8 +30,10 @@ type coldCost struct {
 }
 
 // answerCold is the whole life of a child process.
-func answerCold(name, path string) {
-	f := readFleet(path)
+func answerCold(name, described string) {
+	var im image
+	check(json.Unmarshal([]byte(described), &im))
+	f := readFleet(im)
 	f.meter.SetDelay(requestTime)
 	// The table is on this heap too, and would otherwise spare the answer every garbage collection.
 	debug.SetGCPercent(10)
@@ -55,7 +57,7 @@ func liveHeap() int {
 func askCold(b *testing.B, name string, s size) coldCost {
 	costs := make([]coldCost, 7)
 	for i := range costs {
-		cmd := exec.Command(must(os.Executable()), "-cold", name, imagePath(b, s))
+		cmd := exec.Command(must(os.Executable()), "-cold", name, string(must(json.Marshal(buildImage(b, s)))))
 		cmd.Env = rig.Env(b, "GOMAXPROCS=1")
 		check(json.Unmarshal([]byte(rig.Run(b, cmd)), &costs[i]))
 	}
@@ -77,7 +79,7 @@ func decodeAll(im image) (spent time.Duration, bytes int) {
 }
 
 func BenchmarkCold(b *testing.B) {
-	baseline, bytes := decodeAll(loadFleet(b, large).image)
+	baseline, bytes := decodeAll(buildImage(b, large))
 	for _, name := range []string{"filter", "bundle"} {
 		cost := askCold(b, name, large)
 		share := figures.Ratio(baseline, cost.Time)

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"bytes"
 	"context"
 	"encoding/gob"
 	"encoding/json"
@@ -8,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"sync"
 	"testing"
 	"time"
 
@@ -27,14 +27,24 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/store/storetest"
 )
 
-// size is a fleet's clusters, and the workloads in each.
-type size struct{ Clusters, Workloads int }
+// size is a fleet's clusters, and the workloads in each. One with LastHour has no older changes.
+type size struct {
+	Clusters, Workloads int
+	LastHour            bool
+}
 
 var (
-	large         = size{100, 1000}
-	tenthWorkload = size{100, 100}
-	tenthClusters = size{10, 1000}
+	large         = size{Clusters: 100, Workloads: 1000}
+	tenthWorkload = size{Clusters: 100, Workloads: 100}
+	tenthClusters = size{Clusters: 10, Workloads: 1000}
+	million       = size{Clusters: 1000, Workloads: 1000, LastHour: true}
 )
+
+// first is the same fleet with fewer clusters.
+func (s size) first(clusters int) size {
+	s.Clusters = clusters
+	return s
+}
 
 const (
 	// requestTime stands for a round trip to DynamoDB.
@@ -43,12 +53,14 @@ const (
 	cycleMinutes = 48
 )
 
-// image is a stored fleet, as it is kept in a file for other processes.
+// image is a stored fleet, as it is kept for other processes: a file for each cluster, which fleets of other counts share.
 type image struct {
-	Size  size
-	Now   time.Time
-	Items []store.Item
+	Size size
+	Now  time.Time
+	Dir  string
 }
+
+func (im image) path(n int) string { return filepath.Join(im.Dir, fmt.Sprintf("%04d.gob", n)) }
 
 // minutes is how long a cluster has been reporting. The clusters are spread over the whole cycle.
 func (image) minutes(n int) int { return 1 + n*29%cycleMinutes }
@@ -56,37 +68,46 @@ func (image) minutes(n int) int { return 1 + n*29%cycleMinutes }
 // cluster makes the nth cluster again, as it is stored.
 func (im image) cluster(n int) *synthetic.Cluster {
 	c := synthetic.NewCluster(n, im.Size.Workloads, im.Now.Add(-time.Duration(im.minutes(n))*time.Minute))
+	if im.Size.LastHour {
+		c.KeepSince(im.Now.Add(-time.Hour))
+	}
 	for left := im.minutes(n) - 1; left >= 0; left-- {
 		c.Step(im.Now.Add(-time.Duration(left) * time.Minute))
 	}
 	return c
 }
 
-// imagePath builds the fleet unless the folder has it.
-func imagePath(b *testing.B, s size) string {
+// buildImage makes the clusters that the folder lacks.
+func buildImage(b *testing.B, s size) image {
 	b.Helper()
-	path := filepath.Join(imageDir, fmt.Sprintf("fleet-%dx%d.gob", s.Clusters, s.Workloads))
-	if _, err := os.Stat(path); err == nil {
-		return path
+	im := image{Size: s, Dir: filepath.Join(imageDir, fmt.Sprint(s.Workloads, "-", s.LastHour))}
+	check(os.MkdirAll(im.Dir, 0o750))
+	clock := filepath.Join(im.Dir, "now")
+	if _, err := os.Stat(clock); err != nil {
+		check(os.WriteFile(clock, []byte(time.Now().UTC().Format(time.RFC3339)), 0o600))
 	}
-	im := image{Size: s, Now: time.Now().UTC().Truncate(time.Second)}
-	var mu sync.Mutex
+	check(im.Now.UnmarshalText(must(os.ReadFile(clock))))
 	var clusters errgroup.Group
 	clusters.SetLimit(runtime.GOMAXPROCS(0))
 	for n := range s.Clusters {
+		if _, err := os.Stat(im.path(n)); err == nil {
+			continue
+		}
 		clusters.Go(func() error {
-			items, err := im.ingest(b.Context(), n)
-			mu.Lock()
-			defer mu.Unlock()
-			im.Items = append(im.Items, items...)
-			return err
+			var encoded bytes.Buffer
+			check(gob.NewEncoder(&encoded).Encode(must(im.ingest(b.Context(), n))))
+			check(os.WriteFile(im.path(n)+".part", encoded.Bytes(), 0o600))
+			return os.Rename(im.path(n)+".part", im.path(n))
 		})
 	}
 	check(clusters.Wait())
-	file := must(os.Create(path))
-	check(gob.NewEncoder(file).Encode(im))
-	check(file.Close())
-	return path
+	return im
+}
+
+// items reads what is stored of the nth cluster.
+func (im image) items(n int) (items []store.Item) {
+	check(gob.NewDecoder(bytes.NewReader(must(os.ReadFile(im.path(n))))).Decode(&items))
+	return items
 }
 
 // ingest takes one cluster through its minutes, and gives all that is then stored.
@@ -95,6 +116,9 @@ func (im image) ingest(ctx context.Context, n int) ([]store.Item, error) {
 	clock := func() time.Time { return now }
 	open := store.Shared(memory.NewWithClock(clock))
 	feed := synthetic.Feed{Cluster: synthetic.NewCluster(n, im.Size.Workloads, now), Transport: newIngest(open, clock).Local(tenant.DefaultID), WithUsage: true}
+	if im.Size.LastHour {
+		feed.KeepSince(im.Now.Add(-time.Hour))
+	}
 	err := feed.Start(ctx)
 	for feed.WithUsage = false; err == nil && now.Before(im.Now); err = feed.Minute(ctx, now) {
 		now = now.Add(time.Minute)
@@ -123,18 +147,17 @@ type storedFleet struct {
 	meter *storetest.Meter
 }
 
-func readFleet(path string) *storedFleet {
-	file := must(os.Open(path))
-	defer file.Close()
-	f := &storedFleet{}
-	check(gob.NewDecoder(file).Decode(&f.image))
+func readFleet(im image) *storedFleet {
+	f := &storedFleet{image: im}
 	f.table = memory.NewWithClock(f.now)
-	check(f.table.Put(context.Background(), f.Items...))
-	f.Items, f.meter = nil, storetest.NewMeter(f.table)
+	for n := range im.Size.Clusters {
+		check(f.table.Put(context.Background(), im.items(n)...))
+	}
+	f.meter = storetest.NewMeter(f.table)
 	return f
 }
 
-func loadFleet(b *testing.B, s size) *storedFleet { return readFleet(imagePath(b, s)) }
+func loadFleet(b *testing.B, s size) *storedFleet { return readFleet(buildImage(b, s)) }
 
 func (f *storedFleet) now() time.Time { return f.Now }
 
@@ -189,3 +212,10 @@ func must[T any](value T, err error) T {
 	check(err)
 	return value
 }
+
+func BenchmarkZBuild(b *testing.B) {
+	buildImage(b, large)
+	buildImage(b, tenthWorkload)
+}
+
+func BenchmarkZMillion(b *testing.B) { buildImage(b, million) }

@@ -143,6 +143,11 @@ func (c *Cluster) Snapshot() *snapshot.Snapshot {
 // Forget empties the timeline that Snapshot gives.
 func (c *Cluster) Forget() { c.history = nil }
 
+// KeepSince shortens that timeline.
+func (c *Cluster) KeepSince(start time.Time) {
+	c.history = slices.DeleteFunc(c.history, func(change snapshot.Change) bool { return change.Time.Before(start) })
+}
+
 // Changes makes up the timeline of a period, at the rate of Step.
 func (c *Cluster) Changes(end time.Time, period time.Duration) (changes []snapshot.Change) {
 	c.now = end

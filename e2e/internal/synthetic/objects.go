@@ -58,7 +58,9 @@ func (in *instance) addObjectsTo(s *snapshot.Snapshot) {
 		o.Status, o.JudgedBy = snapshot.Healthy, snapshot.BuiltinJudge
 		switch kind {
 		case "Service":
-			link(ref, snapshot.Selects, self)
+			if link(ref, snapshot.Selects, self); in.hasFault(0) {
+				s.Edges[len(s.Edges)-1].Fault = &snapshot.Fault{Reason: "TargetPortMissing", Detail: "no container has the port http", By: []snapshot.Ref{ref}}
+			}
 		case "Ingress":
 			link(ref, snapshot.Routes, refOf("Service", w.Namespace, w.Name))
 		case "HorizontalPodAutoscaler":
@@ -84,7 +86,14 @@ func (in *instance) addObjectsTo(s *snapshot.Snapshot) {
 	if in.callee.name != "" && in.callee.number != in.number {
 		link(self, snapshot.Calls, refOf("Service", in.callee.namespace, in.callee.name))
 	}
+	if in.hasFault(1) {
+		link(self, snapshot.Calls, refOf("Service", w.Namespace, w.Name+"-legacy"))
+		s.Edges[len(s.Edges)-1].Absent = true
+	}
 }
+
+// hasFault is true of one revision in 200 for each kind of broken link, so the next rollout mends it.
+func (in *instance) hasFault(kind int) bool { return in.name != Checkout && in.revision%200 == kind }
 
 // spec is what a collector lets out of a workload's object.
 func (in *instance) spec() string {
