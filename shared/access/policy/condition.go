@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
@@ -145,4 +146,36 @@ func attributesRead(node ast.IsNode) attributes {
 		return true
 	})
 	return reads
+}
+
+// term is one comparison of a policy that reads the principal.
+type term struct {
+	holds condition
+	// readsRow is true if it reads a row's attribute too, and namesPerson if it can tell one person from another.
+	readsRow, namesPerson bool
+}
+
+func termsOf(node ast.IsNode) []term {
+	switch n := node.(type) {
+	case ast.NodeTypeNot:
+		return termsOf(n.Arg)
+	case ast.NodeTypeAnd:
+		return append(termsOf(n.Left), termsOf(n.Right)...)
+	case ast.NodeTypeOr:
+		return append(termsOf(n.Left), termsOf(n.Right)...)
+	}
+	t, readsPrincipal := term{holds: compileCondition(node), readsRow: attributesRead(node) != 0}, false
+	ast.Inspect(ast.NewNode(node), func(n ast.IsNode) bool {
+		switch n := n.(type) {
+		case ast.NodeTypeVariable:
+			readsPrincipal = readsPrincipal || n.Name == "principal"
+		case ast.NodeValue:
+			t.namesPerson = t.namesPerson || strings.Contains(n.Value.String(), string(personType)+"::")
+		}
+		return true
+	})
+	if !readsPrincipal {
+		return nil
+	}
+	return []term{t}
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,6 +23,25 @@ type forbid struct {
 	name    string
 	reads   attributes
 	applies condition
+	// digest stands for its text, and terms are its comparisons that read the principal.
+	digest [sha256.Size]byte
+	terms  []term
+}
+
+// asks gives all of a caller that the policy's decisions in one root depend on.
+func (f forbid) asks(anyRow question, caller auth.Caller) string {
+	var answers []byte
+	for _, t := range f.terms {
+		if !t.readsRow {
+			result, err := t.holds(anyRow)
+			answers = fmt.Append(answers, result, err == nil, " ")
+			continue
+		}
+		if answers = fmt.Appendf(answers, "%q", slices.Sorted(slices.Values(caller.Groups))); t.namesPerson {
+			answers = fmt.Appendf(answers, "%q", caller.Person)
+		}
+	}
+	return string(answers)
 }
 
 // Validate checks a tenant's policies: Cedar that fits the schema and only forbids.
@@ -45,7 +65,7 @@ func compile(text string) ([]forbid, error) {
 		if err := check(nameOf(p), tree, body); err != nil {
 			return nil, fmt.Errorf("policies: %s: %w", nameOf(p), err)
 		}
-		forbids[i] = forbid{name: nameOf(p), reads: attributesRead(body.AsIsNode()), applies: compileCondition(body.AsIsNode())}
+		forbids[i] = forbid{name: nameOf(p), reads: attributesRead(body.AsIsNode()), applies: compileCondition(body.AsIsNode()), digest: sha256.Sum256(p.MarshalCedar()), terms: termsOf(body.AsIsNode())}
 	}
 	return forbids, nil
 }

@@ -45,6 +45,13 @@ func newGrant(caller auth.Caller, owner tenant.Tenant, forbids []forbid) *Grant 
 	return &Grant{caller: caller, tenant: owner, principal: principalOf(caller), forbids: forbids, roots: map[string]*rootRights{}}
 }
 
+// ForEveryRoot is the same grant without its token's list of roots.
+func (g *Grant) ForEveryRoot() *Grant {
+	caller := g.caller
+	caller.Narrow.Roots = nil
+	return newGrant(caller, g.tenant, g.forbids)
+}
+
 // Settings are the tenant's, as of this call.
 func (g *Grant) Settings() tenant.Settings { return g.tenant.Settings }
 
@@ -87,9 +94,14 @@ func (g *Grant) Signature() string {
 	_, _ = fmt.Fprintf(digest, "%q %d %q %q %q", c.Tenant, g.tenant.Revision, slices.Sorted(slices.Values(c.Scopes)), c.Roles, c.Narrow)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	// People share a signature unless a policy touches them.
-	if len(g.forbids) > 0 && slices.ContainsFunc(builtin().roots, func(root string) bool { return len(g.rights(root).forbids) > 0 }) {
-		_, _ = fmt.Fprintf(digest, " %q %q %q", g.tenant.Settings.Policies, c.Person, slices.Sorted(slices.Values(c.Groups)))
+	// People share a signature if the same policies touch them, and those ask nothing of them that they answer differently.
+	for _, root := range builtin().roots {
+		if len(g.forbids) == 0 {
+			break
+		}
+		for _, f := range g.rights(root).forbids {
+			_, _ = fmt.Fprintf(digest, " %s %x %s", root, f.digest, f.asks(ask(g.principal, root, values{}, allAttributes), c))
+		}
 	}
 	return fmt.Sprintf("%x", digest.Sum(nil)[:16])
 }

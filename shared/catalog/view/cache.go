@@ -8,49 +8,67 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
-// cache keeps what views work out, for as long as their fleet stays the same. It is bounded across
+// cache keeps what views work out, each entry for as long as its version stays the same. It is bounded across
 // tenants, and callers share an entry only if they may see exactly the same.
 type cache struct {
 	maxBytes int64
 	mu       sync.Mutex
-	entries  *simplelru.LRU[string, *cacheEntry]
+	bytes    int64
+	entries  *simplelru.LRU[cacheKey, *cacheEntry]
 }
 
+type cacheKey struct{ signature, name string }
+
 type cacheEntry struct {
-	version string
-	bytes   atomic.Int64
+	version uint64
 	memos   memos
 	// reindexedRows counts what lookups have left in memos, since no fleet bounds how many there are.
 	reindexedRows atomic.Int64
+
+	// bytes and listed are guarded by the cache's lock. An entry that is not listed lasts only for the calls that hold it.
+	bytes  int64
+	listed bool
 }
 
-// entryBytes stands for what is kept but not weighed, and so bounds the number of entries.
-const entryBytes = 256 << 10
+// entryBytes stands for an entry's key and links.
+const entryBytes = 512
 
-// newCache keeps about maxBytes, beside the entry in use.
 func newCache(maxBytes int64) *cache {
-	entries, _ := simplelru.NewLRU[string, *cacheEntry](math.MaxInt, nil)
-	return &cache{maxBytes: maxBytes, entries: entries}
+	c := &cache{maxBytes: maxBytes}
+	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ cacheKey, entry *cacheEntry) { // Only a size below 1 fails.
+		c.bytes, entry.listed = c.bytes-entry.bytes, false
+	})
+	return c
 }
 
-func (c *cache) entry(signature, version string) *cacheEntry {
+// entry makes one of the given weight, in the place of any of another version.
+func (c *cache) entry(key cacheKey, version uint64, bytes int64) *cacheEntry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	entry, found := c.entries.Get(signature)
+	entry, found := c.entries.Get(key)
 	if !found || entry.version != version {
-		entry = &cacheEntry{version: version}
-		entry.bytes.Store(entryBytes)
-		c.entries.Add(signature, entry)
-	}
-	total := int64(0)
-	for _, kept := range c.entries.Values() {
-		total += kept.bytes.Load()
-	}
-	for total > c.maxBytes && c.entries.Len() > 1 {
-		_, oldest, _ := c.entries.RemoveOldest()
-		total -= oldest.bytes.Load()
+		c.entries.Remove(key)
+		entry = &cacheEntry{version: version, listed: true}
+		c.entries.Add(key, entry)
+		c.add(entry, bytes)
 	}
 	return entry
+}
+
+// weigh adds to an entry's weight, and drops what was used least recently until the rest fits.
+func (c *cache) weigh(entry *cacheEntry, bytes int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.add(entry, bytes)
+}
+
+func (c *cache) add(entry *cacheEntry, bytes int64) {
+	if entry.listed {
+		entry.bytes, c.bytes = entry.bytes+bytes, c.bytes+bytes
+	}
+	for c.bytes > c.maxBytes && c.entries.Len() > 0 {
+		c.entries.RemoveOldest()
+	}
 }
 
 // memos are values that are each worked out once, however many calls want them at the same time.
@@ -112,8 +130,8 @@ func frameMemoKey(key string) string { return "memo " + key }
 
 // CallMemo is Memo for a value that may differ in the next call.
 func CallMemo[T any](v *View, key string, build func() T) T {
-	return memoIn(v, &v.forCall, v.prefix+key, build)
+	return memoIn(v, v.forCall, v.prefix+key, build)
 }
 
 // AddCacheBytes counts a memo's weight against the cache's limit.
-func (v *View) AddCacheBytes(bytes int64) { v.cached.bytes.Add(bytes) }
+func (v *View) AddCacheBytes(bytes int64) { v.opener.cache.weigh(v.cached, bytes) }

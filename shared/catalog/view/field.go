@@ -22,6 +22,7 @@ type Field[R any] struct {
 	Build func(Frame) *column.Column
 	// byRow, if set, gives the cells of a join one at a time.
 	byRow func(Frame) func(row uint32) column.Cell
+	reach reach
 }
 
 // Name is a handle or, for a facet that no code reads, a string.
@@ -152,6 +153,13 @@ func (f Field[R]) SameAs(field string) Field[R]         { f.Facet.SameAs = field
 func (f Field[R]) AlsoShow(facets ...string) Field[R]   { f.Facet.AlsoShow = facets; return f }
 func (f Field[R]) Synonyms(synonyms ...string) Field[R] { f.Facet.Synonyms = synonyms; return f }
 func (f Field[R]) Ranked(values ...string) Field[R]     { f.Values = values; return f }
+
+// OfOwnRow says that a join of a stored root reads nothing but each row's own stored facets and its place.
+// Like a stored facet, it is then built again only for a source that has changed.
+func (f Field[R]) OfOwnRow() Field[R] { f.reach = ownRow; return f }
+
+// PerCluster says that it reads only repositories and the rows of each row's own cluster, which must be its reporter.
+func (f Field[R]) PerCluster() Field[R] { f.reach = ownCluster; return f }
 
 // Muted says that the object has a mute annotation.
 func Muted[R any](annotation func(*R) string) Field[R] {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
@@ -76,14 +75,8 @@ func (v *View) filterRows(root *Root, clusters []string, pick func(Index) []uint
 				continue
 			}
 		}
-		rows = block.visible(root, seesAll, clusters, rows)
-		s := span{source: parts[i].source, segment: parts[i].segment, start: c.rows, count: len(rows), rows: rows}
-		if rows == nil {
-			s.count = block.Rows()
-		}
-		if s.count > 0 {
-			c.spans, c.rows = append(c.spans, s), c.rows+s.count
-		}
+		parts[i].show(block, block.visible(root, seesAll, clusters, rows))
+		c.add(parts[i])
 	}
 	return c
 }
@@ -91,10 +84,10 @@ func (v *View) filterRows(root *Root, clusters []string, pick func(Index) []uint
 // visible narrows rows, where nil is all, to those in the clusters that policy allows. This is the one place where stored rows meet policy.
 func (i Index) visible(root *Root, seesAll bool, clusters []string, rows []uint32) []uint32 {
 	v := i.view
-	if !seesAll || len(clusters) > 0 {
+	if !seesAll || len(clusters) > 0 || v.only != nil {
 		rows = KeepRows(i.column(placeColumn), rows, func(place column.Cell) bool {
 			at := i.locate(place)
-			return auth.Admits(clusters, at.Cluster) && v.MaySee(root.Name, at.Cluster, at.Place) && i.seesOrigin(at)
+			return v.admits(clusters, at.Cluster) && (seesAll || v.MaySee(root.Name, at.Cluster, at.Place) && i.seesOrigin(at))
 		})
 	}
 	if !seesAll && len(root.Ends) > 0 {

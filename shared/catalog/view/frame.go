@@ -3,9 +3,9 @@ package view
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"sort"
-	"sync/atomic"
 	"time"
 
 	"github.com/rollcall/rollcall/shared/catalog/facet"
@@ -32,8 +32,15 @@ type contents struct {
 	items   any
 	partial bool
 	memos   memos
-	// pages counts the queries that it has answered.
-	pages atomic.Int64
+	// name is set for a whole stored frame. Those of one name are made from each other as the fleet changes.
+	name string
+}
+
+// add takes a span's rows as the next ones.
+func (c *contents) add(s span) {
+	if s.start = c.rows; s.count > 0 {
+		c.spans, c.rows = append(c.spans, s), c.rows+s.count
+	}
 }
 
 // span is the rows that one source adds to a frame.
@@ -45,6 +52,16 @@ type span struct {
 	count   int
 	// rows are positions in the source's block. Nil is all of them.
 	rows []uint32
+	// In a frame with a name, id stands for the source's block, and version for that and all else that the rows depend on.
+	id, version uint64
+	dependence  dependence
+}
+
+// show chooses the span's rows of a block, where nil is all.
+func (s *span) show(block Index, rows []uint32) {
+	if s.rows, s.count = rows, len(rows); rows == nil {
+		s.count = block.Rows()
+	}
 }
 
 func (s span) row(i int) int {
@@ -67,10 +84,14 @@ func (v *View) Frame(name string) Frame {
 	v = v.Since(time.Time{})
 	build := func() *contents {
 		c := &contents{Root: root}
-		if root.table != "" {
-			c = within.filterRows(root, nil, nil)
-		} else if v.May(name) {
+		switch {
+		case !v.May(name):
+		case root.table == "":
 			c.items, c.rows = root.derive(v)
+		case v.only != nil:
+			c = within.filterRows(root, nil, nil)
+		default:
+			c = within.allRows(root, name+within.historyName(root))
 		}
 		return c
 	}
@@ -107,6 +128,9 @@ func (f engineRows) Column(name string) *column.Column {
 		if build == nil {
 			panic(f.Root.Name + " declares no facet " + name)
 		}
+		if f.name != "" && f.Root.reach[name] != wholeFleet {
+			return f.spliced(name)
+		}
 		values := build(f.Frame)
 		if !f.partial && !f.Root.Volatile {
 			f.View.AddCacheBytes(values.Bytes())
@@ -118,10 +142,6 @@ func (f engineRows) Column(name string) *column.Column {
 // Cells implements engine.Sparse.
 func (f engineRows) Cells(name string) func(row uint32) column.Cell {
 	if f.partial || f.Root.byRow[name] == nil || f.memos.holds(name) {
-		return nil
-	}
-	// A merged root's lean columns are small, and worth building once a frame has lasted for a second page.
-	if f.Root.Merged && !slices.Contains(f.Root.Bulky, name) && f.pages.Load() > 1 {
 		return nil
 	}
 	return f.Root.byRow[name](f.Frame)
@@ -163,8 +183,12 @@ func Items[R any](f Frame) []R {
 	return f.items.([]R)
 }
 
+func (f Frame) spanOf(row uint32) *span {
+	return &f.spans[sort.Search(len(f.spans), func(i int) bool { return f.spans[i].start > int(row) })-1]
+}
+
 func (f Frame) ref(row uint32) ledger.Ref {
-	s := f.spans[sort.Search(len(f.spans), func(i int) bool { return f.spans[i].start > int(row) })-1]
+	s := *f.spanOf(row)
 	return ledger.Ref{Source: f.View.sourceOf(s), Table: f.Root.table, Row: s.row(int(row) - s.start)}
 }
 
@@ -185,12 +209,13 @@ func Records[R any](f Frame, rows []uint32) []R {
 
 // rawRecords gives none after a failed read.
 func (f Frame) rawRecords(rows []uint32) [][]byte {
-	if len(rows) == 0 || !f.loaded() {
-		return nil
-	}
-	refs := make([]ledger.Ref, len(rows))
+	refs, sources := make([]ledger.Ref, len(rows)), map[*ledger.Source]bool{}
 	for i, row := range rows {
 		refs[i] = f.ref(row)
+		sources[refs[i].Source] = true
+	}
+	if len(rows) == 0 || !f.View.load(slices.Collect(maps.Keys(sources)), f.Root.table) {
+		return nil
 	}
 	raw, err := f.View.fleet.Records(f.View.ctx, refs)
 	f.View.Fail(err)

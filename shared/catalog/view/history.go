@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -95,6 +96,14 @@ func (v *View) historyKey(root *Root) string {
 		return ""
 	}
 	return fmt.Sprint(" with ", len(read), v.since.IsZero())
+}
+
+// historyName keeps the frames that reach back about as far under one name, as time passes and segments come and go.
+func (v *View) historyName(root *Root) string {
+	if !root.table.IsHistory() || v.since.IsZero() {
+		return ""
+	}
+	return fmt.Sprint(" within 2^", bits.Len(uint(max(0, v.Now.Sub(v.since).Hours()))), " hours")
 }
 
 // frameFor is the frame that a query runs on. Of a history table it reads only as far back as the query asks,

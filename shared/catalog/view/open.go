@@ -3,7 +3,6 @@ package view
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -47,18 +46,17 @@ func (o *Opener) Open(ctx context.Context, about Call) (*View, error) {
 
 // start makes the view of a fleet. One of the past comes with the call that has the present.
 func (o *Opener) start(ctx context.Context, about Call, grant *policy.Grant, fleet *ledger.Fleet, present *call) *View {
-	c := &call{Call: about, ctx: ctx, opener: o, registry: o.registry, fleet: fleet, callerGrant: grant, present: present}
-	key, version := about.Caller.Tenant+" "+grant.Signature(), []string{fleet.Version}
+	c := &call{
+		Call: about, ctx: ctx, opener: o, registry: o.registry, fleet: fleet, callerGrant: grant, present: present,
+		signature: about.Caller.Tenant + " " + grant.Signature(), failure: new(failure), forCall: new(memos),
+	}
 	if present != nil {
 		// A past view must not evict the present one, and what it may show depends on the present too.
-		key, version = "past "+key, append(version, present.fleet.Version, about.Now.String())
+		c.signature, c.pastVersion = "past "+c.signature, combined(present.cached.version, uint64(about.Now.UnixNano()))
 	}
-	// Rows say whether they are stale, which changes with no push.
-	for _, source := range fleet.Sources {
-		if source.IsStale(about.Now) {
-			version = append(version, source.String())
-		}
-	}
-	c.cached = o.cache.entry(key, strings.Join(version, "\n"))
+	c.cached = o.cache.entry(cacheKey{signature: c.signature}, c.fleetVersion()+c.pastVersion, unweighedBytes)
 	return &View{call: c, grant: grant}
 }
+
+// unweighedBytes stands for the small things that are kept for one version of a fleet.
+const unweighedBytes = 256 << 10

@@ -62,7 +62,7 @@ func (i Index) seesOrigin(at Location) bool {
 		return v.MaySee(GitOpsRoot, deploysTo.Cluster, deploysTo.Place)
 	}
 	// A hub's application that is gone may have deployed anywhere.
-	return len(i.source.About.RemoteDestinations) == 0 || v.MaySee(GitOpsRoot, "", snapshot.Place{Namespace: at.Namespace})
+	return !isHub(i.source) || v.MaySee(GitOpsRoot, "", snapshot.Place{Namespace: at.Namespace})
 }
 
 // seesEnds reports whether the caller may see every object that a row links.
@@ -122,10 +122,11 @@ func (i Index) placeOf(source *ledger.Source, root, key string) (place column.Ce
 	if source = source.Whole(); source == nil || source.Count(table) == 0 {
 		return column.Null, false
 	}
-	place, exists = memoIn(v, &v.cached.memos, "places "+root+" "+source.String(), func() map[string]column.Cell {
+	name := "places of " + root + " in " + source.String()
+	place, exists = kept(v, v.entry(name, v.sourceVersion(source)), "", func() (map[string]column.Cell, int64) {
 		sources := func() []*ledger.Source { return append(slices.Clip(i.peers()), source) }
 		if source.Block(table) == nil && !v.load(sources(), table) {
-			return nil
+			return nil, 0
 		}
 		index := Index{v, table, source, sources}
 		stored, keyAt := index.column(placeColumn), index.keys()
@@ -133,8 +134,7 @@ func (i Index) placeOf(source *ledger.Source, root, key string) (place column.Ce
 		for row, code := range stored.Codes {
 			places[keyAt(row)] = cells[code]
 		}
-		v.AddCacheBytes(int64(len(places)) * DerivedRowBytes / 3)
-		return places
+		return places, int64(len(places)) * DerivedRowBytes / 3
 	})[key]
 	return place, exists
 }

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -70,7 +69,7 @@ func (v *View) today() *View {
 // allowedToday takes out of a past table the rows that have since moved to a place that the caller may not see.
 func (v *View) allowedToday(root *Root, block Index, rows []uint32) []uint32 {
 	today := v.today()
-	hidden := CallMemo(v, "hidden today "+root.Name+v.since.String(), func() map[snapshot.Source]map[column.Cell]bool {
+	hidden := CallMemo(v.Everywhere(), "hidden today "+root.Name+v.since.String(), func() map[snapshot.Source]map[column.Cell]bool {
 		hidden := map[snapshot.Source]map[column.Cell]bool{}
 		_, sources := today.parts(root, nil)
 		shown := today.Select(root.Name, nil, nil)
@@ -109,12 +108,7 @@ func (v *View) placeToday(cluster string, place snapshot.Place) snapshot.Place {
 	if v.present == nil {
 		return place
 	}
-	i, found := slices.BinarySearchFunc(v.fleet.Sources, cluster, func(s *ledger.Source, name string) int {
-		if s.Kind != snapshot.ClusterSource {
-			return 1
-		}
-		return strings.Compare(s.Name, name)
-	})
+	i, found := v.clusterPosition(cluster)
 	if found && place.Environment == environmentOf(&v.fleet.Sources[i].About, place.Namespace) {
 		place.Environment = environmentOf(&v.present.fleet.Sources[i].About, place.Namespace)
 	}

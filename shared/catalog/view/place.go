@@ -98,7 +98,7 @@ func environmentOf(cluster *snapshot.About, namespace string) string {
 // destinations maps what a hub may call a cluster to its position among the sources, or to -1 where
 // two clusters claim the alias. A cluster's own name outranks any alias.
 func (v *View) destinations() map[string]int {
-	return Memo(v, "destinations", func() map[string]int {
+	return Memo(v.Everywhere(), "destinations", func() map[string]int {
 		known := map[string]int{}
 		for i, source := range v.fleet.Sources {
 			for _, alias := range source.About.Aliases {
@@ -134,18 +134,20 @@ func ByLocation(cell func(*View, Location) column.Cell) func(Frame) *column.Colu
 	}
 }
 
+// Located is a facet that depends only on where each row belongs.
+func Located[R any, N Name](kind engine.Type, name N, doc string, cell func(Location) column.Cell) Field[R] {
+	return Joined[R](kind, name, doc, ByLocation(func(_ *View, at Location) column.Cell { return cell(at) })).OfOwnRow()
+}
+
 // PlaceFields are the facets that say where a stored row belongs, and whether its cluster still reports.
 func PlaceFields[R any](without ...string) []Field[R] {
 	return slices.DeleteFunc([]Field[R]{
-		Joined[R](engine.String, facet.Cluster, "The cluster.",
-			ByLocation(func(_ *View, at Location) column.Cell { return column.Text(at.Cluster) })).Synonyms("context"),
-		Joined[R](engine.String, facet.Namespace, "The namespace.",
-			ByLocation(func(_ *View, at Location) column.Cell { return column.Text(at.Namespace) })).Optional().Synonyms("ns"),
-		Joined[R](engine.String, facet.Environment, "The workload's label `environment` or `env`, else its namespace's, else the cluster's.",
-			ByLocation(func(_ *View, at Location) column.Cell { return column.Text(at.Environment) })).Synonyms("env", "stage"),
-		Joined[R](engine.String, facet.Team, "The team that the workload's or the namespace's labels name.",
-			ByLocation(func(_ *View, at Location) column.Cell { return column.Text(at.Team) })),
-		Joined[R](engine.Boolean, facet.Stale, "The cluster has stopped reporting, so the row may be out of date.",
-			ByLocation(func(_ *View, at Location) column.Cell { return column.Bool(at.Reporter.Stale) })).OmitFalse(),
+		Located[R](engine.String, facet.Cluster, "The cluster.", func(at Location) column.Cell { return column.Text(at.Cluster) }).Synonyms("context"),
+		Located[R](engine.String, facet.Namespace, "The namespace.", func(at Location) column.Cell { return column.Text(at.Namespace) }).Optional().Synonyms("ns"),
+		Located[R](engine.String, facet.Environment, "The workload's label `environment` or `env`, else its namespace's, else the cluster's.",
+			func(at Location) column.Cell { return column.Text(at.Environment) }).Synonyms("env", "stage"),
+		Located[R](engine.String, facet.Team, "The team that the workload's or the namespace's labels name.", func(at Location) column.Cell { return column.Text(at.Team) }),
+		Located[R](engine.Boolean, facet.Stale, "The cluster has stopped reporting, so the row may be out of date.",
+			func(at Location) column.Cell { return column.Bool(at.Reporter.Stale) }).OmitFalse(),
 	}, func(f Field[R]) bool { return slices.Contains(without, f.Name) })
 }

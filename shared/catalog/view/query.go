@@ -8,6 +8,7 @@ import (
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/query/engine"
+	"github.com/rollcall/rollcall/shared/storage/column"
 )
 
 // Listing is a query's reply, and the way to fetch each of its rows.
@@ -60,7 +61,6 @@ func (v *View) Query(request query.Request) (Listing, error) {
 	if root.Extend != nil {
 		options.Extend = root.Extend(f, request)
 	}
-	f.pages.Add(1)
 	result, err := plan.Run(engineRows{f}, options)
 	return Listing{Reply: result.Reply, frame: f, shown: result.Shown}, v.Outcome(err)
 }
@@ -82,7 +82,9 @@ func (v *View) placesInUse(field string) []string {
 func (f Frame) Distinct(field facet.Handle) []string {
 	var values []string
 	for _, cell := range f.Column(field).Dict[1:] {
-		values = append(values, cell.Text())
+		if cell != column.Null {
+			values = append(values, cell.Text())
+		}
 	}
 	return values
 }

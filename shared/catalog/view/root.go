@@ -68,6 +68,7 @@ type Root struct {
 	columns map[string]func(Frame) *column.Column
 	// byRow has the facets whose cells can be had one at a time.
 	byRow map[string]func(Frame) func(row uint32) column.Cell
+	reach map[string]reach
 	// A stored root has a table and an index, and a derived one has derive.
 	table   snapshot.Table
 	indexed []string
@@ -150,14 +151,14 @@ func Derived[R any](root Root, rows func(*View) []R, fields ...Field[R]) *Root {
 }
 
 func finish[R any](root Root, fields []Field[R]) *Root {
-	root.byRow = map[string]func(Frame) func(uint32) column.Cell{}
+	root.byRow, root.reach = map[string]func(Frame) func(uint32) column.Cell{}, map[string]reach{}
 	for _, f := range fields {
 		root.Facets = append(root.Facets, f.Facet)
 		if root.byRow[f.Name] = f.byRow; f.Value != nil && root.table != "" {
 			root.byRow[f.Name] = func(frame Frame) func(uint32) column.Cell { return frame.storedCells(f.Name) }
 		}
-		if f.Build != nil {
-			root.columns[f.Name] = f.Build
+		if root.reach[f.Name] = ownRow; f.Build != nil {
+			root.columns[f.Name], root.reach[f.Name] = f.Build, f.reach
 		}
 	}
 	if root.Key == nil {

@@ -22,6 +22,9 @@ type Index struct {
 // Rows is how many rows it has, visible or not.
 func (i Index) Rows() int { return i.source.Count(i.table) }
 
+// Reporter is the name of its source.
+func (i Index) Reporter() string { return i.source.Name }
+
 // Column reads a bulky column if need be. After a failed read it is all Null.
 func (i Index) Column(field facet.Handle) *column.Column { return i.column(field.String()) }
 
@@ -31,7 +34,7 @@ func (i Index) column(name string) *column.Column {
 			v.Fail(v.fleet.Load(v.ctx, i.peers(), i.table))
 		}
 		if v.err != nil {
-			return &column.Column{Dict: []column.Cell{column.Null}, Codes: make([]uint32, i.Rows())}
+			return column.Nulls(i.Rows())
 		}
 	}
 	return i.source.Block(i.table).Column(name)
@@ -53,19 +56,33 @@ func (f Frame) loaded() bool { return f.View.load(f.sources(), f.Root.table) }
 
 // storedCells reads a stored facet from each row's own source, and merges nothing.
 func (f Frame) storedCells(name string) func(row uint32) column.Cell {
-	var source *ledger.Source
+	var current span
 	var values *column.Column
+	alone := 0
 	return func(row uint32) column.Cell {
-		ref := f.ref(row)
-		if ref.Source.Block(ref.Table) == nil && !f.loaded() {
+		if int(row) < current.start || int(row) >= current.start+current.count {
+			current = *f.spanOf(row)
+			source := f.View.sourceOf(current)
+			if source.Block(f.Root.table) == nil {
+				if alone++; alone <= maxLoadedAlone {
+					f.View.load([]*ledger.Source{source}, f.Root.table)
+				} else {
+					f.loaded()
+				}
+			}
+			if f.View.err == nil {
+				values = f.indexOf(source).column(name)
+			}
+		}
+		if f.View.err != nil {
 			return column.Null
 		}
-		if ref.Source != source {
-			source, values = ref.Source, f.indexOf(ref.Source).column(name)
-		}
-		return values.At(ref.Row)
+		return values.At(current.row(int(row) - current.start))
 	}
 }
+
+// maxLoadedAlone bounds the rounds of requests that a page takes if its sources have left the cache.
+const maxLoadedAlone = 64
 
 const reindexedMemo = "reindexed"
 
@@ -98,12 +115,12 @@ func (f Frame) recordsAreCheaper(name string) bool {
 // reindexed works out the frame's index rows from its records, as ingest did.
 func (f Frame) reindexed() [][]column.Cell {
 	const cellBytes, maxKeptRows = 32, 2000
-	key, kept, in := fmt.Sprint("reindexed ", f.Root.table, f.spans), f.View.cached, &f.View.forCall
+	key, kept, in := fmt.Sprint("reindexed ", f.Root.table, f.spans), f.View.cached, f.View.forCall
 	if kept.memos.holds(key) {
 		in = &kept.memos
 	} else if kept.reindexedRows.Add(int64(f.rows)) <= maxKeptRows {
 		in = &kept.memos
-		kept.bytes.Add(int64(f.rows * len(f.Root.indexed) * cellBytes))
+		f.View.AddCacheBytes(int64(f.rows * len(f.Root.indexed) * cellBytes))
 	}
 	return memoIn(f.View, in, key, func() [][]column.Cell {
 		rows := slices.Repeat([][]column.Cell{make([]column.Cell, len(f.Root.indexed))}, f.rows)
@@ -119,17 +136,26 @@ func (f Frame) reindexed() [][]column.Cell {
 	})
 }
 
+// sparseShare is how many times larger a dictionary must be than the rows that are read of it, for a table of its codes not to pay.
+const sparseShare = 50
+
 // recoded merges a stored column of each source into one, asking convert once for each cell in use there.
 func (f Frame) recoded(name string, convert func(*ledger.Source, column.Cell) column.Cell) *column.Column {
-	merged, codes := column.NewBuilder(0), make([]uint32, f.rows)
 	if !f.loaded() {
-		return &column.Column{Dict: merged.Column().Dict, Codes: codes}
+		return column.Nulls(f.rows)
 	}
+	merged, codes := column.NewBuilder(0), make([]uint32, f.rows)
 	// known holds each merged code plus one, so that zero is a cell not yet seen.
 	var known []uint32
 	for _, s := range f.spans {
 		source := f.View.sourceOf(s)
 		values := f.indexOf(source).column(name)
+		if s.count*sparseShare < len(values.Dict) {
+			for i := range s.count {
+				codes[s.start+i] = merged.Code(convert(source, values.At(s.row(i))))
+			}
+			continue
+		}
 		known = append(known[:0], make([]uint32, len(values.Dict))...)
 		for i := range s.count {
 			code := values.Codes[s.row(i)]

@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -39,19 +40,19 @@ func (v *View) Table(root, cluster string) *Table {
 func (v *View) Cluster(name string) Source { return v.describe(v.clusterSource(name)) }
 
 func (v *View) clusterSource(name string) *ledger.Source {
-	positions := Memo(v, "cluster positions", func() map[string]int {
-		positions := make(map[string]int, len(v.fleet.Sources))
-		for i, source := range v.fleet.Sources {
-			if source.Kind == snapshot.ClusterSource {
-				positions[source.Name] = i
-			}
-		}
-		return positions
-	})
-	if i, exists := positions[name]; exists {
+	if i, found := v.clusterPosition(name); found {
 		return v.fleet.Sources[i]
 	}
 	return nil
+}
+
+func (v *View) clusterPosition(name string) (position int, found bool) {
+	return slices.BinarySearchFunc(v.fleet.Sources, name, func(s *ledger.Source, name string) int {
+		if s.Kind != snapshot.ClusterSource {
+			return 1
+		}
+		return strings.Compare(s.Name, name)
+	})
 }
 
 // Find lists, in order, the visible rows whose text facet has a value and that keep, if it is given, accepts.

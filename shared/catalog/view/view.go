@@ -66,12 +66,22 @@ type call struct {
 	fleet       *ledger.Fleet
 	callerGrant *policy.Grant
 	cached      *cacheEntry
-	err         error
+	// signature is the same for callers who may share what is cached.
+	signature string
+	*failure
 	// present is set in a view of the past.
 	present *call
+	// pastVersion is part of every version in a view of the past, so that it shares nothing with one of another time.
+	pastVersion uint64
+	// outer and only are set in a view of some clusters.
+	outer *call
+	only  map[string]bool
 	// forCall holds what is too volatile to keep.
-	forCall memos
+	forCall *memos
 }
+
+// failure is the first read of a call that failed.
+type failure struct{ err error }
 
 // Context is the call's.
 func (v *View) Context() context.Context { return v.ctx }
@@ -131,14 +141,7 @@ func (v *View) Summarizing(root string) *View {
 	if slices.Contains(v.guards, root) || v.allOf(v.Root(root), func(needed *Root) bool { return v.grant.Unrestricted(needed.Name) }) && len(v.Caller.Narrow.Roots) == 0 {
 		return v
 	}
-	caller := v.Caller
-	caller.Narrow.Roots = nil
-	grant, err := policy.NewGrant(caller, v.Settings())
-	if err != nil {
-		v.Fail(err)
-		return v
-	}
-	return &View{call: v.call, grant: grant, guards: append(slices.Clone(v.guards), root), prefix: v.prefix + root + ": ", since: v.since}
+	return &View{call: v.call, grant: v.grant.ForEveryRoot(), guards: append(slices.Clone(v.guards), root), prefix: v.prefix + root + ": ", since: v.since}
 }
 
 func (v *View) isStale(source *ledger.Source) bool { return source.IsStale(v.Now) }
@@ -165,8 +168,13 @@ func (v *View) Preload(clusters []string, roots ...string) {
 
 // couldReport reports whether a source's tables may hold rows of these clusters that the token allows.
 func (v *View) couldReport(source *ledger.Source, clusters []string, tables ...snapshot.Table) bool {
-	return source.Kind != snapshot.ClusterSource || auth.Admits(clusters, source.Name) && auth.Admits(v.Caller.Narrow.Clusters, source.Name) ||
-		len(source.About.RemoteDestinations) > 0 && slices.ContainsFunc(tables, speaksOfOthers)
+	return source.Kind != snapshot.ClusterSource || v.admits(clusters, source.Name) && auth.Admits(v.Caller.Narrow.Clusters, source.Name) ||
+		isHub(source) && slices.ContainsFunc(tables, speaksOfOthers)
+}
+
+// admits reports whether a cluster is in the view and, if any are named, among those.
+func (v *View) admits(clusters []string, cluster string) bool {
+	return (v.only == nil || v.only[cluster]) && auth.Admits(clusters, cluster)
 }
 
 // speaksOfOthers is false for the large tables in which even a hub has only its own rows.

@@ -78,6 +78,13 @@ func Join(a, b *Block) *Block {
 	})
 }
 
+// Scratch is the same rows, in a block that keeps the columns it builds to itself.
+func (b *Block) Scratch() *Block {
+	scratch := newBlock(b.schema, b.rows, b.peek)
+	scratch.leftOut = b.leftOut
+	return scratch
+}
+
 // BuiltBytes is about how much memory the columns that were used so far take.
 func (b *Block) BuiltBytes() int64 { return b.bytes.Load() }
 
@@ -95,7 +102,7 @@ func (b *Block) Column(name string) *Column {
 	if ok {
 		column = b.peek(position)
 	} else {
-		column = nulls(b.rows)
+		column = Nulls(b.rows)
 	}
 	if b.built[position].CompareAndSwap(nil, column) {
 		b.bytes.Add(column.Bytes())
@@ -114,7 +121,8 @@ func (b *Block) peek(position int) *Column {
 	return b.build(position)
 }
 
-func nulls(rows int) *Column { return &Column{Dict: []Cell{Null}, Codes: make([]uint32, rows)} }
+// Nulls is a column that knows nothing of any row.
+func Nulls(rows int) *Column { return &Column{Dict: []Cell{Null}, Codes: make([]uint32, rows)} }
 
 // sorted recodes, in place, a column that nobody else has seen yet.
 func sorted(column *Column) *Column {

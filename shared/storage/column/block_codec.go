@@ -101,7 +101,7 @@ func ParseBlock(schema *Schema, data string) (*Block, error) {
 		if column, ok := parseColumn(encoded[position], rows); ok {
 			return column
 		}
-		return nulls(rows)
+		return Nulls(rows)
 	})
 	for position := range encoded {
 		if encoded[position] == leftOutForm {

@@ -27,7 +27,7 @@ func Merge(blocks []*Block, keep []uint32) *Block {
 
 func mergeColumns(columns []*Column, keep []uint32) *Column {
 	if !slices.ContainsFunc(columns, func(c *Column) bool { return len(c.Dict) > 1 }) {
-		return nulls(len(keep))
+		return Nulls(len(keep))
 	}
 	cells, codes := concatenate(columns)
 	merged := &Column{Codes: make([]uint32, len(keep))}

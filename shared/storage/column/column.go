@@ -2,7 +2,8 @@ package column
 
 import "strings"
 
-// Column is one facet of many rows. Dict[0] is always Null, and no cell is in Dict twice.
+// Column is one facet of many rows. Dict[0] is always Null, and no other cell is in Dict twice.
+// Code 0 is the only one that rows have for Null: a Splicer leaves others vacant.
 // A column is never changed once it is built.
 type Column struct {
 	Dict  []Cell

@@ -120,11 +120,7 @@ func viewKey(s *Source, table snapshot.Table) cacheKey {
 
 // keep also weighs a cached view again, since it grows as its columns are used.
 func (f *Fleet) keep(s *Source, table snapshot.Table, v *view) {
-	if v.whole {
-		s.view(table).Store(v)
-	} else {
-		s.view(table).CompareAndSwap(nil, v)
-	}
+	s.pin(table, v)
 	// A call that began before a push must not undo the work of one that began after it.
 	if other, _ := cached[*view](f.cache, viewKey(s, table)); other == nil || other.changed <= v.changed || s.variant != "" {
 		f.cache.put(viewKey(s, table), v, v.bytes())

@@ -32,6 +32,8 @@ type Source struct {
 	variant string
 	// parent is the source that this one is a segment of.
 	parent *Source
+	// scratch is true in a Scratch fleet.
+	scratch bool
 	// aboutBytes is about what an About from a part takes in memory.
 	aboutBytes int
 	// views has a place for each of snapshot.Tables.
@@ -50,6 +52,9 @@ func (s *Source) Whole() *Source {
 	}
 	return s
 }
+
+// Changed differs whenever its records or its About do, but not after a heartbeat.
+func (s *Source) Changed() int64 { return s.head.Changed }
 
 // RefusedAt is when another cluster last tried to push under the source's name, to within a minute.
 func (s *Source) RefusedAt() time.Time { return s.head.RefusedAt }

@@ -54,9 +54,9 @@ func GitOps() *view.Root {
 		view.Enum(facet.Tool, "The tool that it belongs to.", func(a *app) string { return a.Tool }, snapshot.ArgoCD, snapshot.Flux),
 	}, view.PlaceFields[app](), []view.Field[app]{
 		managedFrom[app](view.GitOpsRoot),
-		view.Joined[app](engine.String, facet.Destination, "Where it deploys to, if that matches no cluster or its own is not a hub.", view.ByLocation(func(_ *view.View, at view.Location) column.Cell {
+		view.Located[app](engine.String, facet.Destination, "Where it deploys to, if that matches no cluster or its own is not a hub.", func(at view.Location) column.Cell {
 			return column.Text(at.Destination)
-		})).Optional(),
+		}).Optional(),
 		view.Text(facet.DestinationNamespace, "The namespace that it deploys to.", func(a *app) string { return a.DestinationNamespace }).Optional(),
 		view.Text("project", "Its Argo CD project.", func(a *app) string { return a.Project }).Optional(),
 		view.Enum(facet.SyncStatus, "Flux is `OutOfSync` when its source's revision is not the applied one.", func(a *app) string { return a.SyncStatus }, workload.SyncStatuses...).Synonyms("status", "sync"),
@@ -101,7 +101,7 @@ func managedFrom[R any](root string) view.Field[R] {
 		}
 		return column.Text(at.Reporter.Name)
 	})
-	return view.Joined[R](engine.String, facet.ManagedFrom, "The hub that it lives in, where that is not the cluster it deploys to.", hub).Optional().Synonyms("hub")
+	return view.Joined[R](engine.String, facet.ManagedFrom, "The hub that it lives in, where that is not the cluster it deploys to.", hub).OfOwnRow().Optional().Synonyms("hub")
 }
 
 func gitopsIDs(f view.Frame) func(uint32) column.Cell {

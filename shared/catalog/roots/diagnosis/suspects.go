@@ -3,6 +3,7 @@ package diagnosis
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rollcall/rollcall/shared/analysis/graph"
 	"github.com/rollcall/rollcall/shared/analysis/problem"
@@ -62,7 +63,7 @@ func findSuspects(v *view.View, fleet *problem.Fleet, impaired map[objectIn]bool
 			if suspects := cluster.Suspects(s.Ref); graph.HasLikely(suspects) {
 				s.Suspect = &problem.Suspect{Suspect: suspects[0]}
 				if object := cluster.Object(suspects[0].Ref()); object != nil {
-					s.Suspect.Team = object.Team
+					s.Suspect.Team = strings.Clone(object.Team)
 				}
 			}
 		}
@@ -73,12 +74,14 @@ func findSuspects(v *view.View, fleet *problem.Fleet, impaired map[objectIn]bool
 func problemSuspects(f view.Frame) func(uint32) column.Cell {
 	rows, v := view.Items[problemRow](f), f.View.AsCaller()
 	return func(row uint32) column.Cell {
-		return view.Memo(v, "suspects of problem "+rows[row].ID, func() column.Cell {
+		focus := rows[row].Focus
+		return view.ClusterMemo(v, focus.Cluster, "suspects of "+focus.Ref.Key(), func() (column.Cell, int64) {
 			suspects := []graph.Suspect{}
-			if focus := rows[row].Focus; focus.Ref != (snapshot.Ref{}) {
+			if focus.Ref != (snapshot.Ref{}) {
 				suspects = topology.Of(v, focus.Cluster).Suspects(focus.Ref)
 			}
-			return column.Text(string(query.Marshal(suspects)))
+			cell := column.Text(string(query.Marshal(suspects)))
+			return cell, int64(len(cell)) + view.DerivedRowBytes
 		})
 	}
 }

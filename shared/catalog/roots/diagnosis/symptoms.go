@@ -12,8 +12,44 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/column"
 )
 
-// observe gathers all that is wrong in a view, from columns alone.
+// sightingBytes is about what a sighting weighs, with its text and its suspect.
+const sightingBytes = 1200
+
+// sighting is an instance or an object.
+type sighting struct {
+	instance *problem.Instance
+	object   *problem.Broken
+}
+
+// observe gathers all that is wrong in a view. It looks again only at the clusters that have changed.
 func observe(v *view.View) problem.Fleet {
+	all := view.ByCluster(v, "sightings", sightingBytes, func(v *view.View) map[string][]sighting {
+		fleet, byCluster := gather(v), map[string][]sighting{}
+		for _, instance := range fleet.Instances {
+			byCluster[instance.Cluster] = append(byCluster[instance.Cluster], sighting{instance: &instance})
+		}
+		for _, object := range fleet.Objects {
+			byCluster[object.Cluster] = append(byCluster[object.Cluster], sighting{object: &object})
+		}
+		return byCluster
+	})
+	fleet := problem.Fleet{
+		Instances: make([]problem.Instance, 0, len(all)),
+		Nodes:     func() map[problem.Zone]int { return countNodes(v) },
+		Runs:      func(images []string) map[string]int { return countRunning(v, images) },
+	}
+	for _, s := range all {
+		if s.instance != nil {
+			fleet.Instances = append(fleet.Instances, *s.instance)
+		} else {
+			fleet.Objects = append(fleet.Objects, *s.object)
+		}
+	}
+	return fleet
+}
+
+// gather reads columns alone. What it finds in a cluster must not depend on which others are in the view.
+func gather(v *view.View) problem.Fleet {
 	v.Preload(nil, view.ResourceRoot, view.ConnectedRoot, view.NodeRoot, view.GitOpsRoot, view.HelmRoot, view.ObjectTable, view.EdgeTable, view.DescriptorTable)
 	degraded := view.IsText(snapshot.Degraded)
 	fleet := problem.Fleet{Objects: slices.Concat(
@@ -26,23 +62,22 @@ func observe(v *view.View) problem.Fleet {
 		}), problem.Application),
 	)}
 	fleet.Objects = append(fleet.Objects, otherBroken(v, fleet.Objects)...)
-	impaired, used := impairedWorkloads(v), map[string]bool{}
+	impaired, used := impairedWorkloads(v), map[string][]string{}
 	for at := range impaired {
-		used[at.ref.Name] = true
+		used[at.cluster] = append(used[at.cluster], at.ref.Name)
 	}
 	for _, object := range fleet.Objects {
 		for _, key := range object.Workloads {
-			used[key[strings.LastIndexByte(key, '/')+1:]] = true
+			used[object.Cluster] = append(used[object.Cluster], key[strings.LastIndexByte(key, '/')+1:])
 		}
 	}
 	f := v.Select(view.ResourceRoot, nil, func(block view.Index) []uint32 {
-		statuses, names := block.Column(facet.Status), block.Column(facet.Workload)
-		return view.RowsWhere(block, func(row int) bool { return degraded(statuses.At(row)) || used[names.At(row).Text()] })
+		rows := append(block.Find(facet.Status, string(snapshot.Degraded)), block.Find(facet.Workload, used[block.Reporter()]...)...)
+		slices.Sort(rows)
+		return slices.Compact(rows)
 	})
 	fleet.Instances = involvedInstances(f)
 	findSuspects(v, &fleet, impaired)
-	fleet.Nodes = func() map[problem.Zone]int { return countNodes(v) }
-	fleet.Runs = func(images []string) map[string]int { return countRunning(v, images) }
 	return fleet
 }
 
@@ -99,10 +134,10 @@ func involvedInstances(f view.Frame) []problem.Instance {
 			failing = append(failing, row)
 		}
 	}
-	if len(failing) < 2 {
+	if len(failing) == 0 {
 		return instances
 	}
-	apps, deployer := workload.DeployersOf(f, failing, false)
+	apps, deployer := workload.DeployersOf(f, failing, true)
 	for _, row := range failing {
 		if app := deployer(row); app != view.NoRow {
 			instances[row].Revision, instances[row].DeployedAt = apps.Text(facet.DeployedRevision, app), apps.At(facet.DeployedAt, app).Time()

@@ -69,7 +69,7 @@ func (c *Cluster) Object(ref snapshot.Ref) *snapshot.Object {
 			Service: at(facet.Service).Text(), Hosts: slices.Collect(at(facet.Host).Items()),
 			Verdict: snapshot.Verdict{
 				Status: snapshot.Status(at(facet.Status).Text()), Reason: strings.Clone(at(facet.Reason).Text()),
-				Message: at(facet.Message).Text(), Since: at(facet.StatusSince).Time(),
+				Message: strings.Clone(at(facet.Message).Text()), Since: at(facet.StatusSince).Time(),
 			},
 		}
 		if risk := at(facet.AtRisk); risk != column.Null {

@@ -22,9 +22,9 @@ func deliveryFields() []view.Field[snapshot.Workload] {
 			}
 			return column.List(m.Tool, m.Kind, m.Namespace, m.Name, string(column.Bool(m.Weak)))
 		}).Hidden(),
-		view.Joined[snapshot.Workload](engine.Enum, "gitops_tool", "The tool that deploys it.", gitopsTools).Ranked(snapshot.ArgoCD, snapshot.Flux).Optional(),
+		view.Joined[snapshot.Workload](engine.Enum, "gitops_tool", "The tool that deploys it.", gitopsTools).Ranked(snapshot.ArgoCD, snapshot.Flux).Optional().PerCluster(),
 		view.Joined[snapshot.Workload](engine.Enum, facet.SyncStatus, "Of the application that deploys it. Null where there is none, or it was not read.",
-			func(f view.Frame) *column.Column { return fromDeployer(f, facet.SyncStatus) }).Ranked(SyncStatuses...),
+			func(f view.Frame) *column.Column { return fromDeployer(f, facet.SyncStatus) }).Ranked(SyncStatuses...).PerCluster(),
 	}
 }
 

@@ -34,18 +34,32 @@ func ListField[R any](name, doc string, field facet.Handle) view.Field[R] {
 		if !f.View.May(view.ResourceRoot) {
 			return func(uint32) column.Cell { return column.Null }
 		}
-		values, rowOf := f.View.Frame(view.ResourceRoot).Column(field), InstanceRows(f.View)
 		keys, clusters := f.Cells(facet.WorkloadKeys), f.Column(facet.Cluster)
+		f.View.Preload(nil, view.ResourceRoot)
+		var cluster string
+		var instances *view.Table
 		return func(row uint32) column.Cell {
+			// Rows come cluster by cluster.
+			if name := clusters.At(int(row)).Text(); instances == nil || name != cluster {
+				cluster, instances = name, f.View.Table(view.ResourceRoot, name)
+			}
 			var names []string
 			for key := range keys(row).Items() {
-				if instance, visible := rowOf[InCluster{clusters.At(int(row)).Text(), key}]; visible {
-					names = append(names, values.At(int(instance)).Text())
+				for _, instance := range instancesByKey(instances, key) {
+					names = append(names, instances.Column(field).At(int(instance)).Text())
 				}
 			}
 			slices.Sort(names)
 			return column.List(slices.Compact(names)...)
 		}
+	})
+}
+
+// instancesByKey finds the visible row, if there is one, of namespace/Kind/name.
+func instancesByKey(instances *view.Table, key string) []uint32 {
+	name := key[strings.LastIndexByte(key, '/')+1:]
+	return instances.Find(facet.Workload, name, func(row int) bool {
+		return key == snapshot.WorkloadKey(instances.Place(uint32(row)).Namespace, instances.Column(facet.Kind).At(row).Text(), name)
 	})
 }
 

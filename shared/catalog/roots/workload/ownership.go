@@ -23,19 +23,19 @@ func Descriptors() *view.Root {
 
 // descriptorsOf decodes the descriptors that the caller may see.
 func descriptorsOf(v *view.View) []*ownership.Descriptor {
-	return view.Memo(v, "descriptors", func() []*ownership.Descriptor {
-		f := v.Frame(view.DescriptorTable)
+	return view.ClusterMemo(v, "", "descriptors", func() (descriptors []*ownership.Descriptor, bytes int64) {
+		f := v.Everywhere().Frame(view.DescriptorTable)
 		encoded := f.Column(facet.Record)
-		descriptors := make([]*ownership.Descriptor, f.Len())
+		descriptors = make([]*ownership.Descriptor, f.Len())
 		for row := range descriptors {
 			descriptor, record := &ownership.Descriptor{Source: f.Reporter(uint32(row)).Name}, encoded.At(row).Text()
 			if err := json.Unmarshal([]byte(record), &descriptor.Entity); err != nil {
 				v.Fail(fmt.Errorf("a descriptor of %s: %w", descriptor.Source, err))
 			}
 			descriptors[row] = descriptor
-			v.AddCacheBytes(int64(len(record)) + view.DerivedRowBytes)
+			bytes += int64(len(record)) + view.DerivedRowBytes
 		}
-		return descriptors
+		return descriptors, bytes
 	})
 }
 
@@ -109,7 +109,7 @@ func ownershipFields() []view.Field[snapshot.Workload] {
 		return view.Joined[snapshot.Workload](engine.String, name, doc, func(f view.Frame) *column.Column {
 			d := DirectoryOf(f)
 			return view.Take(column.Build(len(d.Members), func(i int) column.Cell { return column.Text(value(&d.Members[i])) }), d.alike)
-		})
+		}).PerCluster()
 	}
 	return []view.Field[snapshot.Workload]{
 		view.Map(facet.NamespaceLabels, func(w *snapshot.Workload) map[string]string { return w.NamespaceLabels }),

@@ -46,9 +46,9 @@ func sizingFields() []view.Field[snapshot.Workload] {
 	}
 	return []view.Field[snapshot.Workload]{
 		view.Text(facet.Asked, "", func(w *snapshot.Workload) string { return string(sizing.AskedBy(w)) }).Hidden(),
-		view.Joined[snapshot.Workload](engine.Enum, "right_sizing", "Usage against requests and limits. Detail `health` has the figures.", sizingVerdicts).Ranked(verdicts...),
-		view.Joined[snapshot.Workload](engine.CPU, facet.CPUUsage, "Its busiest pod's, at the last sample.", currentUsage(facet.CPUUsage)).Synonyms("cpu"),
-		view.Joined[snapshot.Workload](engine.Memory, facet.MemoryUsage, "Its largest pod's, at the last sample.", currentUsage(facet.MemoryUsage)).Synonyms("memory", "mem"),
+		view.Joined[snapshot.Workload](engine.Enum, "right_sizing", "Usage against requests and limits. Detail `health` has the figures.", sizingVerdicts).Ranked(verdicts...).PerCluster(),
+		view.Joined[snapshot.Workload](engine.CPU, facet.CPUUsage, "Its busiest pod's, at the last sample.", currentUsage(facet.CPUUsage)).Synonyms("cpu").PerCluster(),
+		view.Joined[snapshot.Workload](engine.Memory, facet.MemoryUsage, "Its largest pod's, at the last sample.", currentUsage(facet.MemoryUsage)).Synonyms("memory", "mem").PerCluster(),
 	}
 }
 

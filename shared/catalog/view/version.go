@@ -1,0 +1,115 @@
+package view
+
+import (
+	"hash/maphash"
+
+	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/ledger"
+)
+
+// A version is a hash of all that a cached value was made from. This file says what that is, for each kind of value.
+
+var versionSeed = maphash.MakeSeed()
+
+func hashOf[T comparable](value T) uint64 { return maphash.Comparable(versionSeed, value) }
+
+func combined(a, b uint64) uint64 { return hashOf([2]uint64{a, b}) }
+
+// sourceVersion changes with a source's records and its About. Rows also say whether they are stale, which needs no push.
+func (c *call) sourceVersion(source *ledger.Source) uint64 {
+	type state struct {
+		source  snapshot.Source
+		changed int64
+		stale   bool
+		past    uint64
+	}
+	return hashOf(state{source.Source, source.Changed(), source.IsStale(c.Now), c.pastVersion})
+}
+
+// fleetVersion changes with any source, and with a heartbeat, which moves the clock that suspects are judged by.
+func (c *call) fleetVersion() (version uint64) {
+	for _, source := range c.fleet.Sources {
+		version += combined(c.sourceVersion(source), uint64(asOf(source).Unix()))
+	}
+	return version
+}
+
+// layoutVersion changes with what places one source's rows in another cluster.
+func (v *View) layoutVersion() uint64 {
+	return Memo(v.Everywhere(), "layout version", func() (version uint64) {
+		for i, source := range v.fleet.Sources {
+			own := hashOf([3]string{string(source.Kind), source.Name, source.About.Environment})
+			for _, alias := range source.About.Aliases {
+				own += hashOf(alias)
+			}
+			for namespace, environment := range source.About.NamespaceEnvironments {
+				own += hashOf([2]string{namespace, environment})
+			}
+			version += combined(own, uint64(i))
+		}
+		return version
+	})
+}
+
+func isHub(source *ledger.Source) bool { return len(source.About.RemoteDestinations) > 0 }
+
+// commonVersion changes with the sources that may speak of any cluster: repositories and hubs.
+func (v *View) commonVersion() uint64 {
+	return Memo(v.Everywhere(), "common version", func() (version uint64) {
+		for _, source := range v.fleet.Sources {
+			if isHub(source) {
+				version += combined(v.sourceVersion(source), v.layoutVersion())
+			} else if source.Kind != snapshot.ClusterSource {
+				version += v.sourceVersion(source)
+			}
+		}
+		return version + v.pastVersion
+	})
+}
+
+// clusterVersion changes with all that a view of one cluster shows.
+func (v *View) clusterVersion(cluster string, common uint64) uint64 {
+	source := v.clusterSource(cluster)
+	if source == nil {
+		return common
+	}
+	return hashOf([3]uint64{common, v.sourceVersion(source), uint64(asOf(source).Unix())})
+}
+
+// dependence is what the places of a source's rows rest on.
+type dependence uint8
+
+const (
+	onSource dependence = iota
+	// onLayout is for rows that belong to another cluster, or are hidden with one that does.
+	onLayout
+	// onFleet is for rows that take the place of another cluster's workload.
+	onFleet
+)
+
+func (i Index) dependence() dependence {
+	most := onSource
+	if isHub(i.source) {
+		most = onLayout
+	}
+	for _, place := range i.column(placeColumn).Dict {
+		if at := parsePlace(place); at.Destination != "" {
+			if most = onLayout; at.Origin.Workload != "" {
+				return onFleet
+			}
+		}
+	}
+	return most
+}
+
+// spanVersion changes with a span's rows, their places, and which of them the caller sees.
+func (v *View) spanVersion(s span) uint64 {
+	switch s.dependence {
+	case onLayout:
+		return combined(s.id, v.layoutVersion())
+	case onFleet:
+		return combined(s.id, v.cached.version)
+	default:
+		return s.id
+	}
+}
