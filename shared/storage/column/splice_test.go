@@ -1,0 +1,45 @@
+package column
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func cellsOfRows(c *Column) []Cell {
+	cells := make([]Cell, len(c.Codes))
+	for row := range cells {
+		cells[row] = c.At(row)
+	}
+	return cells
+}
+
+func TestASplicedColumnHasItsRunsCellsAndNoOthers(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	var splicer Splicer
+	var runs []Run
+	cellsOf, earlier, earlierCells := map[uint64][]Cell{}, Nulls(0), []Cell{}
+	for version := range uint64(500) {
+		for range 1 + r.IntN(5) {
+			cellsOf[version] = append(cellsOf[version], []Cell{Null, Number(r.IntN(30))}[min(1, r.IntN(5))])
+		}
+		runs = slices.DeleteFunc(slices.Clone(runs), func(Run) bool { return r.IntN(6) == 0 })
+		runs = slices.Insert(runs, r.IntN(len(runs)+1), Run{version, len(cellsOf[version])})
+		got := splicer.Splice(runs, []*Column{Build(len(cellsOf[version]), func(row int) Cell { return cellsOf[version][row] })})
+
+		var want []Cell
+		for _, run := range runs {
+			want = append(want, cellsOf[run.Version]...)
+		}
+		known := func(cells []Cell) []Cell {
+			return slices.DeleteFunc(slices.Sorted(slices.Values(cells)), func(c Cell) bool { return c == Null })
+		}
+		if !slices.Equal(cellsOfRows(got), want) || !slices.Equal(known(got.Dict), slices.Compact(known(want))) || len(got.Dict) > 31 {
+			t.Fatalf("step %d gives %q of %q, want %q", version, cellsOfRows(got), got.Dict, want)
+		}
+		if !slices.Equal(cellsOfRows(earlier), earlierCells) {
+			t.Fatalf("step %d changes an earlier column", version)
+		}
+		earlier, earlierCells = got, want
+	}
+}
