@@ -23,6 +23,7 @@ import (
 	"github.com/rollcall/rollcall/shared/access/token"
 	"github.com/rollcall/rollcall/shared/api/admin"
 	"github.com/rollcall/rollcall/shared/api/console"
+	"github.com/rollcall/rollcall/shared/api/memlimit"
 	"github.com/rollcall/rollcall/shared/api/monitor"
 	"github.com/rollcall/rollcall/shared/api/server"
 	"github.com/rollcall/rollcall/shared/catalog"
@@ -59,6 +60,7 @@ func (c *serveCommand) Run(ctx context.Context, term *render.Terminal) error {
 	if c.RateLimit < 0 {
 		return exit.Usagef("--rate-limit cannot be negative")
 	}
+	memlimit.Set(memlimit.OfContainer())
 	from, err := c.Resolve(false)
 	if err != nil {
 		return err

@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
+	"runtime/debug"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -32,8 +34,15 @@ const (
 	ProposeTool  = "propose"
 )
 
-// DefaultCacheBytes keeps 100 clusters of 1,000 workloads warm.
-const DefaultCacheBytes = 144 << 20
+// defaultCacheBytes is half of the process's memory limit, which leaves the rest to calls and to garbage.
+func defaultCacheBytes() int64 {
+	// This much keeps 300 clusters of 1,000 workloads warm.
+	const withNoLimit = 512 << 20
+	if limit := debug.SetMemoryLimit(-1); limit < math.MaxInt64 {
+		return limit / 2
+	}
+	return withNoLimit
+}
 
 // LogReader reads a container's last lines from a live cluster.
 type LogReader = view.LogReader
@@ -45,7 +54,7 @@ type Options struct {
 	// Personal gives the one that holds everything else: settings, limits, the audit log, marks,
 	// listings and proposals. It defaults to Open. A laptop keeps these on disk and snapshots in memory.
 	Personal store.Opener
-	// CacheBytes bounds what is kept between calls, across all tenants.
+	// CacheBytes bounds what is kept between calls, across all tenants. It defaults to half of GOMEMLIMIT.
 	CacheBytes int64
 	// RatePerMinute limits each credential. Zero sets no limit.
 	RatePerMinute int
@@ -81,7 +90,7 @@ func New(options Options) *Catalog {
 	options.Logger = cmp.Or(options.Logger, slog.Default())
 	return &Catalog{
 		options: options,
-		views:   view.NewOpener(roots.Registry(), options.Open, options.Personal, cmp.Or(options.CacheBytes, DefaultCacheBytes)),
+		views:   view.NewOpener(roots.Registry(), options.Open, options.Personal, cmp.Or(options.CacheBytes, defaultCacheBytes())),
 		limiter: ratelimit.New(options.Personal, options.RatePerMinute, options.Now),
 		log:     audit.New(options.Personal, options.Now),
 	}

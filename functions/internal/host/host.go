@@ -8,20 +8,18 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"runtime/debug"
 	"strconv"
 	"time"
 
 	"github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-lambda-go/lambdacontext"
 
+	"github.com/rollcall/rollcall/shared/api/memlimit"
 	"github.com/rollcall/rollcall/shared/storage/store"
 	"github.com/rollcall/rollcall/shared/storage/store/dynamo"
 )
 
 const (
-	// heapShare is the percentage of the function's memory at which the garbage collector works harder.
-	heapShare = 80
 	// answerTime is kept back from Lambda's deadline, so that a slow store ends in an answer that
 	// says so, and not in a killed instance with its warm catalogs.
 	answerTime = time.Second
@@ -41,9 +39,7 @@ type Host struct {
 func Start[Event, Reply any](name string, wire func(Host) (func(context.Context, Event) (Reply, error), error)) {
 	logger := lambdacontext.NewLogger().With("function", name)
 	slog.SetDefault(logger)
-	if megabytes := int64(lambdacontext.MemoryLimitInMB); megabytes > 0 {
-		debug.SetMemoryLimit(megabytes << 20 * heapShare / 100)
-	}
+	memlimit.Set(int64(lambdacontext.MemoryLimitInMB) << 20)
 	open, err := opener()
 	exitOn(err)
 	handle, err := wire(Host{Open: open, PublicURL: os.Getenv("ROLLCALL_PUBLIC_URL"), Logger: logger})

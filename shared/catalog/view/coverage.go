@@ -1,7 +1,6 @@
 package view
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -15,7 +14,6 @@ import (
 )
 
 const (
-	maxShortfalls = 10
 	MaxCauseBytes = 160
 	// CoverageBytes leaves most of a reply to its rows, however much of the fleet is down.
 	CoverageBytes = 3000
@@ -172,20 +170,8 @@ func (v *View) coverageOf(root *Root, only snapshot.Kinds, gaps ...query.Shortfa
 		c.Gaps = append(root.Gaps(v.Frame(root.Name)), c.Gaps...)
 	}
 	c.MissingTotal, c.StaleTotal, c.GapsTotal = len(c.Missing), len(c.Stale), len(c.Gaps)
-	FitCoverage(c, CoverageBytes)
+	present.FitCoverage(c, CoverageBytes)
 	return c
-}
-
-// FitCoverage names fewer shortfalls until the coverage fits. The totals stay.
-func FitCoverage(c *query.Coverage, bytes int) {
-	for most := maxShortfalls; most >= 0 && len(c.Missing)+len(c.Stale)+len(c.Gaps) > 0; most-- {
-		for _, shortfalls := range []*[]query.Shortfall{&c.Missing, &c.Stale, &c.Gaps} {
-			*shortfalls = (*shortfalls)[:min(most, len(*shortfalls))]
-		}
-		if len(query.Marshal(c)) <= bytes {
-			return
-		}
-	}
 }
 
 // GapsOf folds a cluster's gaps in these kinds by their cause.
@@ -209,7 +195,7 @@ func (v *View) GapsOf(source Source, root string, kinds []string) []query.Shortf
 		}
 	}
 	for i := range gaps {
-		gaps[i].Kinds = foldKinds(members[i])
+		gaps[i].Kinds = present.FoldKinds(members[i])
 	}
 	return gaps
 }
@@ -219,30 +205,6 @@ func (v *View) VisibleGaps(source Source, root string) []snapshot.Gap {
 	return slices.DeleteFunc(slices.Clone(source.About.Gaps), func(gap snapshot.Gap) bool {
 		return gap.Namespace != "" && !v.MaySee(root, source.Name, snapshot.Place{Environment: environmentOf(source.About, gap.Namespace), Namespace: gap.Namespace})
 	})
-}
-
-// foldKinds names the kinds of some gaps, with groups and counts in the place of many custom kinds.
-func foldKinds(gaps []snapshot.Gap) (names []string) {
-	var custom []string
-	counts, total := map[string]int{}, 0
-	for _, gap := range gaps {
-		if _, group, isCustom := strings.Cut(gap.Kind, "."); isCustom {
-			custom, counts[group], total = append(custom, gap.Kind), counts[group]+max(gap.Count, 1), total+max(gap.Count, 1)
-		} else {
-			names = append(names, gap.Kind)
-		}
-	}
-	if total == len(custom) && total <= present.MaxNamed {
-		return append(names, custom...)
-	}
-	otherGroups := 0
-	for _, group := range present.First(slices.Sorted(maps.Keys(counts)), present.MaxNamed, &otherGroups) {
-		names, total = append(names, present.Plural(counts[group], "kind")+" of "+group), total-counts[group]
-	}
-	if otherGroups > 0 {
-		names = append(names, present.Plural(total, "kind")+" of "+present.Plural(otherGroups, "other group"))
-	}
-	return names
 }
 
 // unsent is the gap of a source that is too old for a table that a root is made from.

@@ -16,11 +16,8 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/column"
 )
 
-const (
-	// SummaryDetail is the level of a fetch that names none.
-	SummaryDetail = "summary"
-	maxCandidates = 10
-)
+// SummaryDetail is the level of a fetch that names none.
+const SummaryDetail = "summary"
 
 // Target is what a fetch names.
 type Target struct {
@@ -98,7 +95,7 @@ func (t Target) correct(request query.Fetch, err *query.Error) {
 			places = slices.AppendSeq(places, t.At(field, row).Items())
 		}
 		if slices.Sort(places); len(places) > 0 && !slices.Contains(places, wanted) {
-			err.Field, err.DidYouMean = field.String(), present.First(slices.Compact(places), maxCandidates, new(int))
+			err.Field, err.DidYouMean = field.String(), present.First(slices.Compact(places), present.MaxCandidates, new(int))
 			err.Message = query.Quote(request.ID) + " exists, but not in " + field.String() + " " + query.Quote(wanted)
 			if unread := t.unread(request); unread != "" {
 				err.Message = query.Quote(request.ID) + " exists elsewhere, and may in " + field.String() + " " + query.Quote(wanted) + " too: " + unread
@@ -177,7 +174,7 @@ func (f Frame) Within(request query.Fetch, rows []uint32) []uint32 {
 			break
 		}
 		values := f.Column(field)
-		rows = slices.DeleteFunc(rows, func(row uint32) bool { return !HasItem(values.At(int(row)), wanted) })
+		rows = slices.DeleteFunc(rows, func(row uint32) bool { return !column.HasItem(values.At(int(row)), wanted) })
 	}
 	return rows
 }
@@ -196,16 +193,6 @@ func (f Frame) placesGiven(request query.Fetch) iter.Seq2[facet.Handle, string] 
 
 func (f Frame) has(field facet.Handle) bool { return f.Root.Find(field.String()) != nil }
 
-// HasItem reports whether a cell is, or lists, a value.
-func HasItem(cell column.Cell, wanted string) bool {
-	for item := range cell.Items() {
-		if item == wanted {
-			return true
-		}
-	}
-	return false
-}
-
 // Only is the target of a single row, or says which rows the id could mean.
 func (f Frame) Only(request query.Fetch, rows []uint32) (Target, error) {
 	if len(rows) == 1 {
@@ -219,18 +206,7 @@ func (f Frame) Only(request query.Fetch, rows []uint32) (Target, error) {
 			Status: cmp.Or(f.TextIfAny(facet.Status, row), f.TextIfAny(facet.HealthStatus, row)),
 		}
 	}
-	return Target{}, Ambiguous(request, candidates)
-}
-
-// Ambiguous is the error of an id that names several things.
-func Ambiguous(request query.Fetch, candidates []query.Candidate) error {
-	slices.SortFunc(candidates, func(a, b query.Candidate) int {
-		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Namespace, b.Namespace))
-	})
-	err := query.Errorf(query.AmbiguousID, "id", "%s could mean %d things: fetch one by its id, or give cluster or namespace",
-		query.Quote(request.ID), len(candidates))
-	err.Candidates = candidates[:min(len(candidates), maxCandidates)]
-	return err
+	return Target{}, present.Ambiguous(request, candidates)
 }
 
 // NotFound is the error of an id that names nothing, with the nearest names.
@@ -313,7 +289,7 @@ func (f Frame) OnlyMerged(request query.Fetch, rows []uint32) (Target, error) {
 		}
 	}
 	if len(candidates) > 1 {
-		return Target{}, Ambiguous(request, candidates)
+		return Target{}, present.Ambiguous(request, candidates)
 	}
 	return Target{Frame: f, Rows: rows}, nil
 }

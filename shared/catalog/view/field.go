@@ -21,8 +21,9 @@ type Field[R any] struct {
 	Value func(*R) column.Cell
 	Build func(Frame) *column.Column
 	// byRow, if set, gives the cells of a join one at a time.
-	byRow func(Frame) func(row uint32) column.Cell
-	reach reach
+	byRow  func(Frame) func(row uint32) column.Cell
+	reach  reach
+	inputs []facet.Handle
 }
 
 // Name is a handle or, for a facet that no code reads, a string.
@@ -160,6 +161,10 @@ func (f Field[R]) OfOwnRow() Field[R] { f.reach = ownRow; return f }
 
 // PerCluster says that it reads only repositories and the rows of each row's own cluster, which must be its reporter.
 func (f Field[R]) PerCluster() Field[R] { f.reach = ownCluster; return f }
+
+// PerID says that it reads only these facets, of the rows that have each row's id. They must tell those rows apart,
+// and it must not be text, since its dictionary may keep a value that no row has.
+func (f Field[R]) PerID(inputs ...facet.Handle) Field[R] { f.reach, f.inputs = ownID, inputs; return f }
 
 // Muted says that the object has a mute annotation.
 func Muted[R any](annotation func(*R) string) Field[R] {

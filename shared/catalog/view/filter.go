@@ -45,7 +45,7 @@ func (i Index) Find(field facet.Handle, values ...string) []uint32 {
 // Scan is Lookup by a test, which is put to every distinct value of the facet.
 func (v *View) Scan(root string, clusters []string, field facet.Handle, keep func(column.Cell) bool) Frame {
 	return v.Select(root, clusters, func(block Index) []uint32 {
-		return KeepRows(block.Column(field), nil, keep)
+		return block.Column(field).KeepRows(nil, keep)
 	})
 }
 
@@ -85,7 +85,7 @@ func (v *View) filterRows(root *Root, clusters []string, pick func(Index) []uint
 func (i Index) visible(root *Root, seesAll bool, clusters []string, rows []uint32) []uint32 {
 	v := i.view
 	if !seesAll || len(clusters) > 0 || v.only != nil {
-		rows = KeepRows(i.column(placeColumn), rows, func(place column.Cell) bool {
+		rows = i.column(placeColumn).KeepRows(rows, func(place column.Cell) bool {
 			at := i.locate(place)
 			return v.admits(clusters, at.Cluster) && (seesAll || v.MaySee(root.Name, at.Cluster, at.Place) && i.seesOrigin(at))
 		})
@@ -98,37 +98,12 @@ func (i Index) visible(root *Root, seesAll bool, clusters []string, rows []uint3
 		rows = slices.DeleteFunc(rows, func(row uint32) bool { return !i.seesEnds(ends, places, int(row)) })
 	}
 	if root.Filter != nil {
-		rows = KeepRows(i.Column(root.Filter.Facet), rows, func(cell column.Cell) bool { return root.Filter.Allows(v, cell) })
+		rows = i.Column(root.Filter.Facet).KeepRows(rows, func(cell column.Cell) bool { return root.Filter.Allows(v, cell) })
 	}
 	if v.present != nil && !seesAll {
 		rows = v.allowedToday(root, i, rows)
 	}
 	return rows
-}
-
-// KeepRows narrows rows, where nil is all, and asks keep once for each value in use. It never returns nil.
-func KeepRows(values *column.Column, rows []uint32, keep func(column.Cell) bool) []uint32 {
-	asked, kept := make([]bool, len(values.Dict)), make([]bool, len(values.Dict))
-	chosen := []uint32{}
-	all := span{rows: rows, count: len(rows)}
-	if rows == nil {
-		all.count = len(values.Codes)
-	}
-	for i := range all.count {
-		code := values.Codes[all.row(i)]
-		if !asked[code] {
-			asked[code], kept[code] = true, keep(values.Dict[code])
-		}
-		if kept[code] {
-			chosen = append(chosen, uint32(all.row(i)))
-		}
-	}
-	return chosen
-}
-
-// IsText tests for one value.
-func IsText[S ~string](wanted S) func(column.Cell) bool {
-	return func(cell column.Cell) bool { return cell.Text() == string(wanted) }
 }
 
 // RowsWhere lists the rows of an index on which a test holds.
@@ -140,16 +115,4 @@ func RowsWhere(block Index, holds func(row int) bool) []uint32 {
 		}
 	}
 	return rows
-}
-
-// HasAnyItem tests a list for any of some items.
-func HasAnyItem(wanted map[string]bool) func(column.Cell) bool {
-	return func(cell column.Cell) bool {
-		for item := range cell.Items() {
-			if wanted[item] {
-				return true
-			}
-		}
-		return false
-	}
 }

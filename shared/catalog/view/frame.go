@@ -8,6 +8,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/rollcall/rollcall/shared/catalog/cache"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
@@ -31,7 +32,7 @@ type contents struct {
 	spans   []span
 	items   any
 	partial bool
-	memos   memos
+	memos   cache.Memos
 	// name is set for a whole stored frame. Those of one name are made from each other as the fleet changes.
 	name string
 }
@@ -128,7 +129,9 @@ func (f engineRows) Column(name string) *column.Column {
 		if build == nil {
 			panic(f.Root.Name + " declares no facet " + name)
 		}
-		if f.name != "" && f.Root.reach[name] != wholeFleet {
+		if reach := f.Root.reach[name]; f.name != "" && reach == ownID {
+			return f.regrouped(name)
+		} else if f.name != "" && reach != wholeFleet {
 			return f.spliced(name)
 		}
 		values := build(f.Frame)
@@ -141,7 +144,7 @@ func (f engineRows) Column(name string) *column.Column {
 
 // Cells implements engine.Sparse.
 func (f engineRows) Cells(name string) func(row uint32) column.Cell {
-	if f.partial || f.Root.byRow[name] == nil || f.memos.holds(name) {
+	if f.partial || f.Root.byRow[name] == nil || f.memos.Holds(name) {
 		return nil
 	}
 	return f.Root.byRow[name](f.Frame)
@@ -242,27 +245,6 @@ func (f Frame) ClustersOf(rows []uint32) []string {
 func (f Frame) Placement(row uint32) snapshot.Place {
 	return snapshot.Place{Environment: f.Text(facet.Environment, row), Namespace: f.TextIfAny(facet.Namespace, row), Team: f.TextIfAny(facet.Team, row)}
 }
-
-// Take makes a column with a row for each pick, which is a row of values. Values that no pick names are left out of it.
-func Take(values *column.Column, picks []uint32) *column.Column {
-	b := column.NewBuilder(len(picks))
-	// known holds each new code plus one, so that zero is a value not yet seen.
-	known := make([]uint32, len(values.Dict))
-	for _, pick := range picks {
-		code := uint32(0)
-		if pick != NoRow {
-			code = values.Codes[pick]
-		}
-		if known[code] == 0 {
-			known[code] = b.Code(values.Dict[code]) + 1
-		}
-		b.AppendCode(known[code] - 1)
-	}
-	return b.Column()
-}
-
-// NoRow stands in a join for a row that has no partner. Take makes it a null.
-const NoRow = ^uint32(0)
 
 // Projection writes rows of a frame with some of their facets.
 type Projection struct {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rollcall/rollcall/shared/catalog/cache"
+	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
@@ -18,7 +20,7 @@ const clustersPerPass = 100
 // within is a view of only the rows that belong to some clusters, where "" is no cluster. What it works out is not cached.
 func (v *View) within(clusters []string) *View {
 	inner, narrowed := *v.call, *v
-	inner.outer, inner.only, inner.cached, inner.forCall = v.call, map[string]bool{}, &cacheEntry{}, new(memos)
+	inner.outer, inner.only, inner.cached, inner.forCall = v.call, map[string]bool{}, new(cache.Entry), new(cache.Memos)
 	for _, cluster := range clusters {
 		inner.only[cluster] = true
 	}
@@ -37,15 +39,17 @@ func (v *View) Everywhere() *View {
 	return &whole
 }
 
-func (v *View) entry(name string, version uint64) *cacheEntry {
-	return v.opener.cache.entry(cacheKey{v.signature, name}, version, entryBytes)
+// entry is a place in the cache that outlasts the fleet's version.
+func (v *View) entry(name string, version uint64) *cache.Entry {
+	const entryBytes = 512
+	return v.opener.cache.Entry(cache.Key{Signature: v.signature, Name: v.prefix + name}, version, entryBytes)
 }
 
 // kept works out a value and its weight once for an entry.
-func kept[T any](v *View, entry *cacheEntry, key string, build func() (T, int64)) T {
-	return memoIn(v, &entry.memos, v.prefix+key, func() T {
+func kept[T any](v *View, entry *cache.Entry, key string, build func() (T, int64)) T {
+	return memoIn(v, &entry.Memos, key, func() T {
 		value, bytes := build()
-		v.opener.cache.weigh(entry, bytes)
+		entry.Weigh(bytes)
 		return value
 	})
 }
@@ -56,7 +60,7 @@ func ClusterMemo[T any](v *View, cluster, key string, build func() (T, int64)) T
 	return kept(v, v.clusterEntry(cluster, v.commonVersion()), key, build)
 }
 
-func (v *View) clusterEntry(cluster string, common uint64) *cacheEntry {
+func (v *View) clusterEntry(cluster string, common uint64) *cache.Entry {
 	return v.entry("cluster "+cluster, v.clusterVersion(cluster, common))
 }
 
@@ -75,10 +79,10 @@ func ByCluster[T any](v *View, key string, itemBytes int64, build func(*View) ma
 			clusters = append(clusters, source.Name)
 		}
 	}
-	entries, made := make([]*cacheEntry, len(clusters)), map[string][]T{}
+	entries, made := make([]*cache.Entry, len(clusters)), map[string][]T{}
 	var changed []string
 	for i, cluster := range clusters {
-		if entries[i] = v.clusterEntry(cluster, common); !entries[i].memos.holds(v.prefix + key) {
+		if entries[i] = v.clusterEntry(cluster, common); !entries[i].Holds(key) {
 			changed = append(changed, cluster)
 		}
 	}
@@ -98,32 +102,14 @@ func ByCluster[T any](v *View, key string, itemBytes int64, build func(*View) ma
 	return slices.Concat(all...)
 }
 
-// state is a value that is brought up to date in place, by one call at a time.
-type state[T any] struct {
-	mu    sync.Mutex
-	value T
-	bytes int64
-}
-
-// update runs change on what the last call left under a name and version, or on a zero value. Change gives its new weight.
-func update[T any](v *View, name string, version uint64, change func(*T) int64) {
-	entry := v.entry(v.prefix+name, version)
-	s := kept(v, entry, "", func() (*state[T], int64) { return new(state[T]), 0 })
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	bytes := change(&s.value)
-	v.opener.cache.weigh(entry, bytes-s.bytes)
-	s.bytes = bytes
-}
-
 // allRows is filterRows for a whole table. It reads only the sources that have changed since the last frame of that name.
 func (v *View) allRows(root *Root, name string) *contents {
 	c := &contents{Root: root, name: name}
 	parts, sources := v.parts(root, nil)
-	update(v, "rows of "+name, 0, func(known *map[uint64]span) (bytes int64) {
+	cache.Update(v.entry("rows of "+name, 0), func(known *map[uint64]span) (bytes int64) {
 		var changed []*ledger.Source
 		for i, part := range parts {
-			part.id = hashOf([3]uint64{v.sourceVersion(v.fleet.Sources[part.source]), hashOf(part.segment), hashOf(v.prefix)})
+			part.id = hashOf([3]uint64{v.sourceVersion(v.fleet.Sources[part.source]), hashOf(sources[i].TableVersion(root.table)), hashOf(v.prefix)})
 			if before, exists := (*known)[part.id]; exists && before.version == v.spanVersion(before) {
 				before.source = part.source
 				part, sources[i] = before, nil
@@ -163,6 +149,7 @@ const (
 	wholeFleet reach = iota
 	ownRow
 	ownCluster
+	ownID
 )
 
 // spliced builds a column for only the spans that have changed since the last frame of the same name.
@@ -171,11 +158,10 @@ func (f Frame) spliced(name string) (values *column.Column) {
 	if f.Root.reach[name] == ownCluster {
 		version = v.commonVersion()
 	}
-	update(v, "column "+name+" of "+f.name, version, func(splicer *column.Splicer) int64 {
-		runs := make([]column.Run, len(f.spans))
+	cache.Update(v.entry("column "+name+" of "+f.name, version), func(splicer *column.Splicer) int64 {
 		var changed []span
-		for i, s := range f.spans {
-			if runs[i] = (column.Run{Version: s.version, Rows: s.count}); !splicer.Has(runs[i]) {
+		for _, s := range f.spans {
+			if !splicer.Has(s.version) {
 				changed = append(changed, s)
 			}
 		}
@@ -187,11 +173,42 @@ func (f Frame) spliced(name string) (values *column.Column) {
 		if v.err != nil {
 			values = column.Nulls(f.rows)
 		} else {
-			values = splicer.Splice(runs, fresh)
+			values = splicer.Splice(f.runs(), fresh)
 		}
 		return splicer.Bytes()
 	})
 	return values
+}
+
+// regrouped builds a column for only the ids that have a row that has changed since the last frame of the same name.
+func (f Frame) regrouped(name string) (values *column.Column) {
+	fields := append([]facet.Handle{facet.ID}, f.Root.inputs[name]...)
+	inputs := make([]*column.Column, len(fields))
+	for i, field := range fields {
+		inputs[i] = f.Column(field)
+	}
+	if f.View.err != nil {
+		return column.Nulls(f.rows)
+	}
+	cache.Update(f.View.entry("column "+name+" of "+f.name, 0), func(regrouper *column.Regrouper) int64 {
+		values = regrouper.Update(f.runs(), inputs, func(rows []uint32) *column.Column {
+			some := Frame{f.View, &contents{Root: f.Root, rows: len(rows), partial: true}}
+			for i, field := range fields {
+				memoIn(f.View, &some.memos, field.String(), func() *column.Column { return inputs[i].Take(rows) })
+			}
+			return engineRows{some}.Column(name)
+		})
+		return values.Bytes()
+	})
+	return values
+}
+
+func (f Frame) runs() []column.Run {
+	runs := make([]column.Run, len(f.spans))
+	for i, s := range f.spans {
+		runs[i] = column.Run{Version: s.version, Rows: s.count}
+	}
+	return runs
 }
 
 // part is a frame of as many of the spans as one pass takes, in a view of their sources' clusters.

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall/rollcall/shared/access/policy"
+	"github.com/rollcall/rollcall/shared/catalog/cache"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
@@ -17,12 +18,12 @@ type Opener struct {
 	snapshots  store.Opener
 	reader     *ledger.Reader
 	authorizer *policy.Authorizer
-	cache      *cache
+	cache      *cache.Cache
 }
 
 // NewOpener reads fleets from snapshots and policies from settings, and keeps about cacheBytes between calls.
 func NewOpener(registry *Registry, snapshots, settings store.Opener, cacheBytes int64) *Opener {
-	return &Opener{registry, snapshots, ledger.NewReader(cacheBytes * 2 / 3), policy.NewAuthorizer(settings), newCache(cacheBytes / 3)}
+	return &Opener{registry, snapshots, ledger.NewReader(cacheBytes * 2 / 3), policy.NewAuthorizer(settings), cache.New(cacheBytes / 3)}
 }
 
 // Open reads the caller's rights and the tenant's fleet, both at once.
@@ -48,13 +49,13 @@ func (o *Opener) Open(ctx context.Context, about Call) (*View, error) {
 func (o *Opener) start(ctx context.Context, about Call, grant *policy.Grant, fleet *ledger.Fleet, present *call) *View {
 	c := &call{
 		Call: about, ctx: ctx, opener: o, registry: o.registry, fleet: fleet, callerGrant: grant, present: present,
-		signature: about.Caller.Tenant + " " + grant.Signature(), failure: new(failure), forCall: new(memos),
+		signature: about.Caller.Tenant + " " + grant.Signature(), failure: new(failure), forCall: new(cache.Memos),
 	}
 	if present != nil {
 		// A past view must not evict the present one, and what it may show depends on the present too.
-		c.signature, c.pastVersion = "past "+c.signature, combined(present.cached.version, uint64(about.Now.UnixNano()))
+		c.signature, c.pastVersion = "past "+c.signature, combined(present.cached.Version, uint64(about.Now.UnixNano()))
 	}
-	c.cached = o.cache.entry(cacheKey{signature: c.signature}, c.fleetVersion()+c.pastVersion, unweighedBytes)
+	c.cached = o.cache.Entry(cache.Key{Signature: c.signature}, c.fleetVersion()+c.pastVersion, unweighedBytes)
 	return &View{call: c, grant: grant}
 }
 

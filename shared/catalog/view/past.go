@@ -99,7 +99,7 @@ func (v *View) allowedToday(root *Root, block Index, rows []uint32) []uint32 {
 	if len(hidden) == 0 {
 		return rows
 	}
-	return KeepRows(block.column(ledger.KeyColumn), rows, func(key column.Cell) bool { return !hidden[key] })
+	return block.column(ledger.KeyColumn).KeepRows(rows, func(key column.Cell) bool { return !hidden[key] })
 }
 
 // placeToday follows a past place to the environment that its namespace or cluster has now.

@@ -33,7 +33,7 @@ func (v *View) Query(request query.Request) (Listing, error) {
 	if err != nil {
 		return Listing{}, v.Outcome(err)
 	}
-	hints := alias.rewrite(&request, root)
+	hints := alias.Rewrite(&request, root.Name)
 	clock := v.Clock(root)
 	plan, err := root.Plan(request, clock)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/spelling"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/query/engine"
@@ -48,7 +49,7 @@ type Root struct {
 	Bulky []string
 
 	// Alias, if set, reads a word that names no root, such as a kind, as a part of this one.
-	Alias func(v *View, word string) (KindAlias, bool)
+	Alias func(v *View, word string) (spelling.KindAlias, bool)
 	// FetchID, if set, spells a row's id so that it names no other.
 	FetchID func(f Frame, row uint32) string
 	// Resolve finds what a fetch names. The default looks at id and name.
@@ -67,8 +68,9 @@ type Root struct {
 
 	columns map[string]func(Frame) *column.Column
 	// byRow has the facets whose cells can be had one at a time.
-	byRow map[string]func(Frame) func(row uint32) column.Cell
-	reach map[string]reach
+	byRow  map[string]func(Frame) func(row uint32) column.Cell
+	reach  map[string]reach
+	inputs map[string][]facet.Handle
 	// A stored root has a table and an index, and a derived one has derive.
 	table   snapshot.Table
 	indexed []string
@@ -141,24 +143,27 @@ func Derived[R any](root Root, rows func(*View) []R, fields ...Field[R]) *Root {
 		made := rows(v)
 		return made, len(made)
 	}
-	for _, f := range fields {
-		root.columns[f.Name] = func(frame Frame) *column.Column {
-			all := Items[R](frame)
-			return column.Build(len(all), func(row int) column.Cell { return f.Value(&all[row]) })
+	for i, f := range fields {
+		if f.Build == nil {
+			own := PerRow[R](f.Type, f.Name, f.Doc, func(frame Frame) func(uint32) column.Cell {
+				all := Items[R](frame)
+				return func(row uint32) column.Cell { return f.Value(&all[row]) }
+			})
+			fields[i].Build, fields[i].byRow = own.Build, own.byRow
 		}
 	}
 	return finish(root, fields)
 }
 
 func finish[R any](root Root, fields []Field[R]) *Root {
-	root.byRow, root.reach = map[string]func(Frame) func(uint32) column.Cell{}, map[string]reach{}
+	root.byRow, root.reach, root.inputs = map[string]func(Frame) func(uint32) column.Cell{}, map[string]reach{}, map[string][]facet.Handle{}
 	for _, f := range fields {
 		root.Facets = append(root.Facets, f.Facet)
 		if root.byRow[f.Name] = f.byRow; f.Value != nil && root.table != "" {
 			root.byRow[f.Name] = func(frame Frame) func(uint32) column.Cell { return frame.storedCells(f.Name) }
 		}
 		if root.reach[f.Name] = ownRow; f.Build != nil {
-			root.columns[f.Name], root.reach[f.Name] = f.Build, f.reach
+			root.columns[f.Name], root.reach[f.Name], root.inputs[f.Name] = f.Build, f.reach, f.inputs
 		}
 	}
 	if root.Key == nil {

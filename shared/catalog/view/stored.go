@@ -3,7 +3,9 @@ package view
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
+	"github.com/rollcall/rollcall/shared/catalog/cache"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/storage/column"
@@ -88,7 +90,7 @@ const reindexedMemo = "reindexed"
 
 // indexed is a stored column as it is in the index, across the frame's sources.
 func (f Frame) indexed(name string) *column.Column {
-	if f.memos.holds(frameMemoKey(reindexedMemo)) || f.recordsAreCheaper(name) {
+	if f.memos.Holds(frameMemoKey(reindexedMemo)) || f.recordsAreCheaper(name) {
 		rows, position := FrameMemo(f, reindexedMemo, f.reindexed), slices.Index(f.Root.indexed, name)
 		return column.Build(f.rows, func(row int) column.Cell { return rows[row][position] })
 	}
@@ -114,26 +116,26 @@ func (f Frame) recordsAreCheaper(name string) bool {
 
 // reindexed works out the frame's index rows from its records, as ingest did.
 func (f Frame) reindexed() [][]column.Cell {
-	const cellBytes, maxKeptRows = 32, 2000
-	key, kept, in := fmt.Sprint("reindexed ", f.Root.table, f.spans), f.View.cached, f.View.forCall
-	if kept.memos.holds(key) {
-		in = &kept.memos
-	} else if kept.reindexedRows.Add(int64(f.rows)) <= maxKeptRows {
-		in = &kept.memos
-		f.View.AddCacheBytes(int64(f.rows * len(f.Root.indexed) * cellBytes))
-	}
-	return memoIn(f.View, in, key, func() [][]column.Cell {
-		rows := slices.Repeat([][]column.Cell{make([]column.Cell, len(f.Root.indexed))}, f.rows)
-		for i, record := range f.rawRecords(f.All()) {
-			row, err := f.Root.index(record)
-			if err != nil {
-				f.View.Fail(fmt.Errorf("a %s record of %s: %w", f.Root.table, f.Reporter(uint32(i)).Source, err))
-				break
-			}
-			rows[i] = row
+	rows, unread := make([][]column.Cell, f.rows), []uint32(nil)
+	entries, keys := make([]*cache.Entry, f.rows), make([]string, f.rows)
+	for _, row := range f.All() {
+		ref := f.ref(row)
+		version := combined(f.View.sourceVersion(ref.Source), hashOf(ref.Source.TableVersion(ref.Table)))
+		entries[row], keys[row] = f.View.entry(string(ref.Table)+" records of "+ref.Source.String(), version), strconv.Itoa(ref.Row)
+		if rows[row] = cache.Once(&entries[row].Memos, keys[row], func() ([]column.Cell, bool) { return nil, false }); rows[row] == nil {
+			rows[row], unread = make([]column.Cell, len(f.Root.indexed)), append(unread, row)
 		}
-		return rows
-	})
+	}
+	for i, record := range f.rawRecords(unread) {
+		row := unread[i]
+		cells, err := f.Root.index(record)
+		if err != nil {
+			f.View.Fail(fmt.Errorf("a %s record of %s: %w", f.Root.table, f.Reporter(row).Source, err))
+			break
+		}
+		rows[row] = kept(f.View, entries[row], keys[row], func() ([]column.Cell, int64) { return cells, int64(len(record) + 16*len(cells)) })
+	}
+	return rows
 }
 
 // sparseShare is how many times larger a dictionary must be than the rows that are read of it, for a table of its codes not to pay.

@@ -108,7 +108,7 @@ func (v *View) spanVersion(s span) uint64 {
 	case onLayout:
 		return combined(s.id, v.layoutVersion())
 	case onFleet:
-		return combined(s.id, v.cached.version)
+		return combined(s.id, v.cached.Version)
 	default:
 		return s.id
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/policy"
 	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/catalog/cache"
 	"github.com/rollcall/rollcall/shared/catalog/spelling"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
@@ -65,7 +66,7 @@ type call struct {
 	registry    *Registry
 	fleet       *ledger.Fleet
 	callerGrant *policy.Grant
-	cached      *cacheEntry
+	cached      *cache.Entry
 	// signature is the same for callers who may share what is cached.
 	signature string
 	*failure
@@ -77,7 +78,7 @@ type call struct {
 	outer *call
 	only  map[string]bool
 	// forCall holds what is too volatile to keep.
-	forCall *memos
+	forCall *cache.Memos
 }
 
 // failure is the first read of a call that failed.
@@ -105,11 +106,11 @@ func (v *View) Roots() []*Root {
 func (v *View) Root(name string) *Root { return v.registry.byName[name] }
 
 // findRoot takes a root's name or a kind from the caller. A root that is denied answers exactly as one that does not exist.
-func (v *View) findRoot(field, name string) (*Root, KindAlias, error) {
+func (v *View) findRoot(field, name string) (*Root, spelling.KindAlias, error) {
 	named := v.Root(strings.ToLower(name))
 	isRoot := named != nil && named.GuardedBy == ""
 	if isRoot && v.May(named.Name) {
-		return named, KindAlias{}, nil
+		return named, spelling.KindAlias{}, nil
 	}
 	for _, root := range v.registry.roots {
 		if !isRoot && root.Alias != nil && v.May(root.Name) {
@@ -123,7 +124,7 @@ func (v *View) findRoot(field, name string) (*Root, KindAlias, error) {
 		names = append(names, root.Name)
 	}
 	if len(names) == 0 {
-		return nil, KindAlias{}, query.Errorf(query.UnknownRoot, field, "there is no root %s: this credential's scopes and the tenant's policies leave it none", query.Quote(name))
+		return nil, spelling.KindAlias{}, query.Errorf(query.UnknownRoot, field, "there is no root %s: this credential's scopes and the tenant's policies leave it none", query.Quote(name))
 	}
 	near := query.Nearest(name, names)
 	if _, isKind := spelling.WorkloadKind(name); (isKind || strings.HasPrefix(name, "workload")) && slices.Contains(names, ResourceRoot) {
@@ -133,7 +134,7 @@ func (v *View) findRoot(field, name string) (*Root, KindAlias, error) {
 	if v.May(ObjectRoot) && v.mayBeUnread(name, isRoot) {
 		err.Message, err.Coverage = err.Message+". If it is a kind, it may not have been read", v.Coverage(v.Root(ObjectRoot))
 	}
-	return nil, KindAlias{}, err
+	return nil, spelling.KindAlias{}, err
 }
 
 // Summarizing is the view that a root's rows are made from, when they sum up other roots' rows.

@@ -24,9 +24,9 @@ type Splicer struct {
 	cellBytes int
 }
 
-// Has reports whether Splice needs no cells for a run.
-func (s *Splicer) Has(run Run) bool {
-	_, known := s.starts[run.Version]
+// Has reports whether Splice needs no cells for the run of a version.
+func (s *Splicer) Has(version uint64) bool {
+	_, known := s.starts[version]
 	return known
 }
 
@@ -43,11 +43,10 @@ func (s *Splicer) Splice(runs []Run, fresh []*Column) *Column {
 	for _, run := range runs {
 		rows += run.Rows
 	}
-	before, starts := s.last, make(map[uint64]int, len(runs))
+	before, starts := s.last, startsOf(runs)
 	s.last = Column{Dict: slices.Clone(before.Dict), Codes: make([]uint32, 0, rows)}
 	var waiting []uint32
 	for _, run := range runs {
-		starts[run.Version] = len(s.last.Codes)
 		if start, known := s.starts[run.Version]; known {
 			s.last.Codes = append(s.last.Codes, before.Codes[start:][:run.Rows]...)
 			continue

@@ -35,8 +35,8 @@ func Event() *view.Root {
 				`{"from":"event","search":"probe failed","limit":5}`,
 			},
 		},
-		Alias: func(_ *view.View, word string) (view.KindAlias, bool) {
-			return view.KindAlias{}, spelling.Matches(word, snapshot.GroupKind{Kind: "Event"})
+		Alias: func(_ *view.View, word string) (spelling.KindAlias, bool) {
+			return spelling.KindAlias{}, spelling.Matches(word, snapshot.GroupKind{Kind: "Event"})
 		},
 		Scope:    auth.OperationsRead,
 		GapKinds: []string{"Event"},

@@ -14,13 +14,13 @@ import (
 )
 
 // readKind takes a built-in kind, or else all the kinds that a word spells among the visible objects and gaps.
-func readKind(v *view.View, word string) (view.KindAlias, bool) {
+func readKind(v *view.View, word string) (spelling.KindAlias, bool) {
 	spelled := func(kinds snapshot.Kinds) snapshot.Kinds {
 		return slices.DeleteFunc(slices.Clone(kinds), func(kind snapshot.GroupKind) bool { return !spelling.Matches(word, kind) })
 	}
 	mayRead := func(kind snapshot.GroupKind) bool { return v.May(view.OriginOf(kind.Ref("", ""), false).Root) }
 	if kinds := spelled(spelling.BuiltinKinds); len(kinds) > 0 {
-		return view.KindAlias{Kinds: kinds}, mayRead(kinds[0])
+		return spelling.KindAlias{Kinds: kinds}, mayRead(kinds[0])
 	}
 	kinds := spelled(kindsIn(v.Frame(view.ObjectRoot)))
 	for _, cluster := range v.Clusters(view.ObjectRoot) {
@@ -32,7 +32,7 @@ func readKind(v *view.View, word string) (view.KindAlias, bool) {
 		}
 	}
 	slices.SortFunc(kinds, func(a, b snapshot.GroupKind) int { return cmp.Compare(a.String(), b.String()) })
-	return view.KindAlias{Kinds: slices.Compact(kinds)}, len(kinds) > 0
+	return spelling.KindAlias{Kinds: slices.Compact(kinds)}, len(kinds) > 0
 }
 
 func kindsIn(f view.Frame) snapshot.Kinds {

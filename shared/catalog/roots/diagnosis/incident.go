@@ -120,7 +120,7 @@ func incidentRows(v *view.View) []incidentRow {
 			fleet.Nodes = func() map[problem.Zone]int { return countNodes(v) }
 			return problem.Find(fleet, workload.IsProduction).Problems
 		}
-		folded := forFolding(v, spans)
+		folded := foldedCopies(spans)
 		findPastSuspects(v, spans, folded)
 		for _, found := range incident.Fold(folded, findings(v).Problems, find) {
 			for i := range found.Affected {

@@ -2,6 +2,7 @@ package diagnosis
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -61,13 +62,18 @@ func findPastSuspects(v *view.View, spans []sighted, folded []incident.Span) {
 	clusters := map[string]*topology.Cluster{}
 	for _, i := range accompanied[:min(len(accompanied), maxWalks)] {
 		s, sighting := spans[i], folded[i].Sighting()
-		if clusters[s.cluster] == nil {
-			clusters[s.cluster] = topology.Of(v, s.cluster)
-		}
-		sighting.Ref = clusters[s.cluster].RefOf(s.Span)
-		if suspects := clusters[s.cluster].SuspectsThen(s.Span, spansByCluster(v)[s.cluster]); graph.HasLikely(suspects) {
-			sighting.Suspect = &problem.Suspect{Suspect: suspects[0]}
-		}
+		key := fmt.Sprint("suspect of ", s.Table, " ", s.Key())
+		walked := view.ClusterMemo(v, s.cluster, key, func() (walked problem.Sighting, bytes int64) {
+			if clusters[s.cluster] == nil {
+				clusters[s.cluster] = topology.Of(v, s.cluster)
+			}
+			walked.Ref = clusters[s.cluster].RefOf(s.Span)
+			if suspects := clusters[s.cluster].SuspectsThen(s.Span, spansByCluster(v)[s.cluster]); graph.HasLikely(suspects) {
+				walked.Suspect = &problem.Suspect{Suspect: suspects[0]}
+			}
+			return walked, sightingBytes
+		})
+		sighting.Ref, sighting.Suspect = walked.Ref, walked.Suspect
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 
 // otherBroken lists the Degraded and AtRisk objects whose trouble no other root has reported.
 func otherBroken(v *view.View, known []problem.Broken) []problem.Broken {
-	degraded := view.IsText(snapshot.Degraded)
+	degraded := column.IsText(snapshot.Degraded)
 	f := v.Select(view.ObjectTable, nil, func(block view.Index) []uint32 {
 		statuses, risks := block.Column(facet.Status), block.Column(facet.AtRisk)
 		return view.RowsWhere(block, func(row int) bool { return degraded(statuses.At(row)) || risks.At(row) != column.Null })

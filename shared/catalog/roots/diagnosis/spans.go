@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -19,11 +20,15 @@ import (
 
 const spanTable = "span"
 
+// remoteFacet is true of a span that belongs to another cluster than its reporter.
+var remoteFacet = facet.Named("remote")
+
 // Spans is the table of the times during which workloads and objects failed. A row needs the right to what it is about.
 func Spans() *view.Root {
 	return view.Stored(view.Root{
 		Schema: engine.Schema{Name: spanTable}, GuardedBy: view.ByOrigin, NeedsAny: view.OriginRoots, Origin: spanOrigin,
 	}, snapshot.SpanTable, append(view.PlaceFields[snapshot.Span](),
+		view.Located[snapshot.Span](engine.Boolean, remoteFacet, "", func(at view.Location) column.Cell { return column.Bool(at.Cluster != at.Reporter.Name) }).Hidden(),
 		// Folding needs every span whole, so the index holds them.
 		view.JSON(facet.Record, "", func(s *snapshot.Span) any { return s }).Hidden(),
 	)...)
@@ -45,23 +50,58 @@ type sighted struct {
 	snapshot.Span
 	cluster string
 	stale   bool
+	folded  incident.Span
 }
 
+// spanBytes is about what a sighted span weighs.
+const spanBytes = 2000
+
+// spansOf reads again only the clusters that have changed, and the few remote spans, which outlast their reporter's being a hub.
 func spansOf(v *view.View) []sighted {
 	return view.Memo(v, "spans", func() []sighted {
-		f := v.Since(view.AllHistory).Frame(spanTable)
-		spans := make([]sighted, f.Len())
-		for i := range spans {
-			s, row := &spans[i], uint32(i)
-			record := f.Text(facet.Record, row)
-			if err := json.Unmarshal([]byte(record), &s.Span); err != nil {
-				v.Fail(fmt.Errorf("a span of %s: %w", f.Reporter(row).Source, err))
+		spans := append(view.ByCluster(v, "spans", spanBytes, func(v *view.View) map[string][]sighted {
+			byCluster := map[string][]sighted{}
+			for _, s := range readSpans(v, false) {
+				byCluster[s.cluster] = append(byCluster[s.cluster], s)
 			}
-			s.Place, s.cluster, s.stale = f.Placement(row), f.Text(facet.Cluster, row), f.At(facet.Stale, row) == column.True
-			v.AddCacheBytes(int64(len(record)) + view.DerivedRowBytes)
-		}
+			return byCluster
+		}), readSpans(v, true)...)
+		v.AddCacheBytes(int64(len(spans)) * spanBytes / 2)
 		return spans
 	})
+}
+
+func readSpans(v *view.View, remote bool) []sighted {
+	f := v.Since(view.AllHistory).Frame(spanTable)
+	rows := f.Column(remoteFacet).KeepRows(nil, func(cell column.Cell) bool { return cell == column.Bool(remote) })
+	if len(rows) == 0 {
+		return nil
+	}
+	spans, records := make([]sighted, len(rows)), f.Cells(facet.Record)
+	for i, row := range rows {
+		s := &spans[i]
+		if err := json.Unmarshal([]byte(records(row).Text()), &s.Span); err != nil {
+			v.Fail(fmt.Errorf("a span of %s: %w", f.Reporter(row).Source, err))
+		}
+		s.Place, s.cluster, s.stale = f.Placement(row), f.Text(facet.Cluster, row), f.At(facet.Stale, row) == column.True
+	}
+	for i, folded := range forFolding(v, spans) {
+		spans[i].folded = folded
+	}
+	return spans
+}
+
+// foldedCopies may be changed, unlike what the spans share with other calls.
+func foldedCopies(spans []sighted) []incident.Span {
+	copies := make([]incident.Span, len(spans))
+	for i := range spans {
+		if copies[i] = spans[i].folded; copies[i].Instance != nil {
+			copies[i].Instance = new(*copies[i].Instance)
+		} else {
+			copies[i].Object = new(*copies[i].Object)
+		}
+	}
+	return copies
 }
 
 var problemTypes = map[snapshot.Table]problem.Type{
@@ -72,10 +112,12 @@ var problemTypes = map[snapshot.Table]problem.Type{
 func forFolding(v *view.View, spans []sighted) []incident.Span {
 	var names []string
 	for _, s := range spans {
-		if s.Table == snapshot.WorkloadTable && !s.Ended.IsZero() {
+		if s.Table == snapshot.WorkloadTable {
 			names = append(names, s.Ref.Name)
 		}
 	}
+	slices.Sort(names)
+	names = slices.Compact(names)
 	instances, rows := v.Lookup(view.ResourceRoot, nil, facet.Workload, names...), map[workload.InCluster]uint32{}
 	keyOf := workload.InstanceKeys(instances)
 	for row := range uint32(instances.Len()) {
@@ -126,7 +168,7 @@ const syncTakes = 5 * time.Minute
 // syncsOf lists the revisions that were deployed to the workloads of some names.
 func syncsOf(v *view.View, names []string) map[workload.InCluster][]snapshot.Change {
 	syncs := map[workload.InCluster][]snapshot.Change{}
-	if len(names) < 2 {
+	if len(names) == 0 {
 		return syncs
 	}
 	f := v.Lookup(view.ChangeRoot, nil, facet.Name, names...)

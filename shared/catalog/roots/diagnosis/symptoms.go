@@ -51,7 +51,7 @@ func observe(v *view.View) problem.Fleet {
 // gather reads columns alone. What it finds in a cluster must not depend on which others are in the view.
 func gather(v *view.View) problem.Fleet {
 	v.Preload(nil, view.ResourceRoot, view.ConnectedRoot, view.NodeRoot, view.GitOpsRoot, view.HelmRoot, view.ObjectTable, view.EdgeTable, view.DescriptorTable)
-	degraded := view.IsText(snapshot.Degraded)
+	degraded := column.IsText(snapshot.Degraded)
 	fleet := problem.Fleet{Objects: slices.Concat(
 		brokenObjects(v.Scan(view.NodeRoot, nil, facet.Status, degraded), problem.Node),
 		brokenObjects(v.Scan(view.ConnectedRoot, nil, facet.Status, degraded), problem.Object),
@@ -139,7 +139,7 @@ func involvedInstances(f view.Frame) []problem.Instance {
 	}
 	apps, deployer := workload.DeployersOf(f, failing, true)
 	for _, row := range failing {
-		if app := deployer(row); app != view.NoRow {
+		if app := deployer(row); app != column.NoRow {
 			instances[row].Revision, instances[row].DeployedAt = apps.Text(facet.DeployedRevision, app), apps.At(facet.DeployedAt, app).Time()
 			instances[row].Application = apps.Text(facet.ID, app)
 		}
@@ -162,7 +162,7 @@ func countRunning(v *view.View, images []string) map[string]int {
 	for _, image := range images {
 		wanted[image] = true
 	}
-	f := v.Scan(view.ResourceRoot, nil, facet.Images, view.HasAnyItem(wanted))
+	f := v.Scan(view.ResourceRoot, nil, facet.Images, column.HasAnyItem(wanted))
 	values := f.Column(facet.Images)
 	for row := range f.Len() {
 		for image := range values.At(row).Items() {

@@ -16,6 +16,7 @@ import (
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/query/engine"
+	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/proposals"
 )
 
@@ -137,7 +138,7 @@ func withStates(v *view.View, all []proposal.Proposal) []proposalRow {
 			if exists {
 				wanted, rows[i].rows = append(wanted, row), append(rows[i].rows, uint32(row))
 			} else {
-				rows[i].rows = append(rows[i].rows, view.NoRow)
+				rows[i].rows = append(rows[i].rows, column.NoRow)
 			}
 		}
 	}
@@ -147,7 +148,7 @@ func withStates(v *view.View, all []proposal.Proposal) []proposalRow {
 	for i := range rows {
 		for k, instance := range rows[i].Instances {
 			var w *snapshot.Workload
-			if row := rows[i].rows[k]; row != view.NoRow {
+			if row := rows[i].rows[k]; row != column.NoRow {
 				at, _ := slices.BinarySearch(wanted, uint32(row))
 				w = &current[at]
 			}

@@ -16,6 +16,7 @@ import (
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/storage/column"
 )
 
 type proposalView struct {
@@ -89,7 +90,7 @@ func review(v *view.View, p *proposalRow, request query.Fetch) (json.RawMessage,
 		ID: p.ID, DryRun: p.ID == "", Status: p.state(), Workload: p.Workload, Created: p.Created, Person: p.Person, PersonName: p.PersonName, Subject: p.Subject, Agent: p.Agent,
 		Untrusted: true, Reason: p.Reason, Patch: p.Patch, Coverage: v.Coverage(v.Root(view.ResourceRoot)),
 	}
-	view.FitCoverage(heading.Coverage, view.CoverageBytes/3)
+	present.FitCoverage(heading.Coverage, view.CoverageBytes/3)
 	return present.Fit(len(asked)-start, func(most int) any {
 		page, end := heading, start+max(most, 1)
 		page.Instances, page.InstancesOmitted, page.Diff = touched[start:end], len(asked)-end, foldDiff(asked[start:end], asked)
@@ -135,7 +136,7 @@ func whereToApply(v *view.View, p *proposalRow) []*applyView {
 	deployer := workload.Deployers(instances)
 	var appRows []uint32
 	for _, row := range p.rows {
-		if row != view.NoRow && deployer[row] != view.NoRow {
+		if row != column.NoRow && deployer[row] != column.NoRow {
 			appRows = append(appRows, deployer[row])
 		}
 	}
@@ -143,8 +144,8 @@ func whereToApply(v *view.View, p *proposalRow) []*applyView {
 	places := make([]*applyView, len(p.rows))
 	for i, row := range p.rows {
 		switch {
-		case row == view.NoRow:
-		case deployer[row] != view.NoRow:
+		case row == column.NoRow:
+		case deployer[row] != column.NoRow:
 			places[i] = inRepository(app(deployer[row]))
 		default:
 			places[i] = &applyView{Command: patchCommand(p, p.Instances[i])}

@@ -65,7 +65,7 @@ func entityRows(v *view.View) []entityRow {
 	rows := make([]entityRow, 0, resources.Len()+len(d.Entities))
 	for i, e := range d.Entities {
 		if len(e.Workloads) == 0 {
-			rows = append(rows, entityRow{uint32(i), view.NoRow})
+			rows = append(rows, entityRow{uint32(i), column.NoRow})
 		}
 		for _, instance := range d.Instances(e) {
 			rows = append(rows, entityRow{uint32(i), instance})
@@ -89,7 +89,7 @@ func perEntity(fact view.Field[entity]) view.Field[entityRow] {
 	return view.Field[entityRow]{Facet: fact.Facet, Build: func(f view.Frame) *column.Column {
 		d, _ := fleetDirectory(f.View)
 		values := column.Build(len(d.Entities), func(i int) column.Cell { return fact.Value(d.Entities[i]) })
-		return view.Take(values, picks(f, "entities", func(row entityRow) uint32 { return row.entity }))
+		return values.Take(picks(f, "entities", func(row entityRow) uint32 { return row.entity }))
 	}}.Shared()
 }
 
@@ -229,7 +229,7 @@ func relationsOfEntity() []view.Field[entityRow] {
 
 // fromInstances is a facet of resource on the rows of entity.
 func fromInstances(f view.Frame, field facet.Handle) *column.Column {
-	return view.Take(f.View.Frame(view.ResourceRoot).Column(field), picks(f, "instances", func(row entityRow) uint32 { return row.instance }))
+	return f.View.Frame(view.ResourceRoot).Column(field).Take(picks(f, "instances", func(row entityRow) uint32 { return row.instance }))
 }
 
 func instancesOfEntity() []view.Field[entityRow] {

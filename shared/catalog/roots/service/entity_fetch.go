@@ -14,6 +14,7 @@ import (
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/query/engine"
+	"github.com/rollcall/rollcall/shared/storage/column"
 )
 
 var entitySummary = view.Detail{
@@ -51,7 +52,7 @@ func resolveEntity(v *view.View, request query.Fetch) (view.Target, error) {
 		for i, e := range found {
 			candidates[i] = query.Candidate{ID: e.ID(), Status: string(stateOf(resources, d.Instances(e)).Status)}
 		}
-		return view.Target{}, view.Ambiguous(request, candidates)
+		return view.Target{}, present.Ambiguous(request, candidates)
 	}
 	rows := f.Where(facet.ID.Equals(found[0].ID()))
 	if len(found[0].Workloads) > 0 {
@@ -77,7 +78,7 @@ func subjectOf(t view.Target) subject {
 	rows := view.Items[entityRow](t.Frame)
 	s := subject{entity: d.Entities[rows[t.Rows[0]].entity], target: t, directory: d, resources: resources}
 	for _, row := range t.Rows {
-		if instance := rows[row].instance; instance != view.NoRow {
+		if instance := rows[row].instance; instance != column.NoRow {
 			s.instances = append(s.instances, instance)
 		}
 	}

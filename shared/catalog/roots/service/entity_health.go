@@ -151,7 +151,7 @@ func showEntityHealth(t view.Target) (any, error) {
 	}
 	var data json.RawMessage
 	for most := entityHealthItems; most >= 0; most-- {
-		view.FitCoverage(b.coverage, view.CoverageBytes*(most+1)/(entityHealthItems+1))
+		present.FitCoverage(b.coverage, view.CoverageBytes*(most+1)/(entityHealthItems+1))
 		if data = b.write(most).JSON(); len(data) <= entityHealthBytes {
 			break
 		}

@@ -38,7 +38,7 @@ func ManagerOf(cell column.Cell) snapshot.Manager {
 // Deployers has, for each instance of a resource frame, the row of the gitops frame that deploys it.
 func Deployers(f view.Frame) []uint32 {
 	return view.FrameMemo(f, "deployers", func() []uint32 {
-		rows := slices.Repeat([]uint32{view.NoRow}, f.Len())
+		rows := slices.Repeat([]uint32{column.NoRow}, f.Len())
 		index := applicationsOf(f.View)
 		if len(index.byName) == 0 {
 			return rows
@@ -120,11 +120,11 @@ func (a applications) deployer(cluster string, ref snapshot.WorkloadRef, m snaps
 	if len(named) == 1 {
 		return named[0].row
 	}
-	return view.NoRow
+	return column.NoRow
 }
 
 func fromDeployer(f view.Frame, field facet.Handle) *column.Column {
-	return view.Take(f.View.Frame(view.GitOpsRoot).Column(field), Deployers(f))
+	return f.View.Frame(view.GitOpsRoot).Column(field).Take(Deployers(f))
 }
 
 // gitopsTools falls back on the workload's marks, which name the tool even where its hub is not collected.
@@ -158,7 +158,7 @@ func DeployersOf(instances view.Frame, rows []uint32, thorough bool) (apps view.
 	apps = instances.View.Select(view.GitOpsRoot, slices.Compact(clusters), func(block view.Index) []uint32 {
 		found := block.Find(facet.Name, names...)
 		if thorough {
-			found = append(found, view.KeepRows(block.Column(facet.WorkloadKeys), nil, view.HasAnyItem(keys))...)
+			found = append(found, block.Column(facet.WorkloadKeys).KeepRows(nil, column.HasAnyItem(keys))...)
 		}
 		slices.Sort(found)
 		return slices.Compact(found)

@@ -17,7 +17,8 @@ func driftFields() []view.Field[snapshot.Workload] {
 		view.Text(facet.ConfigPrint, "", func(w *snapshot.Workload) string { return string(drift.PrintOf(w)) }).Hidden(),
 		view.List(facet.SharedConfig, "", func(w *snapshot.Workload) []string { return w.SharedConfig }).Hidden(),
 		view.Joined[snapshot.Workload](engine.Boolean, facet.ImageDrift,
-			"The instances in its environment differ in an image, or in the digest that one tag runs as.", imageDrift),
+			"The instances in its environment differ in an image, or in the digest that one tag runs as.", imageDrift).
+			PerID(facet.Cluster, facet.Namespace, facet.Workload, facet.Environment, facet.Images, facet.BuildPrint),
 		view.Joined[snapshot.Workload](engine.Boolean, facet.ConfigDrift,
 			"They differ in resources, probes, env, arguments, configuration keys or chart version.", configDrift),
 	}

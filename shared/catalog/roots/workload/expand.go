@@ -133,7 +133,7 @@ func relativesOf(instances view.Frame, rows []uint32, root string) relatives {
 		keys[snapshot.WorkloadKey(instances.Text(facet.Namespace, row), instances.Text(facet.Kind, row), instances.Text(facet.Workload, row))] = true
 	}
 	slices.Sort(clusters)
-	f := instances.View.Scan(root, slices.Compact(clusters), facet.WorkloadKeys, view.HasAnyItem(keys))
+	f := instances.View.Scan(root, slices.Compact(clusters), facet.WorkloadKeys, column.HasAnyItem(keys))
 	found := relatives{Frame: f, of: map[InCluster][]uint32{}}
 	for _, row := range f.All() {
 		for key := range f.At(facet.WorkloadKeys, row).Items() {

@@ -47,12 +47,12 @@ func Scans() *view.Root {
 func Image() *view.Root {
 	ofInstance := func(name string, field facet.Handle, kind engine.Type, doc string) view.Field[imageRow] {
 		return view.Joined[imageRow](kind, name, doc, func(f view.Frame) *column.Column {
-			return view.Take(f.View.Frame(view.ResourceRoot).Column(field), imagePicks(f, func(r imageRow) uint32 { return r.instance }))
+			return f.View.Frame(view.ResourceRoot).Column(field).Take(imagePicks(f, func(r imageRow) uint32 { return r.instance }))
 		})
 	}
 	ofScan := func(name facet.Handle, kind engine.Type, doc string) view.Field[imageRow] {
 		return view.Joined[imageRow](kind, name, doc, func(f view.Frame) *column.Column {
-			return view.Take(f.View.Frame(scanTable).Column(name), imagePicks(f, func(r imageRow) uint32 { return r.scan }))
+			return f.View.Frame(scanTable).Column(name).Take(imagePicks(f, func(r imageRow) uint32 { return r.scan }))
 		})
 	}
 	ofImage := func(name, doc string, part func(image string) string) view.Field[imageRow] {
@@ -140,7 +140,7 @@ func imagesOf(instances view.Frame) []imageRow {
 			for image := range images.At(row).Items() {
 				scan, found := scanOf[keyOf(row, image)]
 				if !found {
-					scan = view.NoRow
+					scan = column.NoRow
 				}
 				rows = append(rows, imageRow{image, uint32(row), scan})
 			}
@@ -161,7 +161,7 @@ func scanStatuses(f view.Frame) *column.Column {
 	found, rows := f.View.Frame(scanTable).Column(facet.Findings), view.Items[imageRow](f)
 	cells := map[column.Cell]column.Cell{column.True: column.Text(vulnerable), column.False: column.Text(clean), column.Null: column.Text(notScanned)}
 	return column.Build(f.Len(), func(row int) column.Cell {
-		if rows[row].scan == view.NoRow {
+		if rows[row].scan == column.NoRow {
 			return cells[column.Null]
 		}
 		return cells[found.At(int(rows[row].scan))]
@@ -183,7 +183,7 @@ func resolveImage(v *view.View, request query.Fetch) (view.Target, error) {
 	ids := f.Column(facet.ID)
 	endsIn := func(text string) bool { return text == request.ID || strings.HasSuffix(text, "/"+request.ID) }
 	for _, means := range []func(string) bool{func(id string) bool { return id == request.ID }, func(id string) bool { return endsIn(id) || endsIn(imageName(id)) }} {
-		rows := f.Within(request, view.KeepRows(ids, nil, func(id column.Cell) bool { return means(id.Text()) }))
+		rows := f.Within(request, ids.KeepRows(nil, func(id column.Cell) bool { return means(id.Text()) }))
 		statuses := f.Root.Find("status").Values
 		rank := func(row uint32) int { return slices.Index(statuses, f.Text(facet.Status, row)) }
 		slices.SortFunc(rows, func(a, b uint32) int {

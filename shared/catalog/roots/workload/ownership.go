@@ -108,7 +108,7 @@ func ownershipFields() []view.Field[snapshot.Workload] {
 	ofMember := func(name, doc string, value func(*ownership.Membership) string) view.Field[snapshot.Workload] {
 		return view.Joined[snapshot.Workload](engine.String, name, doc, func(f view.Frame) *column.Column {
 			d := DirectoryOf(f)
-			return view.Take(column.Build(len(d.Members), func(i int) column.Cell { return column.Text(value(&d.Members[i])) }), d.alike)
+			return column.Build(len(d.Members), func(i int) column.Cell { return column.Text(value(&d.Members[i])) }).Take(d.alike)
 		}).PerCluster()
 	}
 	return []view.Field[snapshot.Workload]{

@@ -110,7 +110,7 @@ func instanceCVEs(f view.Frame) *column.Column {
 	found, unknown := make([][]string, f.Len()), make([]bool, f.Len())
 	cves := f.View.Frame(scanTable).Column(cvesFacet)
 	for _, image := range imagesOf(f) {
-		if image.scan == view.NoRow || cves.Codes[image.scan] == 0 {
+		if image.scan == column.NoRow || cves.Codes[image.scan] == 0 {
 			unknown[image.instance] = true
 		} else {
 			found[image.instance] = slices.AppendSeq(append([]string{}, found[image.instance]...), cves.At(int(image.scan)).Items())

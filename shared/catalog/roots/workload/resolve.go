@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/present"
 	"github.com/rollcall/rollcall/shared/catalog/spelling"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -38,7 +39,7 @@ func Resolve(v *view.View, request query.Fetch) (view.Target, error) {
 		func() view.Frame { return v.Lookup(view.ResourceRoot, nil, facet.Name, name) },
 		func() view.Frame { return v.Lookup(view.ResourceRoot, nil, facet.Workload, name) },
 		func() view.Frame {
-			return v.Scan(view.ResourceRoot, nil, facet.AppLabels, func(labels column.Cell) bool { return view.HasItem(labels, name) })
+			return v.Scan(view.ResourceRoot, nil, facet.AppLabels, func(labels column.Cell) bool { return column.HasItem(labels, name) })
 		},
 	} {
 		f := find()
@@ -71,7 +72,7 @@ func instancesOf(f view.Frame, rows []uint32, request query.Fetch, pod *view.Pod
 		for id, row := range maps.All(worst) {
 			candidates = append(candidates, query.Candidate{ID: id, Status: f.Text(facet.Status, row)})
 		}
-		return view.Target{}, view.Ambiguous(request, candidates)
+		return view.Target{}, present.Ambiguous(request, candidates)
 	}
 	whole := f.View.Lookup(view.ResourceRoot, nil, facet.ID, f.Text(facet.ID, rows[0]))
 	return view.Target{Frame: whole, Rows: WorstFirst(whole, whole.Within(request, whole.All())), Pod: pod}, nil
@@ -146,9 +147,9 @@ func podOwners(v *view.View, name string, request query.Fetch) (view.Frame, []ui
 }
 
 // readFoldedKind answers for the kinds that are folded into their workloads.
-func readFoldedKind(_ *view.View, word string) (view.KindAlias, bool) {
+func readFoldedKind(_ *view.View, word string) (spelling.KindAlias, bool) {
 	if spelling.Matches(word, snapshot.ReplicaSet) {
-		return view.KindAlias{Expand: "ownership"}, true
+		return spelling.KindAlias{Expand: "ownership"}, true
 	}
-	return view.KindAlias{Expand: "pods"}, spelling.Matches(word, snapshot.BarePod)
+	return spelling.KindAlias{Expand: "pods"}, spelling.Matches(word, snapshot.BarePod)
 }

@@ -61,7 +61,7 @@ func usageRows(f view.Frame) []uint32 {
 		for row := range usage.Len() {
 			rowOf[InCluster{clusters.At(row).Text(), keys.At(row).Text()}] = uint32(row)
 		}
-		picks, keyOf := slices.Repeat([]uint32{view.NoRow}, f.Len()), InstanceKeys(f)
+		picks, keyOf := slices.Repeat([]uint32{column.NoRow}, f.Len()), InstanceKeys(f)
 		for row := range picks {
 			if len(rowOf) == 0 {
 				break
@@ -75,7 +75,7 @@ func usageRows(f view.Frame) []uint32 {
 }
 
 func sizingVerdicts(f view.Frame) *column.Column {
-	asked, used := f.Column(facet.Asked), view.Take(f.View.Frame(view.UsageTable).Column(facet.Used), usageRows(f))
+	asked, used := f.Column(facet.Asked), f.View.Frame(view.UsageTable).Column(facet.Used).Take(usageRows(f))
 	unsampled := asked.Map(func(cell column.Cell) column.Cell {
 		return column.Text(sizing.Assess(sizing.Asked(cell.Text()), "").Verdict)
 	})
@@ -95,10 +95,10 @@ func currentUsage(field facet.Handle) func(view.Frame) *column.Column {
 		for row := range picks {
 			idle := replicas.At(row) == noReplicas || replicas.At(row) == column.Null && nodes.At(row) == noNodes
 			if idle || measured.At(row) != column.True {
-				picks[row] = view.NoRow
+				picks[row] = column.NoRow
 			}
 		}
-		return view.Take(f.View.Frame(view.UsageTable).Column(field), picks)
+		return f.View.Frame(view.UsageTable).Column(field).Take(picks)
 	}
 }
 

@@ -77,7 +77,7 @@ type examined struct {
 func showHealth(t view.Target) (any, error) {
 	b := gatherHealth(t)
 	for _, r := range limitSteps() {
-		view.FitCoverage(b.coverage, r.coverageBytes)
+		present.FitCoverage(b.coverage, r.coverageBytes)
 		if data := b.write(r).JSON(); len(data) <= present.FetchBytes && present.TokensAtMost(data) <= bundleTokens {
 			return data, nil
 		}

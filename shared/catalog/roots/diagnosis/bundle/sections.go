@@ -236,7 +236,7 @@ func (b *bundle) findGitOps() delivery {
 	}
 	focus := b.examined[0]
 	apps, deployer := workload.DeployersOf(b.Frame, []uint32{focus.row}, true)
-	if app := deployer(focus.row); app != view.NoRow {
+	if app := deployer(focus.row); app != column.NoRow {
 		d.note(apps, app, focus.place)
 		d.focus = new(apps.Project(facet.Name, facet.Tool, facet.ManagedFrom, facet.SyncStatus, facet.HealthStatus, facet.AutoSync,
 			facet.Revision, facet.DeployedRevision, facet.Suspended, facet.Stuck, facet.Reason).Object(app, 1))
@@ -252,7 +252,7 @@ func (b *bundle) findGitOps() delivery {
 	}
 	apps, deployer = workload.DeployersOf(b.Frame, managed, false)
 	for _, row := range managed {
-		if app := deployer(row); app != view.NoRow && (apps.Text(facet.SyncStatus, app) == "OutOfSync" || apps.At(facet.Stuck, app) == column.True) {
+		if app := deployer(row); app != column.NoRow && (apps.Text(facet.SyncStatus, app) == "OutOfSync" || apps.At(facet.Stuck, app) == column.True) {
 			other := apps.Project(facet.SyncStatus, facet.Stuck, facet.Reason).Object(app, 1)
 			other.Set("in", workload.PlaceOf(b.Target, row))
 			d.others = append(d.others, other)

@@ -186,7 +186,7 @@ func resolveSection(v *view.View, request query.Fetch) (view.Target, error) {
 	case 1:
 		return targets[0], nil
 	}
-	return view.Target{}, view.Ambiguous(request, candidates)
+	return view.Target{}, present.Ambiguous(request, candidates)
 }
 
 func showSection(t view.Target) (any, error) {
