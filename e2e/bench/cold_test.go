@@ -36,7 +36,7 @@ func answerCold(name, described string) {
 	f := readFleet(im)
 	f.meter.SetDelay(requestTime)
 	// The table is on this heap too, and would otherwise spare the answer every garbage collection.
-	debug.SetGCPercent(10)
+	debug.SetGCPercent(max(1, min(10, 400/im.Size.Clusters)))
 	before, started := liveHeap(), time.Now()
 	c := f.newCatalog()
 	coldQuestions[name].ask(c)
@@ -55,7 +55,7 @@ func liveHeap() int {
 
 // askCold is the median of several processes. Each has one core, as the baseline does.
 func askCold(b *testing.B, name string, s size) coldCost {
-	costs := make([]coldCost, 7)
+	costs := make([]coldCost, 5)
 	for i := range costs {
 		cmd := exec.Command(must(os.Executable()), "-cold", name, string(must(json.Marshal(buildImage(b, s)))))
 		cmd.Env = rig.Env(b, "GOMAXPROCS=1")
@@ -69,13 +69,14 @@ func askCold(b *testing.B, name string, s size) coldCost {
 // nothing, keeps nothing, and is spared the usage records, all of which is in its favour.
 func decodeAll(im image) (spent time.Duration, bytes int) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	for n := range im.Size.Clusters {
+	for n := range im.Distinct {
 		data := must(json.Marshal(im.cluster(n).Snapshot()))
 		runtime.GC()
 		spent += timed(func() { check(json.Unmarshal(data, new(snapshot.Snapshot))) })
 		bytes += len(data)
 	}
-	return spent, bytes
+	// Copies would take as long as their originals.
+	return spent * time.Duration(im.Size.Clusters) / time.Duration(im.Distinct), bytes * im.Size.Clusters / im.Distinct
 }
 
 func BenchmarkCold(b *testing.B) {

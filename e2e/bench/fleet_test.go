@@ -5,10 +5,13 @@ import (
 	"context"
 	"encoding/gob"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -27,28 +30,23 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/store/storetest"
 )
 
-// size is a fleet's clusters, and the workloads in each. One with LastHour has no older changes.
-type size struct {
-	Clusters, Workloads int
-	LastHour            bool
-}
+// size is a fleet's clusters, and the workloads in each.
+type size struct{ Clusters, Workloads int }
 
 var (
-	large         = size{Clusters: 100, Workloads: 1000}
-	tenthWorkload = size{Clusters: 100, Workloads: 100}
-	tenthClusters = size{Clusters: 10, Workloads: 1000}
-	million       = size{Clusters: 1000, Workloads: 1000, LastHour: true}
+	large         = size{100, 1000}
+	tenthWorkload = size{100, 100}
+	tenthClusters = size{10, 1000}
+	million       = size{1000, 1000}
 )
 
-// first is the same fleet with fewer clusters.
-func (s size) first(clusters int) size {
-	s.Clusters = clusters
-	return s
-}
+var distinct = flag.Int("distinct", million.Clusters, "make only this many clusters, and the rest as copies under other names")
 
 const (
 	// requestTime stands for a round trip to DynamoDB.
 	requestTime = 8 * time.Millisecond
+	// functionBytes is the memory of the MCP function, of which the runtime gets three quarters, and the cache half of that.
+	functionBytes = wholeCoreMB << 20
 	// cycleMinutes is about how long an index takes to go from one base, through deltas and overlays, to the next.
 	cycleMinutes = 48
 )
@@ -58,29 +56,29 @@ type image struct {
 	Size size
 	Now  time.Time
 	Dir  string
+	// Distinct is how many of its clusters are not copies.
+	Distinct int
 }
 
 func (im image) path(n int) string { return filepath.Join(im.Dir, fmt.Sprintf("%04d.gob", n)) }
 
 // minutes is how long a cluster has been reporting. The clusters are spread over the whole cycle.
-func (image) minutes(n int) int { return 1 + n*29%cycleMinutes }
+func (im image) minutes(n int) int { return 1 + n%im.Distinct*29%cycleMinutes }
 
 // cluster makes the nth cluster again, as it is stored.
 func (im image) cluster(n int) *synthetic.Cluster {
-	c := synthetic.NewCluster(n, im.Size.Workloads, im.Now.Add(-time.Duration(im.minutes(n))*time.Minute))
-	if im.Size.LastHour {
-		c.KeepSince(im.Now.Add(-time.Hour))
-	}
+	c := synthetic.NewCluster(n%im.Distinct, im.Size.Workloads, im.Now.Add(-time.Duration(im.minutes(n))*time.Minute))
 	for left := im.minutes(n) - 1; left >= 0; left-- {
 		c.Step(im.Now.Add(-time.Duration(left) * time.Minute))
 	}
+	c.Renumber(n)
 	return c
 }
 
 // buildImage makes the clusters that the folder lacks.
 func buildImage(b *testing.B, s size) image {
 	b.Helper()
-	im := image{Size: s, Dir: filepath.Join(imageDir, fmt.Sprint(s.Workloads, "-", s.LastHour))}
+	im := image{Size: s, Dir: filepath.Join(imageDir, fmt.Sprint(s.Workloads)), Distinct: min(s.Clusters, *distinct)}
 	check(os.MkdirAll(im.Dir, 0o750))
 	clock := filepath.Join(im.Dir, "now")
 	if _, err := os.Stat(clock); err != nil {
@@ -89,13 +87,13 @@ func buildImage(b *testing.B, s size) image {
 	check(im.Now.UnmarshalText(must(os.ReadFile(clock))))
 	var clusters errgroup.Group
 	clusters.SetLimit(runtime.GOMAXPROCS(0))
-	for n := range s.Clusters {
+	for n := range im.Distinct {
 		if _, err := os.Stat(im.path(n)); err == nil {
 			continue
 		}
 		clusters.Go(func() error {
 			var encoded bytes.Buffer
-			check(gob.NewEncoder(&encoded).Encode(must(im.ingest(b.Context(), n))))
+			check(gob.NewEncoder(&encoded).Encode(must(im.pushAll(b.Context(), n))))
 			check(os.WriteFile(im.path(n)+".part", encoded.Bytes(), 0o600))
 			return os.Rename(im.path(n)+".part", im.path(n))
 		})
@@ -106,19 +104,21 @@ func buildImage(b *testing.B, s size) image {
 
 // items reads what is stored of the nth cluster.
 func (im image) items(n int) (items []store.Item) {
-	check(gob.NewDecoder(bytes.NewReader(must(os.ReadFile(im.path(n))))).Decode(&items))
+	check(gob.NewDecoder(bytes.NewReader(must(os.ReadFile(im.path(n % im.Distinct))))).Decode(&items))
+	head := items[slices.IndexFunc(items, func(item store.Item) bool { return strings.HasPrefix(item.Sort, "cluster/") })].Sort
+	rename := strings.NewReplacer(head, synthetic.Renumbered(head, n))
+	for i := range items {
+		items[i].Partition, items[i].Sort = rename.Replace(items[i].Partition), rename.Replace(items[i].Sort)
+	}
 	return items
 }
 
-// ingest takes one cluster through its minutes, and gives all that is then stored.
-func (im image) ingest(ctx context.Context, n int) ([]store.Item, error) {
+// pushAll takes one cluster through its minutes, and gives all that is then stored.
+func (im image) pushAll(ctx context.Context, n int) ([]store.Item, error) {
 	now := im.Now.Add(-time.Duration(im.minutes(n)) * time.Minute)
 	clock := func() time.Time { return now }
 	open := store.Shared(memory.NewWithClock(clock))
 	feed := synthetic.Feed{Cluster: synthetic.NewCluster(n, im.Size.Workloads, now), Transport: newIngest(open, clock).Local(tenant.DefaultID), WithUsage: true}
-	if im.Size.LastHour {
-		feed.KeepSince(im.Now.Add(-time.Hour))
-	}
 	err := feed.Start(ctx)
 	for feed.WithUsage = false; err == nil && now.Before(im.Now); err = feed.Minute(ctx, now) {
 		now = now.Add(time.Minute)
@@ -143,8 +143,9 @@ func newIngest(open store.Opener, now func() time.Time) *ingest.Service {
 // storedFleet is an image in a table that counts requests, with a clock that stands still.
 type storedFleet struct {
 	image
-	table store.Table
-	meter *storetest.Meter
+	table  store.Table
+	meter  *storetest.Meter
+	ingest *ingest.Service
 }
 
 func readFleet(im image) *storedFleet {
@@ -163,14 +164,24 @@ func (f *storedFleet) now() time.Time { return f.Now }
 
 // newCatalog has the settings of the MCP function.
 func (f *storedFleet) newCatalog() *catalog.Catalog {
-	return catalog.New(catalog.Options{Open: store.Shared(f.meter), Now: f.now, Audit: true, RatePerMinute: 1 << 30})
+	return catalog.New(catalog.Options{Open: store.Shared(f.meter), Now: f.now, CacheBytes: functionBytes * 3 / 8, Audit: true, RatePerMinute: 1 << 30})
 }
 
-// resume gives a feed of the nth cluster that has pushed its whole state. Its requests are not counted.
+// resume gives a feed of the nth cluster, which carries on from what is stored. Its requests are not counted.
 func (f *storedFleet) resume(n int) *synthetic.Feed {
-	feed := &synthetic.Feed{Cluster: f.cluster(n), Transport: newIngest(store.Shared(f.table), f.now).Local(tenant.DefaultID)}
-	check(feed.Start(context.Background()))
+	ctx, open := context.Background(), store.Shared(f.table)
+	if f.ingest == nil {
+		f.ingest = newIngest(open, f.now)
+	}
+	feed := &synthetic.Feed{Cluster: f.cluster(n), Transport: f.ingest.Local(tenant.DefaultID)}
+	feed.Resume(must(ledger.NewWriter(roots.Indexer(), 0).Begin(ctx, must(open(ctx, tenant.DefaultID)), feed.Source(), f.Now)).Base())
 	return feed
+}
+
+// push moves the clock, and has a cluster report a minute's changes.
+func (f *storedFleet) push(feed *synthetic.Feed, after time.Duration) {
+	f.Now = f.Now.Add(after)
+	check(feed.Minute(context.Background(), f.Now))
 }
 
 // heartbeat moves the clock, and has every cluster report that nothing changed.
@@ -189,9 +200,10 @@ type question struct {
 }
 
 var (
-	filter  = question{query: `{"from":"resource","where":{"status":"Degraded","environment":"prod","no_network_policy":true}}`}
-	groupBy = question{query: `{"from":"resource","aggregate":{"op":"count","group_by":["cluster"]}}`}
-	bundle  = question{fetch: query.Fetch{Root: "resource", ID: synthetic.Checkout, Detail: "health"}}
+	filter   = question{query: `{"from":"resource","where":{"status":"Degraded","environment":"prod","no_network_policy":true}}`}
+	groupBy  = question{query: `{"from":"resource","aggregate":{"op":"count","group_by":["cluster"]}}`}
+	bundle   = question{fetch: query.Fetch{Root: "resource", ID: synthetic.Checkout, Detail: "health"}}
+	problems = question{query: `{"from":"problem"}`}
 )
 
 func (q question) ask(c *catalog.Catalog) json.RawMessage {
@@ -212,10 +224,3 @@ func must[T any](value T, err error) T {
 	check(err)
 	return value
 }
-
-func BenchmarkZBuild(b *testing.B) {
-	buildImage(b, large)
-	buildImage(b, tenthWorkload)
-}
-
-func BenchmarkZMillion(b *testing.B) { buildImage(b, million) }

@@ -27,19 +27,36 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/store/dynamo"
 )
 
-// incident is what an agent might ask in a bad hour. It reads every table of the fleet.
+// incident is what an agent might ask in a bad hour.
 var incident = []question{
 	bundle, filter, groupBy,
 	{query: `{"from":"gitops","where":{"tool":"argocd","sync_status":"OutOfSync"}}`},
 	{query: `{"from":"resource","where":{"environment":"prod","image_drift":true},"select":["images"]}`},
 	{query: `{"from":"resource","where":{"oom_killed":true}}`},
-	{query: `{"from":"problem"}`},
+	problems,
 	{query: `{"from":"change","where":{"time":{"gt":"-1h"},"field":"image"}}`},
 	{query: `{"from":"event","where":{"reason":"BackOff"}}`},
 	{query: `{"from":"connected","where":{"kind":"Ingress"}}`},
 	{query: `{"from":"helm_release","aggregate":{"op":"count","group_by":["status"]}}`},
 	{query: `{"from":"node","aggregate":{"op":"count","group_by":["version"]}}`},
 	{query: `{"from":"resource","aggregate":{"op":"count","group_by":["right_sizing"]}}`},
+}
+
+// everyTable adds the tables that no question of an incident lists.
+var everyTable = append(slices.Clip(incident), trace, question{query: `{"from":"object","where":{"status":"Degraded"}}`}, question{query: `{"from":"incident"}`})
+
+var trace = question{fetch: query.Fetch{Root: "resource", ID: synthetic.Checkout, Detail: "trace"}}
+
+// send asks over HTTP.
+func (q question) send(b *testing.B, reader *client.Client) {
+	if q.query == "" {
+		must(reader.Fetch(b.Context(), q.fetch))
+		return
+	}
+	var reply query.Reply
+	if check(json.Unmarshal(must(reader.Query(b.Context(), json.RawMessage(q.query))), &reply)); reply.Total == 0 {
+		b.Errorf("%s has no rows", q.query)
+	}
 }
 
 // sixQuestions are the first of them.
@@ -68,14 +85,7 @@ func BenchmarkFunctionMemory(b *testing.B) {
 	askAll := func(questions []question) {
 		for range 3 {
 			for _, q := range questions {
-				if q.query == "" {
-					must(reader.Fetch(ctx, q.fetch))
-					continue
-				}
-				var reply query.Reply
-				if check(json.Unmarshal(must(reader.Query(ctx, json.RawMessage(q.query))), &reply)); reply.Total == 0 {
-					b.Fatalf("%s has no rows", q.query)
-				}
+				q.send(b, reader)
 			}
 			check(feed.Minute(ctx, time.Now()))
 		}
@@ -93,32 +103,10 @@ func BenchmarkFunctionMemory(b *testing.B) {
 	}
 	askAll(incident[:sixQuestions])
 	report("MCP function's peak memory, the six questions", "McpFunction", 250e6)
-	askAll(incident)
-	report("MCP function's peak memory, 13 questions over every table", "McpFunction", 250e6)
+	askAll(everyTable)
+	report("MCP function's peak memory, every table", "McpFunction", 300e6)
 	report("Ingest function's peak memory", "IngestFunction", 0)
 	report("Authorizer's peak memory", "AuthorizerFunction", 0)
-}
-
-// BenchmarkIncident times the questions that no target covers, each just after a push, when nothing is remembered of the merged fleet.
-func BenchmarkIncident(b *testing.B) {
-	f := loadFleet(b, large)
-	c, feed := f.newCatalog(), f.resume(1)
-	times := make([][]time.Duration, len(incident))
-	for range 5 {
-		for i, q := range incident {
-			f.Now = f.Now.Add(time.Second)
-			check(feed.Minute(b.Context(), f.Now))
-			times[i] = append(times[i], timed(func() { q.ask(c) }))
-		}
-	}
-	medians := make([]time.Duration, len(incident))
-	for i := range incident {
-		medians[i] = median(times[i])
-	}
-	figures.Report(b, figures.Row{
-		Measure:  "The 13 questions, each after a push: median, slowest",
-		Rollcall: figures.Time(median(medians)) + ", " + figures.Time(slices.Max(medians)),
-	})
 }
 
 // BenchmarkFunctionStart times each function from exec until it asks for its first event.

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"unique"
 
+	"github.com/rollcall/rollcall/e2e/internal/synthetic"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/query/engine"
 )
 
 // plainRow is the baseline's record. It has every advantage: only the fields that its two questions
@@ -29,7 +31,18 @@ func plainRows(im image) []plainRow {
 	intern := func(s string) string { return unique.Make(s).Value() }
 	var rows []plainRow
 	instances := map[string]int{}
+	var starts []int
 	for n := range im.Size.Clusters {
+		if starts = append(starts, len(rows)); n >= im.Distinct {
+			original := rows[starts[n%im.Distinct]:starts[n%im.Distinct+1]]
+			name := synthetic.Renumbered(original[0].Cluster, n)
+			for _, row := range original {
+				row.Cluster = name
+				rows = append(rows, row)
+				instances[row.id]++
+			}
+			continue
+		}
 		snap := im.cluster(n).Snapshot()
 		for _, w := range snap.Workloads {
 			row := plainRow{
@@ -63,6 +76,7 @@ type mergedRow struct {
 	Count     int             `json:"instance_count"`
 	Status    snapshot.Status `json:"status"`
 	Instances []*plainRow     `json:"instances"`
+	Omitted   int             `json:"instances_omitted,omitempty"`
 }
 
 // loopFilter answers filter with a page of the given length.
@@ -86,6 +100,11 @@ func loopFilter(rows []plainRow, shown int) []byte {
 		}
 		last := &merged[len(merged)-1]
 		last.Instances = append(last.Instances, row)
+	}
+	for i := range merged[:shown] {
+		if row := &merged[i]; len(row.Instances) > engine.DefaultInstances {
+			row.Instances, row.Omitted = row.Instances[:engine.DefaultInstances], len(row.Instances)-engine.DefaultInstances
+		}
 	}
 	return must(json.Marshal(page[mergedRow]{merged[:shown], len(merged)}))
 }

@@ -14,30 +14,43 @@ import (
 	"github.com/rollcall/rollcall/shared/access/gate"
 	"github.com/rollcall/rollcall/shared/access/tenant"
 	"github.com/rollcall/rollcall/shared/access/token"
+	"github.com/rollcall/rollcall/shared/catalog"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
+
+// race is a question, and the loop that answers it too.
+type race struct {
+	name string
+	question
+	loop func([]plainRow, int) []byte
+	most float64
+}
+
+// baseline checks that the two agree, and gives the loop to time.
+func (r race) baseline(b *testing.B, c *catalog.Catalog, rows []plainRow) func() {
+	var ours page[json.RawMessage]
+	check(json.Unmarshal(r.ask(c), &ours))
+	shown := len(ours.Rows)
+	if got, want := must(json.Marshal(ours)), r.loop(rows, shown); shown == 0 || !bytes.Equal(got, want) {
+		b.Fatalf("%s: Rollcall answers\n%s\nand the loop\n%s", r.name, got, want)
+	}
+	return func() { r.loop(rows, shown) }
+}
+
+func (r race) report(b *testing.B, ours, loop time.Duration) {
+	ratio := figures.Ratio(ours, loop)
+	figures.Report(b, figures.Row{
+		Measure: r.name, Rollcall: fmt.Sprintf("%s (%.2f×)", figures.Time(ours), ratio), Baseline: figures.Time(loop) + ", a Go loop",
+		Target: fmt.Sprintf("≤ %v×", r.most), Met: ratio <= r.most,
+	})
+}
 
 func BenchmarkWarmQuery(b *testing.B) {
 	f := loadFleet(b, large)
 	c, rows := f.newCatalog(), plainRows(f.image)
-	for _, race := range []struct {
-		name string
-		question
-		loop func([]plainRow, int) []byte
-		most float64
-	}{{"Warm filter", filter, loopFilter, 1}, {"Warm group-by", groupBy, loopGroupBy, 0.5}} {
-		var ours page[json.RawMessage]
-		check(json.Unmarshal(race.ask(c), &ours))
-		shown := len(ours.Rows)
-		if got, want := must(json.Marshal(ours)), race.loop(rows, shown); shown == 0 || !bytes.Equal(got, want) {
-			b.Fatalf("%s: Rollcall answers\n%s\nand the loop\n%s", race.name, got, want)
-		}
-		times := sideBySide(func() { race.ask(c) }, func() { race.loop(rows, shown) })
-		ratio := figures.Ratio(times[0], times[1])
-		figures.Report(b, figures.Row{
-			Measure: race.name, Rollcall: fmt.Sprintf("%s (%.2f×)", figures.Time(times[0]), ratio), Baseline: figures.Time(times[1]) + ", a Go loop",
-			Target: fmt.Sprintf("≤ %v×", race.most), Met: ratio <= race.most,
-		})
+	for _, r := range []race{{"Warm filter", filter, loopFilter, 1}, {"Warm group-by", groupBy, loopGroupBy, 0.5}} {
+		times := sideBySide(func() { r.ask(c) }, r.baseline(b, c, rows))
+		r.report(b, times[0], times[1])
 	}
 }
 
@@ -69,11 +82,9 @@ func BenchmarkAfterAPush(b *testing.B) {
 	otherRequests := f.meter.Reset().Requests - headRequests
 
 	var requests, read int
-	var times []time.Duration
 	for range cycleMinutes {
-		f.Now = f.Now.Add(time.Second)
-		check(feed.Minute(b.Context(), f.Now))
-		times = append(times, timed(func() { filter.ask(c) }))
+		f.push(feed, time.Second)
+		filter.ask(c)
 		cost := f.meter.Reset()
 		requests, read = max(requests, cost.Requests-otherRequests), max(read, cost.BytesRead)
 	}
@@ -83,7 +94,6 @@ func BenchmarkAfterAPush(b *testing.B) {
 		Rollcall: fmt.Sprintf("%d catalog requests, %s (%.1f%%)", requests, figures.Bytes(read), share),
 		Baseline: figures.Bytes(coldBytes) + ", cold", Target: "2 requests, ≤ 2%", Met: requests <= 2 && share <= 2,
 	})
-	figures.Report(b, figures.Row{Measure: "Its time, without the requests", Rollcall: figures.Time(median(times))})
 }
 
 func BenchmarkWarmRequests(b *testing.B) {

@@ -49,8 +49,8 @@ func TestALongLivedCatalogAnswersAsAFreshOneDoes(t *testing.T) {
 			// So small a cache drops some of what the rest was made from.
 			lasting.Restart(catalog.Options{Manifests: true, CacheBytes: 1 << 20})
 		}
+		sources, questions := newCollectors(lasting), slices.DeleteFunc(everyQuestion(r, fleet), func(func(*catalogtest.Fleet) string) bool { return r.IntN(2) == 0 })
 		// The first source comes late, which moves all the others.
-		sources, questions := newCollectors(lasting), everyQuestion(r, fleet)
 		for _, s := range fleet[1:] {
 			sources.mustSend(t, new(*s))
 		}

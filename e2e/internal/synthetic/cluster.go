@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -143,10 +144,16 @@ func (c *Cluster) Snapshot() *snapshot.Snapshot {
 // Forget empties the timeline that Snapshot gives.
 func (c *Cluster) Forget() { c.history = nil }
 
-// KeepSince shortens that timeline.
-func (c *Cluster) KeepSince(start time.Time) {
-	c.history = slices.DeleteFunc(c.history, func(change snapshot.Change) bool { return change.Time.Before(start) })
+// Renumber gives it the name that the nth cluster of its environment and region would have.
+func (c *Cluster) Renumber(n int) { c.source.Name = Renumbered(c.source.Name, n) }
+
+// Renumbered is the name that Renumber gives.
+func Renumbered(name string, n int) string {
+	return fmt.Sprintf("%s-%02d", name[:strings.LastIndexByte(name, '-')], n)
 }
+
+// Source names the cluster.
+func (c *Cluster) Source() snapshot.Source { return c.source }
 
 // Changes makes up the timeline of a period, at the rate of Step.
 func (c *Cluster) Changes(end time.Time, period time.Duration) (changes []snapshot.Change) {

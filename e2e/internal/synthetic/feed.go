@@ -28,6 +28,9 @@ func (f *Feed) Start(ctx context.Context) error {
 	return err
 }
 
+// Resume stands in for Start where the whole state is stored already, with this base.
+func (f *Feed) Resume(base int64) { f.base = base }
+
 // Minute takes a step and pushes its difference.
 func (f *Feed) Minute(ctx context.Context, now time.Time) error {
 	before, after := f.Step(now)

@@ -2,9 +2,9 @@ package view
 
 import (
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/catalog/present"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -13,11 +13,8 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/ledger"
 )
 
-const (
-	MaxCauseBytes = 160
-	// CoverageBytes leaves most of a reply to its rows, however much of the fleet is down.
-	CoverageBytes = 3000
-)
+// CoverageBytes leaves most of a reply to its rows, however much of the fleet is down.
+const CoverageBytes = 3000
 
 // Source is what a root may know of a cluster or repository, apart from its rows.
 type Source struct {
@@ -137,9 +134,12 @@ func (v *View) coverageOf(root *Root, only snapshot.Kinds, gaps ...query.Shortfa
 	if root.Sources != FromClusters {
 		sources = append(sources, v.sources(root.Name, snapshot.RepositorySource)...)
 	}
-	c := &query.Coverage{Gaps: gaps}
+	c, tables := &query.Coverage{Gaps: slices.Clip(gaps)}, append(slices.Clip(root.Tables), root.table)
 	for _, source := range sources {
-		cause := redact.Text(source.About.Failure, MaxCauseBytes)
+		cause := source.About.Failure
+		if cause != "" {
+			cause = redact.Text(cause, present.MaxCauseBytes)
+		}
 		if source.pastGap != "" {
 			if c.Gaps = append(c.Gaps, query.Shortfall{Cluster: source.Name, Cause: source.pastGap}); !source.Reported {
 				continue
@@ -164,7 +164,7 @@ func (v *View) coverageOf(root *Root, only snapshot.Kinds, gaps ...query.Shortfa
 		if source.Stale {
 			c.Stale = append(c.Stale, query.Shortfall{Cluster: source.Name, Cause: cause, AsOf: source.AsOf})
 		}
-		c.Gaps = slices.Concat(c.Gaps, unsent(source, root), v.GapsOf(source, clustersBy, kinds))
+		c.Gaps = append(append(c.Gaps, present.Unsent(source.Name, source.About, tables)...), v.GapsOf(source, clustersBy, kinds)...)
 	}
 	if root.Gaps != nil {
 		c.Gaps = append(root.Gaps(v.Frame(root.Name)), c.Gaps...)
@@ -174,51 +174,11 @@ func (v *View) coverageOf(root *Root, only snapshot.Kinds, gaps ...query.Shortfa
 	return c
 }
 
-// GapsOf folds a cluster's gaps in these kinds by their cause.
-func (v *View) GapsOf(source Source, root string, kinds []string) []query.Shortfall {
-	var gaps []query.Shortfall
-	var members [][]snapshot.Gap
-	for _, gap := range v.VisibleGaps(source, root) {
-		if kinds != nil && gap.Kind != "" && !slices.Contains(kinds, gap.Kind) {
-			continue
-		}
-		cause := redact.Text(gap.Cause, MaxCauseBytes)
-		i := slices.IndexFunc(gaps, func(s query.Shortfall) bool {
-			return s.Namespace == gap.Namespace && s.Cause == cause && (s.Kinds == nil) == (gap.Kind == "")
-		})
-		if i < 0 {
-			i, gaps = len(gaps), append(gaps, query.Shortfall{Cluster: source.Name, Namespace: gap.Namespace, Cause: cause})
-			members = append(members, nil)
-		}
-		if gap.Kind != "" {
-			gaps[i].Kinds, members[i] = append(gaps[i].Kinds, gap.Kind), append(members[i], gap)
-		}
-	}
-	for i := range gaps {
-		gaps[i].Kinds = present.FoldKinds(members[i])
-	}
-	return gaps
-}
-
 // VisibleGaps leaves out the gaps of hidden namespaces.
 func (v *View) VisibleGaps(source Source, root string) []snapshot.Gap {
 	return slices.DeleteFunc(slices.Clone(source.About.Gaps), func(gap snapshot.Gap) bool {
-		return gap.Namespace != "" && !v.MaySee(root, source.Name, snapshot.Place{Environment: environmentOf(source.About, gap.Namespace), Namespace: gap.Namespace})
+		return gap.Namespace != "" && !v.MaySee(root, source.Name, snapshot.Place{Environment: placement.EnvironmentOf(source.About, gap.Namespace), Namespace: gap.Namespace})
 	})
-}
-
-// unsent is the gap of a source that is too old for a table that a root is made from.
-func unsent(source Source, root *Root) []query.Shortfall {
-	var tables []string
-	for _, table := range append(slices.Clip(root.Tables), root.table) {
-		if !source.About.Sends(table) && !slices.Contains(source.About.UnknownTables, table) {
-			tables = append(tables, string(table)+"s")
-		}
-	}
-	if tables == nil {
-		return nil
-	}
-	return []query.Shortfall{{Cluster: source.Name, Cause: "its collector is too old to send " + strings.Join(tables, " and ") + ": upgrade it"}}
 }
 
 // WasRead reports whether a kind was read in a namespace, or with no namespace, anywhere in the cluster.
@@ -247,4 +207,9 @@ func (v *View) Clock(root *Root) time.Time {
 		return v.Now
 	}
 	return newest
+}
+
+// GapsOf folds a cluster's gaps in these kinds by their cause.
+func (v *View) GapsOf(source Source, root string, kinds []string) []query.Shortfall {
+	return present.FoldGaps(source.Name, v.VisibleGaps(source, root), kinds)
 }

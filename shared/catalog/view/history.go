@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rollcall/rollcall/shared/query"
@@ -112,7 +111,7 @@ func (v *View) frameFor(root *Root, where query.Where, clock time.Time) (Frame, 
 	if !root.table.IsHistory() {
 		return v.Frame(root.Name), nil
 	}
-	within := v.Since(earliestAsked(where, clock))
+	within := v.Since(cmp.Or(engine.Earliest(where, "time", clock), AllHistory))
 	if _, unread := within.segments(root, nil); len(unread) == 0 {
 		return within.Frame(root.Name), nil
 	}
@@ -131,21 +130,4 @@ func (v *View) frameFor(root *Root, where query.Where, clock time.Time) (Frame, 
 		}
 	}
 	return within.Select(root.Name, clusters, nil), gaps
-}
-
-// earliestAsked is rounded back to a power of two hours, so that few frames of one table are cached.
-func earliestAsked(where query.Where, clock time.Time) time.Time {
-	for _, term := range where.Terms {
-		if !strings.EqualFold(term.Field, "time") || term.Op != query.Gt && term.Op != query.Gte || len(term.Values) != 1 {
-			continue
-		}
-		if earliest, ok := engine.ParseTime(strings.TrimSpace(term.Values[0]), clock); ok {
-			for back := time.Hour; back <= 128*time.Hour; back *= 2 {
-				if !earliest.Before(clock.Add(-back)) {
-					return clock.Add(-back)
-				}
-			}
-		}
-	}
-	return AllHistory
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
@@ -17,32 +18,22 @@ var OriginRoots = []string{ResourceRoot, NodeRoot, GitOpsRoot, HelmRoot, Connect
 // ByOrigin is the GuardedBy of a table whose rows need no right but that to their origin.
 const ByOrigin = "origin"
 
-// Origin ties a row to what it is about, so that a root which repeats another's facts shows no more than that one.
-type Origin struct {
-	// Root must allow the row too, under its own row policies.
-	Root string
-	// Application is the key of a gitops row that must be visible too. It may belong to another cluster.
-	Application string
-	// Workload is the key of a workload whose place the row takes, whoever reported it.
-	Workload string
-}
-
 // OriginOf finds the root that an object's kind belongs to. Any kind that owns pods is a workload.
-func OriginOf(ref snapshot.Ref, ownsPods bool) Origin {
+func OriginOf(ref snapshot.Ref, ownsPods bool) placement.Origin {
 	isArgo, isFlux := ref.Group == "argoproj.io", strings.HasSuffix(ref.Group, ".toolkit.fluxcd.io")
 	switch {
 	case ownsPods || slices.Contains(snapshot.WorkloadKinds, ref.GroupKind()):
-		return Origin{Root: ResourceRoot}
+		return placement.Origin{Root: ResourceRoot}
 	case ref.Group == "" && ref.Kind == "Node":
-		return Origin{Root: NodeRoot}
+		return placement.Origin{Root: NodeRoot}
 	case ref.Group == "" && ref.Kind == "Secret" && strings.HasPrefix(ref.Name, "sh.helm.release."):
-		return Origin{Root: HelmRoot}
+		return placement.Origin{Root: HelmRoot}
 	case isArgo && ref.Kind == "Application", isFlux && (ref.Kind == "Kustomization" || ref.Kind == "HelmRelease"):
-		return Origin{Root: GitOpsRoot, Application: snapshot.WorkloadKey(ref.Namespace, ref.Kind, ref.Name)}
+		return placement.Origin{Root: GitOpsRoot, Application: snapshot.WorkloadKey(ref.Namespace, ref.Kind, ref.Name)}
 	case isFlux, isArgo && (ref.Kind == "ApplicationSet" || ref.Kind == "AppProject"):
-		return Origin{Root: GitOpsRoot}
+		return placement.Origin{Root: GitOpsRoot}
 	}
-	return Origin{Root: ConnectedRoot}
+	return placement.Origin{Root: ConnectedRoot}
 }
 
 // seesOrigin reports whether the caller may see what a row is about.
@@ -86,32 +77,32 @@ func (f Frame) Locate(row uint32, object snapshot.Ref) Location {
 // locateObject finds an object in the cluster of the row that names it. One that is absent or deleted
 // takes that row's place if they share a namespace, and otherwise its namespace's.
 func (i Index) locateObject(near Location, ref snapshot.Ref) Location {
-	at := Location{Cluster: near.Cluster, Origin: OriginOf(ref, false), Place: near.Place}
+	at := Location{Cluster: near.Cluster, Stored: placement.Stored{Origin: OriginOf(ref, false), Place: near.Place}}
 	at.Namespace = ref.Namespace
 	if ref.Group == "" && ref.Kind == "Namespace" {
 		at.Namespace = ref.Name
 	}
 	if place, exists := i.placeOf(near.home, ObjectRoot, ref.Key()); exists {
-		found := parsePlace(place)
+		found := placement.Parse(place)
 		at.Place, at.Origin = found.Place, found.Origin
 		return at
 	}
 	if near.home != nil && !near.home.About.Sends(snapshot.ObjectTable) {
 		for _, root := range []string{ResourceRoot, ConnectedRoot} {
 			if place, exists := i.placeOf(near.home, root, snapshot.WorkloadKey(ref.Namespace, ref.Kind, ref.Name)); exists {
-				at.Place = parsePlace(place).Place
+				at.Place = placement.Parse(place).Place
 				return at
 			}
 		}
 	}
-	if at.Namespace == cmp.Or(near.destinationNamespace, near.Namespace) {
+	if at.Namespace == cmp.Or(near.DestinationNamespace, near.Namespace) {
 		return at
 	}
 	if at.Team = ""; near.home != nil {
-		at.Environment = environmentOf(&near.home.About, at.Namespace)
+		at.Environment = placement.EnvironmentOf(&near.home.About, at.Namespace)
 	}
 	if place, exists := i.placeOf(near.home, ObjectRoot, snapshot.Ref{Kind: "Namespace", Name: at.Namespace}.Key()); exists {
-		at.Place = parsePlace(place).Place
+		at.Place = placement.Parse(place).Place
 	}
 	return at
 }
@@ -152,6 +143,6 @@ func (i Index) keys() func(row int) string {
 	kinds, names := i.Column(facet.Kind), i.Column(name)
 	places := i.column(placeColumn)
 	return func(row int) string {
-		return snapshot.WorkloadKey(parsePlace(places.At(row)).Namespace, kinds.At(row).Text(), names.At(row).Text())
+		return snapshot.WorkloadKey(placement.Parse(places.At(row)).Namespace, kinds.At(row).Text(), names.At(row).Text())
 	}
 }

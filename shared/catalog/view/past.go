@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/query/engine"
@@ -109,8 +110,8 @@ func (v *View) placeToday(cluster string, place snapshot.Place) snapshot.Place {
 		return place
 	}
 	i, found := v.clusterPosition(cluster)
-	if found && place.Environment == environmentOf(&v.fleet.Sources[i].About, place.Namespace) {
-		place.Environment = environmentOf(&v.present.fleet.Sources[i].About, place.Namespace)
+	if found && place.Environment == placement.EnvironmentOf(&v.fleet.Sources[i].About, place.Namespace) {
+		place.Environment = placement.EnvironmentOf(&v.present.fleet.Sources[i].About, place.Namespace)
 	}
 	return place
 }

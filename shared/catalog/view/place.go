@@ -2,9 +2,9 @@ package view
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query/engine"
 	"github.com/rollcall/rollcall/shared/storage/column"
@@ -15,84 +15,42 @@ import (
 // each distinct place and not for each row.
 const placeColumn = "place"
 
-func placeCell(record snapshot.Record, origin Origin) column.Cell {
-	p := record.Placement()
-	var destination, destinationNamespace string
-	switch record := record.(type) {
-	case snapshot.GitOps:
-		destination, destinationNamespace = record.Destination, record.DestinationNamespace
-	case snapshot.Manifest:
-		destination, destinationNamespace = record.Destination, record.DestinationNamespace
-	case snapshot.Span:
-		destination, destinationNamespace = record.Destination, record.DestinationNamespace
-	case snapshot.Change:
-		destination, destinationNamespace = record.Destination, record.Namespace
-	}
-	if destination == "" {
-		destinationNamespace = ""
-	}
-	parts := []string{p.Environment, p.Namespace, p.Team, destination, destinationNamespace, origin.Root, origin.Application, origin.Workload}
-	for len(parts) > 3 && parts[len(parts)-1] == "" {
-		parts = parts[:len(parts)-1]
-	}
-	return column.List(parts...)
-}
-
-func parsePlace(place column.Cell) Location {
-	var parts [8]string
-	_ = slices.AppendSeq(parts[:0], place.Items())
-	return Location{
-		Place:       snapshot.Place{Environment: parts[0], Namespace: parts[1], Team: parts[2]},
-		Destination: parts[3], destinationNamespace: parts[4], Origin: Origin{parts[5], parts[6], parts[7]},
-	}
-}
-
 // Location is where a row belongs, which for what a hub deploys is not the cluster that reported it.
 type Location struct {
-	snapshot.Place
+	// Stored keeps its Destination only if the row could not be placed there.
+	placement.Stored
 	// Cluster is empty for a repository's rows, and for a destination that matches no cluster.
 	Cluster string
-	// Destination is the other cluster that the row speaks of, if it could not be placed there.
-	Destination string
-	Origin      Origin
 	// Reporter is set by ByLocation.
 	Reporter Source
 
-	destinationNamespace string
 	// home is the source of Cluster.
 	home *ledger.Source
 }
 
 func (i Index) locate(place column.Cell) Location {
-	v, at := i.view, parsePlace(place)
+	v, at := i.view, Location{Stored: placement.Parse(place)}
 	switch {
 	case i.source.Kind != snapshot.ClusterSource:
 	case at.Destination == "":
 		at.Cluster, at.home = i.source.Name, i.source
 	case !v.Settings().Hubs.Allows(i.source.Name):
 		// It has no home: namesakes in the reporter are not what it speaks of.
-		at.Cluster, at.Environment = i.source.Name, environmentOf(&i.source.About, at.Namespace)
+		at.Cluster, at.Environment = i.source.Name, placement.EnvironmentOf(&i.source.About, at.Namespace)
 	default:
-		if position, matched := v.destinations()[destinationKey(at.Destination)]; matched && position >= 0 {
+		if position, matched := v.destinations()[placement.DestinationKey(at.Destination)]; matched && position >= 0 {
 			at.home = v.fleet.Sources[position]
-			at.Cluster, at.Destination, at.Environment = at.home.Name, "", environmentOf(&at.home.About, at.destinationNamespace)
+			at.Cluster, at.Destination, at.Environment = at.home.Name, "", placement.EnvironmentOf(&at.home.About, at.DestinationNamespace)
 		}
 	}
 	if at.Origin.Workload != "" && at.home != nil {
 		// The team of a workload that is gone is not known, and need not be its application's.
 		own, exists := i.placeOf(at.home, ResourceRoot, at.Origin.Workload)
 		if at.Team = ""; exists {
-			at.Place = parsePlace(own).Place
+			at.Place = placement.Parse(own).Place
 		}
 	}
 	return at
-}
-
-func environmentOf(cluster *snapshot.About, namespace string) string {
-	if environment, labelled := cluster.NamespaceEnvironments[namespace]; labelled {
-		return environment
-	}
-	return cluster.Environment
 }
 
 // destinations maps what a hub may call a cluster to its position among the sources, or to -1 where
@@ -102,25 +60,20 @@ func (v *View) destinations() map[string]int {
 		known := map[string]int{}
 		for i, source := range v.fleet.Sources {
 			for _, alias := range source.About.Aliases {
-				if other, taken := known[destinationKey(alias)]; taken && other != i {
-					known[destinationKey(alias)] = -1
+				if other, taken := known[placement.DestinationKey(alias)]; taken && other != i {
+					known[placement.DestinationKey(alias)] = -1
 				} else {
-					known[destinationKey(alias)] = i
+					known[placement.DestinationKey(alias)] = i
 				}
 			}
 		}
 		for i, source := range v.fleet.Sources {
 			if source.Kind == snapshot.ClusterSource {
-				known[destinationKey(source.Name)] = i
+				known[placement.DestinationKey(source.Name)] = i
 			}
 		}
 		return known
 	})
-}
-
-func destinationKey(nameOrAddress string) string {
-	key := strings.TrimRight(strings.ToLower(nameOrAddress), "/")
-	return strings.TrimSuffix(strings.TrimPrefix(key, "https://"), ":443")
 }
 
 // ByLocation is a column of a stored frame that depends only on where each row belongs.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/catalog/spelling"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
@@ -25,7 +26,7 @@ type Root struct {
 	// NeedsAny are the roots whose facts it repeats. It speaks only of places that one of them allows.
 	NeedsAny []string
 	// Origin, if set, says what each stored row is about, and so which further right it needs.
-	Origin func(snapshot.Record) Origin
+	Origin func(snapshot.Record) placement.Origin
 	// Ends are stored facets that hold the keys of objects. A row is visible only if all of them are.
 	Ends []facet.Handle
 	// Sources says which sources its coverage speaks of. The default is clusters.
@@ -123,11 +124,11 @@ func Stored[R snapshot.Record](root Root, table snapshot.Table, fields ...Field[
 		if err := json.Unmarshal(data, record); err != nil {
 			return nil, err
 		}
-		var origin Origin
+		var origin placement.Origin
 		if root.Origin != nil {
 			origin = root.Origin(*record)
 		}
-		row := append(make([]column.Cell, 0, len(cells)+1), placeCell(*record, origin))
+		row := append(make([]column.Cell, 0, len(cells)+1), placement.Cell(*record, origin))
 		for _, cell := range cells {
 			row = append(row, cell(record))
 		}

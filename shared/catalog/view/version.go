@@ -3,6 +3,7 @@ package view
 import (
 	"hash/maphash"
 
+	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
 )
@@ -93,7 +94,7 @@ func (i Index) dependence() dependence {
 		most = onLayout
 	}
 	for _, place := range i.column(placeColumn).Dict {
-		if at := parsePlace(place); at.Destination != "" {
+		if at := placement.Parse(place); at.Destination != "" {
 			if most = onLayout; at.Origin.Workload != "" {
 				return onFleet
 			}

@@ -34,7 +34,7 @@ func (s *Splicer) Has(version uint64) bool {
 // Columns that it gave earlier stay as they are.
 func (s *Splicer) Splice(runs []Run, fresh []*Column) *Column {
 	if s.codes == nil {
-		s.last.Dict, s.codes, s.uses = []Cell{Null}, map[Cell]uint32{}, []int32{0}
+		s.last, s.codes, s.uses = *Nulls(0), map[Cell]uint32{}, []int32{0}
 	}
 	if slices.Equal(runs, s.runs) {
 		return new(s.last)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/present"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -36,7 +37,7 @@ func (c *clusterRow) cause() string {
 	if c.About.Failure == "" && c.Contested {
 		return "another cluster pushes under this name, and is refused: give each a name of its own"
 	}
-	return redact.Text(c.About.Failure, view.MaxCauseBytes)
+	return redact.Text(c.About.Failure, present.MaxCauseBytes)
 }
 
 // Cluster declares the root cluster.

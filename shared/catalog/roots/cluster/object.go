@@ -11,6 +11,7 @@ import (
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/analysis/ownership"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/catalog/present"
 	"github.com/rollcall/rollcall/shared/catalog/roots/workload"
 	"github.com/rollcall/rollcall/shared/catalog/view"
@@ -53,7 +54,7 @@ func objects(root view.Root) *view.Root {
 	type object = snapshot.Object
 	root.NeedsAny, root.FetchID = view.OriginRoots, uniqueID
 	root.Bulky = []string{"created", engine.Labels, "changed_by"}
-	root.Origin = func(record snapshot.Record) view.Origin {
+	root.Origin = func(record snapshot.Record) placement.Origin {
 		o := record.(object)
 		return view.OriginOf(o.Ref(), o.Service != "")
 	}

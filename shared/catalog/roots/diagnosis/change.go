@@ -6,6 +6,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query/engine"
@@ -65,14 +66,14 @@ func workloadNames(f view.Frame) func(uint32) column.Cell {
 }
 
 // changeOrigin asks for the right to a kind's own root, except for the fields that change has always had of workloads.
-func changeOrigin(record snapshot.Record) view.Origin {
+func changeOrigin(record snapshot.Record) placement.Origin {
 	c := record.(snapshot.Change)
 	isWorkload, isRevision := c.Service != "", c.IsRevision()
 	switch {
 	case isRevision && isWorkload:
-		return view.Origin{Workload: snapshot.WorkloadKey(c.Namespace, c.Kind, c.Name)}
+		return placement.Origin{Workload: snapshot.WorkloadKey(c.Namespace, c.Kind, c.Name)}
 	case isRevision, isWorkload && c.Field != snapshot.SpecField:
-		return view.Origin{}
+		return placement.Origin{}
 	}
 	return view.OriginOf(c.Ref(), isWorkload)
 }

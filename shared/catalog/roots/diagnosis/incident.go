@@ -9,6 +9,7 @@ import (
 	"github.com/rollcall/rollcall/shared/analysis/problem"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/catalog/present"
+	"github.com/rollcall/rollcall/shared/catalog/roots/merged"
 	"github.com/rollcall/rollcall/shared/catalog/roots/workload"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/query"
@@ -160,10 +161,10 @@ func resolveIncident(v *view.View, request query.Fetch) (view.Target, error) {
 	if len(rows) == 0 {
 		return view.Target{}, f.NotFound(request)
 	}
-	return f.OnlyMerged(request, rows)
+	return merged.Only(f, request, rows)
 }
 
 func showIncident(t view.Target) (any, error) {
 	heading := t.Project(facet.ID, facet.Cause, facet.Subject, facet.Status, severityFacet, startedFacet, endedFacet, durationFacet, facet.Reach, facet.Evidence, suspectFacet)
-	return t.ReplyMerged(heading, t.Project(facet.Cluster, facet.Namespace, facet.Environment, facet.Workload, facet.Object, facet.Kind, facet.Reason, facet.Owner, facet.Stale))
+	return merged.Reply(t, heading, t.Project(facet.Cluster, facet.Namespace, facet.Environment, facet.Workload, facet.Object, facet.Kind, facet.Reason, facet.Owner, facet.Stale))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/catalog/present"
 	"github.com/rollcall/rollcall/shared/catalog/roots/cluster"
+	"github.com/rollcall/rollcall/shared/catalog/roots/merged"
 	"github.com/rollcall/rollcall/shared/catalog/roots/workload"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/backstage"
@@ -112,13 +113,13 @@ func resolveProblem(v *view.View, request query.Fetch) (view.Target, error) {
 		err.Message += "; it may be over, or muted"
 		return view.Target{}, err
 	}
-	return f.OnlyMerged(request, rows)
+	return merged.Only(f, request, rows)
 }
 
 func showProblem(t view.Target) (any, error) {
 	heading := t.Project(facet.ID, facet.Cause, facet.Subject, facet.Type, facet.Status, facet.Priority, facet.Since, facet.Reach, facet.Evidence,
 		facet.Suspects, causeOwner, victimOwners, facet.Next)
-	return t.ReplyMerged(heading, t.Project(facet.Cluster, facet.Namespace, facet.Environment, facet.Workload, facet.Object, facet.Kind, facet.Status, facet.Reason, facet.Ready, facet.Owner, facet.Tier, facet.Stale, facet.Message))
+	return merged.Reply(t, heading, t.Project(facet.Cluster, facet.Namespace, facet.Environment, facet.Workload, facet.Object, facet.Kind, facet.Status, facet.Reason, facet.Ready, facet.Owner, facet.Tier, facet.Stale, facet.Message))
 }
 
 // findings are the problems of a view, with what was left out of them.

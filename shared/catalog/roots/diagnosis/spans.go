@@ -11,6 +11,7 @@ import (
 	"github.com/rollcall/rollcall/shared/analysis/incident"
 	"github.com/rollcall/rollcall/shared/analysis/problem"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/catalog/roots/workload"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -34,12 +35,12 @@ func Spans() *view.Root {
 	)...)
 }
 
-func spanOrigin(record snapshot.Record) view.Origin {
+func spanOrigin(record snapshot.Record) placement.Origin {
 	switch span := record.(snapshot.Span); span.Table {
 	case snapshot.GitOpsTable:
-		return view.Origin{Root: view.GitOpsRoot}
+		return placement.Origin{Root: view.GitOpsRoot}
 	case snapshot.HelmReleaseTable:
-		return view.Origin{Root: view.HelmRoot}
+		return placement.Origin{Root: view.HelmRoot}
 	default:
 		return view.OriginOf(span.Ref, span.Table == snapshot.WorkloadTable)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/roots/merged"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
@@ -103,7 +104,7 @@ func Image() *view.Root {
 		GapKinds:   append(slices.Concat(snapshot.ControllerKinds, snapshot.Kinds{snapshot.Job, snapshot.BarePod}).Names(), "VulnerabilityReport"),
 		Resolve:    resolveImage,
 		Details: []view.Detail{{Name: view.SummaryDetail, Doc: "Where it runs, and each scan.", Answer: func(t view.Target) (any, error) {
-			return t.ReplyMerged(t.Project(facet.ID, facet.Name, facet.Tag, facet.Status, facet.InstanceCount), t.Project(slices.Concat(
+			return merged.Reply(t, t.Project(facet.ID, facet.Name, facet.Tag, facet.Status, facet.InstanceCount), t.Project(slices.Concat(
 				[]facet.Handle{facet.Cluster, facet.Namespace, facet.Environment, facet.Workload, facet.Owner, facet.Status}, severities, []facet.Handle{facet.ScannedAt, facet.Stale})...))
 		}}},
 	}, imageRows, fields...)
@@ -194,7 +195,7 @@ func resolveImage(v *view.View, request query.Fetch) (view.Target, error) {
 			return order
 		})
 		if len(rows) > 0 {
-			return f.OnlyMerged(request, rows)
+			return merged.Only(f, request, rows)
 		}
 	}
 	return view.Target{}, f.NotFound(request)

@@ -160,7 +160,7 @@ func showLogs(t view.Target) (any, error) {
 		tail := func(previous bool) *logTail {
 			text, err := reader.Tail(t.View.Context(), cluster, w.Namespace, pod, container, previous)
 			if err != nil {
-				return &logTail{Lines: []string{}, Error: redact.Text(err.Error(), view.MaxCauseBytes)}
+				return &logTail{Lines: []string{}, Error: redact.Text(err.Error(), present.MaxCauseBytes)}
 			}
 			return maskedTail(text)
 		}
