@@ -9,7 +9,7 @@ import { badge, firstFew, muted, note, toneOf, when } from "../widgets.js";
 
 /** @import { Api } from "../api.js" */
 /** @import { Child } from "../dom.js" */
-/** @typedef {{time: string, clusters: string[], tone: string, sign: string, gist: string, title: Child, text: Child, leads?: boolean}} Entry Entries with one gist are folded. */
+/** @typedef {{time: string, clusters: string[], tone: string, sign: string, gist: string, title: Child, text: Child, leads?: boolean, reach?: number}} Entry Entries with one gist are folded. */
 
 export const historyRows = 100;
 /** The same change in two clusters, this close in time, is one rollout. */
@@ -68,9 +68,9 @@ export function alertEntry({ since, cluster, namespace, name, severity, silenced
  * @param {Problem} incident
  * @returns {Entry}
  */
-export function incidentEntry({ id, started = "", cause, subject, status, duration, evidence, instances }) {
+export function incidentEntry({ id, started = "", cause, subject, status, duration, evidence, reach, instances }) {
   return {
-    time: started, clusters: [...new Set(instances.map((one) => one.cluster))], tone: "bad", sign: "✕", gist: id,
+    time: started, clusters: [...new Set(instances.map((one) => one.cluster))], reach: reach?.clusters, tone: "bad", sign: "✕", gist: id,
     title: ["Incident ", h("a", { href: linkToThing({ root: "incident", id }) }, h("strong", {}, cause), " ", subject), " ", badge(status === "open" ? "ongoing" : status), duration && muted(" ", duration)],
     text: evidence,
   };
@@ -90,22 +90,28 @@ function folded(entries) {
   return kept;
 }
 
-/** @param {Entry} entry */
-function entryItem({ time, clusters, tone, sign, title, text }) {
+/**
+ * @param {Entry} entry
+ * @param {boolean} cut whether rows were left unread, which may be the same thing in further clusters
+ */
+function entryItem({ time, clusters, reach, tone, sign, title, text }, cut) {
+  const count = Math.max(reach ?? 0, clusters.length);
+  const where = (count > 2 ? counted(count, "cluster") : some(clusters, count)) + (cut && !reach ? " at least" : "");
   // A report follows what it tells of, within a minute or so.
   const then = momentOf(Math.min(Date.parse(time) + 90_000, Date.now()));
   return h("li", {},
     h("a", { href: linkToThisPage({ at: then }), "aria-label": "Show this page as it was just after " + exactTime(time) }, when(time)),
     h("span", { class: "dot " + tone, "aria-hidden": "true" }, sign),
-    h("div", {}, title, h("span", { class: "muted", title: clusters.join(", ") }, " in ", clusters.length > 2 ? counted(clusters.length, "cluster") : some(clusters)), h("div", {}, text)));
+    h("div", {}, title, h("span", { class: "muted", title: clusters.join(", ") }, " in ", where), h("div", {}, text)));
 }
 
 /**
  * @param {Entry[]} entries
  * @param {number} few how many to show at first
+ * @param {boolean} cut
  */
-export function entryList(entries, few) {
-  return firstFew("timeline", folded(entries.filter(({ time }) => time)), few, (shown) => h("ol", { class: "timeline" }, shown.map(entryItem)));
+export function entryList(entries, few, cut) {
+  return firstFew("timeline", folded(entries.filter(({ time }) => time)), few, (shown) => h("ol", { class: "timeline" }, shown.map((entry) => entryItem(entry, cut))));
 }
 
 /**
@@ -120,7 +126,7 @@ export async function readHistory(api, from, clauses) {
   /** @type {Reply<Row> | null} */
   const reply = await api.queryIfAllowed(request);
   const cut = reply?.next_cursor && note(`Only the newest ${reply.rows.length} are here, of `, h("a", { href: linkToQuery(request) }, counted(reply.total, from)), ".");
-  return { rows: reply?.rows ?? [], hints: reply?.hints ?? [], caveat: reply ? cut : note(`Your credential may not read ${from}s.`) };
+  return { rows: reply?.rows ?? [], hints: reply?.hints ?? [], cut: Boolean(cut), caveat: reply ? cut : note(`Your credential may not read ${from}s.`) };
 }
 
 /**
@@ -132,5 +138,5 @@ export async function readHistory(api, from, clauses) {
 export async function timelineOf(api, where, leading = []) {
   const [changes, events] = await Promise.all([readHistory(api, "change", { where: where.change }), readHistory(api, "event", { where: where.event })]);
   const entries = [...events.rows.map(eventEntry), ...[...leading, ...changes.rows].map((change) => changeEntry(change))];
-  return [entries.length ? entryList(entries, 8) : note("No change or event is recorded."), changes.caveat, events.caveat];
+  return [entries.length ? entryList(entries, 8, changes.cut || events.cut) : note("No change or event is recorded."), changes.caveat, events.caveat];
 }

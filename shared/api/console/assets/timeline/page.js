@@ -70,7 +70,7 @@ export async function timelinePage({ api, parameters, place }) {
       h("div", { class: "heading" }, h("h1", {}, "Timeline"), h("nav", { "aria-label": "How far back" }, ranges)),
       section("Over time", chart(period, incidents.rows, changes.rows, alerts.rows), hintsOf(changes.hints.filter(({ code }) => code === "history_starts"))),
       section(["What happened", muted("newest first; choose a time to go back to it")],
-        entries.length ? entryList(entries, 30) : note("Nothing is recorded for this time."), incidents.caveat, changes.caveat, alerts.caveat),
+        entries.length ? entryList(entries, 30, changes.cut || alerts.cut) : note("Nothing is recorded for this time."), incidents.caveat, changes.caveat, alerts.caveat),
     ],
   };
 }
