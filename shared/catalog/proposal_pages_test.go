@@ -15,7 +15,7 @@ import (
 func TestADryRunChecksThePatchAndStoresNothing(t *testing.T) {
 	f := catalogtest.New(t, twoClusters()...)
 	try := func(patch, dryRun string) string {
-		reply, err := f.Catalog.Propose(t.Context(), f.Caller, []byte(`{"id":"cart","dry_run":`+dryRun+`,"patch":`+patch+`}`))
+		reply, err := f.Propose(t.Context(), f.Caller, []byte(`{"id":"cart","dry_run":`+dryRun+`,"patch":`+patch+`}`))
 		return fmt.Sprint(string(reply), err)
 	}
 	has(t, try(`{"spec":{"replicas":7}}`, "true"), `{"dry_run":true,`, `"to":"7"`)
@@ -33,7 +33,7 @@ func TestTheLargestProposalCanBeReadWhole(t *testing.T) {
 		cluster.Workloads = append(cluster.Workloads, model)
 	}
 	f := catalogtest.New(t, cluster, twoClusters()[1])
-	reply, err := f.Catalog.Propose(t.Context(), f.Caller, []byte(`{"id":"cart","cluster":"eu","reason":"r","patch":{"spec":{"replicas":7}}}`))
+	reply, err := f.Propose(t.Context(), f.Caller, []byte(`{"id":"cart","cluster":"eu","reason":"r","patch":{"spec":{"replicas":7}}}`))
 	namespaces, changes, id := map[string]bool{}, 0, ""
 	for err == nil {
 		var page struct {
@@ -51,14 +51,14 @@ func TestTheLargestProposalCanBeReadWhole(t *testing.T) {
 		if changes, id = changes+len(page.Diff), page.ID; page.NextCursor == "" {
 			break
 		}
-		reply, err = f.Catalog.Fetch(t.Context(), f.Caller, query.Fetch{Root: "proposal", ID: id, Cursor: page.NextCursor})
+		reply, err = f.Fetch(t.Context(), f.Caller, query.Fetch{Root: "proposal", ID: id, Cursor: page.NextCursor})
 	}
 	if err != nil || len(namespaces) != proposal.MaxInstances || changes != proposal.MaxInstances {
 		t.Fatalf("the pages held %d instances and %d changes: %v", len(namespaces), changes, err)
 	}
 	fetch := func(request query.Fetch) string {
 		request.Root = "proposal"
-		reply, err := f.Catalog.Fetch(t.Context(), f.Caller, request)
+		reply, err := f.Fetch(t.Context(), f.Caller, request)
 		return fmt.Sprint(string(reply), err)
 	}
 	has(t, fetch(query.Fetch{ID: id, Namespace: "shop-199"}), `"from":"209"`, "!shop-198", "!next_cursor")
@@ -71,6 +71,6 @@ func TestAProposalIsFetchedForOneCluster(t *testing.T) {
 	if err := json.Unmarshal([]byte(propose(f, "web", `{"spec":{"replicas":7}}`)), &made); err != nil {
 		t.Fatal(err)
 	}
-	reply, err := f.Catalog.Fetch(t.Context(), f.Caller, query.Fetch{Root: "proposal", ID: made.ID, Cluster: "us"})
+	reply, err := f.Fetch(t.Context(), f.Caller, query.Fetch{Root: "proposal", ID: made.ID, Cluster: "us"})
 	has(t, fmt.Sprint(string(reply), err), `"cluster":"us"`, `!"cluster":"eu"`)
 }

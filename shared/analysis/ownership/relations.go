@@ -89,7 +89,7 @@ func (d *Directory) resolve(text string) *Entity {
 	if e := d.byRef[ref]; e != nil || ref.Kind != backstage.Resource && ref.Kind != backstage.Component {
 		return e
 	}
-	if e := d.byRef[backstage.Ref{backstage.Component, backstage.DefaultNamespace, ref.Name}]; e != nil && e.Descriptor == nil {
+	if e := d.byRef[backstage.Ref{Kind: backstage.Component, Namespace: backstage.DefaultNamespace, Name: ref.Name}]; e != nil && e.Descriptor == nil {
 		return e
 	}
 	return nil

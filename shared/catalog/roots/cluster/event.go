@@ -26,7 +26,7 @@ func Event() *view.Root {
 	return view.Stored(view.Root{
 		Schema: engine.Schema{
 			Name:    view.EventRoot,
-			Purpose: "Kubernetes events, repeats folded, newest first. Warnings outlive the cluster's own hour.",
+			Purpose: "Kubernetes events, repeats folded, newest first.",
 			Default: []string{"time", "cluster", "namespace", "workload", "kind", "name", "type", "reason", "count", "stale", "message"},
 			Order:   []string{"time desc"},
 			Search:  []string{"reason", "name", "message"},

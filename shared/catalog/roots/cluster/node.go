@@ -18,7 +18,7 @@ func Node(details ...view.Detail) *view.Root {
 	return view.Stored(view.Root{
 		Schema: engine.Schema{
 			Name:     view.NodeRoot,
-			Purpose:  "Nodes: readiness, pressure, version, zone, requests, usage, drain blockers.",
+			Purpose:  "Nodes: status, version, zone, requests, usage, drain blockers.",
 			Default:  []string{"cluster", "name", "status", "reason", "version", "zone", "unschedulable", "stale"},
 			Order:    []string{"status"},
 			Examples: []string{`{"from":"node","where":{"status":"Degraded"}}`, `{"from":"node","aggregate":{"op":"count","group_by":["cluster","version"]}}`},

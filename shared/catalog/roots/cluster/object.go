@@ -27,7 +27,7 @@ func Object(details ...view.Detail) *view.Root {
 	return objects(view.Root{
 		Schema: engine.Schema{
 			Name:    view.ObjectRoot,
-			Purpose: "Every object of any kind, custom ones too: status, expiry, last write. from also takes a kind, as kubectl does.",
+			Purpose: "Objects of every kind: status, expiry, last write. from also takes a kind.",
 			Default: []string{"cluster", "namespace", "kind", "group", "name", "status", "reason", "at_risk", "stale"},
 			Order:   []string{"status"},
 			Key:     []string{"cluster", "namespace", "kind", "name", "group"},

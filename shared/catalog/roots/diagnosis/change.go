@@ -19,7 +19,7 @@ func Change() *view.Root {
 	return view.Stored(view.Root{
 		Schema: engine.Schema{
 			Name:    view.ChangeRoot,
-			Purpose: "What changed, newest first: any field of any object, who wrote it, revisions and status.",
+			Purpose: "What changed, newest first: any field of any object, and who wrote it.",
 			Default: []string{"time", "cluster", "environment", "namespace", "team", "name", "kind", "field", "subject", "from", "to", "by", "stale"},
 			Order:   []string{"time desc"},
 			Search:  []string{"name", "subject", "to", "from"},

@@ -64,7 +64,7 @@ func Incident() *view.Root {
 	return view.Derived(view.Root{
 		Schema: engine.Schema{
 			Name:    incidentRoot,
-			Purpose: "What broke and for how long, newest first, with its likeliest cause: open and resolved problems.",
+			Purpose: "What broke, for how long and why: open and resolved problems.",
 			Merged:  true,
 			Default: []string{
 				"id", "cause", "subject", "severity", "started", "ended", "duration", "reach", "suspect",

@@ -36,7 +36,7 @@ func Problem() *view.Root {
 	return view.Derived(view.Root{
 		Schema: engine.Schema{
 			Name:    view.ProblemRoot,
-			Purpose: "What is failing now, worst first, grouped by cause, with evidence, owner and the fetch to make next. Start here.",
+			Purpose: "What is failing now, worst first, by cause, with suspects and owner. Start here.",
 			Merged:  true,
 			Default: []string{
 				"id", "cause", "subject", "since", "reach", "evidence", "suspects", "cause_owner", "victim_owners", "next",

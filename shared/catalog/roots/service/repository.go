@@ -38,7 +38,7 @@ func Repository() *view.Root {
 	return view.Stored(view.Root{
 		Schema: engine.Schema{
 			Name:    view.RepositoryRoot,
-			Purpose: "Repositories: remote, last commit, code owners, their entities, and the applications that deploy from them.",
+			Purpose: "Repositories: last commit, code owners, entities, and what deploys from them.",
 			Default: []string{"name", "remote", "default_branch", "last_commit", "last_commit_at", "problem_count"},
 			Search:  []string{"name", "remote"},
 			Expands: []engine.Option{{Name: "code_owner_rules", Doc: "The lines of CODEOWNERS, of which the last that matches a path decides."}},

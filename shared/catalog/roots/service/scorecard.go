@@ -61,7 +61,7 @@ func Scorecard() *view.Root {
 	return view.Derived(view.Root{
 		Schema: engine.Schema{
 			Name:    scorecardRoot,
-			Purpose: "Each service's checks (owner, runbook, probes, …): pass, fail or unknown, with evidence and fix. Average score to grade.",
+			Purpose: "Each service's checks, such as owner and probes, with evidence and fix. Average score to grade.",
 			Default: []string{"entity", "check", "result", "owner", "tier", "fix"},
 			Order:   []string{"result"},
 			Examples: []string{
