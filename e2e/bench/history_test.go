@@ -34,7 +34,7 @@ func fleetWithHistory(b *testing.B, end time.Time, days int) *storedFleet {
 			must(sender.Send(b.Context(), snap))
 		}
 		f.Now = start
-		feed.Cluster.Forget()
+		feed.Forget()
 		check(feed.Start(b.Context()))
 		for f.Now.Before(end) {
 			f.Now = f.Now.Add(time.Minute)
