@@ -58,7 +58,13 @@ func BenchmarkTheLastHoursChanges(b *testing.B) {
 		b.Fatalf("the last hour has %d changes in one fleet and %d in the other", a, z)
 	}
 	weekBytes, hourBytes := week.meter.Reset().BytesRead, hour.meter.Reset().BytesRead
-	cold := sideBySide(func() { lastHour.ask(week.newCatalog()) }, func() { lastHour.ask(hour.newCatalog()) })
+	var coldTimes [2][]time.Duration
+	for range 31 {
+		for i, f := range []*storedFleet{week, hour} {
+			coldTimes[i] = append(coldTimes[i], timed(func() { lastHour.ask(f.newCatalog()) }))
+		}
+	}
+	cold := []time.Duration{median(coldTimes[0]), median(coldTimes[1])}
 	warm := sideBySide(func() { lastHour.ask(weekCatalog) }, func() { lastHour.ask(hourCatalog) })
 	slowerCold, slowerWarm, larger := figures.Ratio(cold[0], cold[1]), figures.Ratio(warm[0], warm[1]), figures.Ratio(weekBytes, hourBytes)
 	figures.Report(b, figures.Row{
