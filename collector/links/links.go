@@ -4,6 +4,7 @@ package links
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/rollcall/rollcall/collector/address"
 	"github.com/rollcall/rollcall/collector/kinds"
@@ -31,11 +32,15 @@ type linker struct {
 	// dns is the Service of cluster DNS, and corefile its configuration. Either may be missing.
 	dns, corefileIn snapshot.Ref
 	corefile        *address.Corefile
+	// newcomers are the pods that were lately given a node, and downAgents the DaemonSets with a pod that is not ready, by node.
+	newcomers  func() []placed
+	downAgents func() map[string][]*kinds.Workload
 }
 
 // Infer runs once the descriptors have made their edges.
 func Infer(c Cluster) {
 	l := &linker{Cluster: c, classOperators: map[snapshot.Ref][]*kinds.Workload{}}
+	l.newcomers, l.downAgents = sync.OnceValue(l.findNewcomers), sync.OnceValue(l.findDownAgents)
 	l.findServices()
 	for _, w := range c.Workloads() {
 		if w.Meta.Malformed != "" {
@@ -46,6 +51,8 @@ func Infer(c Cluster) {
 		l.checkPulls(w)
 		l.checkRights(w)
 		l.checkEviction(w)
+		l.checkScaling(w)
+		l.checkNodeAgents(w)
 		if fault := l.refusal(w); fault != nil {
 			l.blame(snapshot.Edge{Type: snapshot.Governs, From: kinds.Namespace.Ref("", w.Ref.Namespace), To: w.Ref}, fault)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
+	"github.com/rollcall/rollcall/shared/model/reasons"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -50,9 +51,24 @@ func (l *linker) linkOperators() {
 }
 
 func (l *linker) govern(operators []*kinds.Workload, ref snapshot.Ref) {
+	unserved := len(operators) > 0 && !slices.ContainsFunc(operators, serves) && l.awaitsOperator(ref)
 	for _, operator := range operators {
-		l.AddEdge(snapshot.Edge{Type: snapshot.Governs, From: operator.Ref, To: ref})
+		var found *snapshot.Fault
+		if unserved && operator.Record.Status == snapshot.Degraded {
+			found = fault(reasons.NoReadyPods, "none of its pods is ready", operator.Ref)
+		} else if unserved && operator.Dormant() {
+			// It may be an old installation, beside one that is not known by its name.
+			found = tentative(fault(reasons.NoReadyPods, "it runs no pod", operator.Ref))
+		}
+		l.blame(snapshot.Edge{Type: snapshot.Governs, From: operator.Ref, To: ref}, found)
 	}
+}
+
+// awaitsOperator is true where a controller's absence does harm at once: it carries an Ingress's requests, or has a Secret to make.
+func (l *linker) awaitsOperator(ref snapshot.Ref) bool {
+	return ref.GroupKind() == kinds.IngressClass || slices.ContainsFunc(l.EdgesFrom(ref), func(edge *snapshot.Edge) bool {
+		return edge.Type == snapshot.Produces && kinds.Absent(l, edge.To)
+	})
 }
 
 func (l *linker) operatorsOf(class object.Object) []*kinds.Workload {

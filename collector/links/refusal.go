@@ -19,10 +19,11 @@ var (
 	bySecurity   = regexp.MustCompile(`violates PodSecurity "(baseline|restricted)`)
 	byWebhook    = regexp.MustCompile(`(failed calling|admission) webhook "([a-z0-9.-]+)"`)
 	byRBAC       = regexp.MustCompile(`system:serviceaccount:([a-z0-9-]+):([a-z0-9.-]+)\\?" cannot (get|list|watch|create|update|patch|delete) `)
+	byAutoscaler = regexp.MustCompile(`missing request for (cpu|memory)`)
 	byRegistry   = regexp.MustCompile(`(?i)unauthori[sz]ed|authentication|authorization|denied|forbidden|credentials|\b40[13]\b`)
 )
 
-// refusal finds what keeps a workload's pods from being made or placed.
+// refusal finds what keeps a workload's pods from being made or placed, or gives them too little.
 func (l *linker) refusal(w *kinds.Workload) *snapshot.Fault {
 	if w.Record.Status != snapshot.Degraded && w.Record.Status != snapshot.Progressing {
 		return nil
@@ -42,11 +43,32 @@ func (l *linker) refusal(w *kinds.Workload) *snapshot.Fault {
 		found = fault(reasons.WebhookFails, "an admission webhook fails closed and does not answer", l.withWebhook(match[2])...)
 	} else if w.Record.Reason == reasons.Unschedulable {
 		found = l.exclusion(w)
+	} else if w.Record.Reason == reasons.OOMKilled && takesDefaultLimit(w) {
+		found = tentative(fault(reasons.DefaultLimit, "the pods are killed at a memory limit that they do not set themselves", l.governing(namespace, kinds.LimitRange)...))
 	}
 	if found == nil || len(found.By) == 0 {
 		return nil
 	}
 	return found
+}
+
+func takesDefaultLimit(w *kinds.Workload) bool {
+	return w.Template.PodLevel.MemoryLimit == 0 && slices.ContainsFunc(w.Record.Issues, func(issue snapshot.ContainerIssue) bool {
+		own := w.Template.Container(issue.Container)
+		return issue.MemoryLimit > 0 && own.Name != "" && own.Resources.MemoryLimit == 0
+	})
+}
+
+// checkScaling blames a workload whose autoscaler says that it lacks a request. Its pods serve all the same.
+func (l *linker) checkScaling(w *kinds.Workload) {
+	for _, edge := range l.EdgesTo(w.Ref) {
+		if edge.Type != snapshot.Scales || w.Record.Status == snapshot.Degraded {
+			continue
+		}
+		if match := byAutoscaler.FindStringSubmatch(l.Judge(edge.From).Message); match != nil {
+			edge.Fault = tentative(fault(reasons.NoRequest, "it cannot be autoscaled without a "+match[1]+" request", w.Ref))
+		}
+	}
 }
 
 func (l *linker) governing(ref snapshot.Ref, kind snapshot.GroupKind) (found []snapshot.Ref) {

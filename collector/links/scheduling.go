@@ -31,14 +31,15 @@ func (l *linker) exclusion(w *kinds.Workload) *snapshot.Fault {
 	required, tolerations := requiredAffinity(w.Template), tolerationsOf(w.Template)
 	var closed, newlyClosed []snapshot.Ref
 	var taints []string
-	open := false
+	open := map[string]bool{}
 	for _, obj := range nodes {
 		node := obj.(*object.Node)
 		if matches, _ := required.Match(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels}}); !matches {
 			continue
 		}
 		taint, repelled := scheduling.FindMatchingUntoleratedTaint(logr.Discard(), taintsOf(node), tolerations, keepsOff, true)
-		if open = open || !repelled; !repelled {
+		if !repelled {
+			open[node.Name] = true
 			continue
 		}
 		if strings.HasPrefix(taint.Key, "node.kubernetes.io/") || l.Evidence().Now.Sub(node.Written) < lately {
@@ -48,10 +49,10 @@ func (l *linker) exclusion(w *kinds.Workload) *snapshot.Fault {
 		}
 	}
 	switch {
-	case open && newlyClosed != nil:
+	case len(open) > 0 && newlyClosed != nil:
 		return tentative(fault(reasons.NodeExcludes, "the taint "+taints[0]+" keeps pods off a node, and no other takes them", newlyClosed...))
-	case open:
-		return nil
+	case len(open) > 0:
+		return l.crowding(w, open)
 	case newlyClosed != nil:
 		closed = newlyClosed
 	case closed == nil:

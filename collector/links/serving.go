@@ -20,13 +20,14 @@ func (l *linker) checkServing(w *kinds.Workload) {
 	}
 }
 
-func (l *linker) noReadyPods(service *object.Service, w *kinds.Workload) *snapshot.Fault {
-	serves := func(w *kinds.Workload) bool {
-		if ready := w.Record.Ready; ready != nil {
-			return *ready > 0
-		}
-		return !w.Dormant() && w.Record.Status != snapshot.Degraded
+func serves(w *kinds.Workload) bool {
+	if ready := w.Record.Ready; ready != nil {
+		return *ready > 0
 	}
+	return !w.Dormant() && w.Record.Status != snapshot.Degraded
+}
+
+func (l *linker) noReadyPods(service *object.Service, w *kinds.Workload) *snapshot.Fault {
 	// Some controllers start pods when a request comes. An autoscaler of Kubernetes' own does not.
 	wakes := func(edge *snapshot.Edge) bool {
 		return edge.Type == snapshot.Owns || edge.Type == snapshot.Scales && edge.From.Group != "autoscaling"

@@ -21,6 +21,10 @@
       condition: Ready
   references:
     - {type: uses, kind: SecretStore.external-secrets.io, to: spec.secretStoreRefs}
+    - {type: uses, kind: Secret, to: spec.provider.vault.auth.tokenSecretRef}
+    - {type: uses, kind: Secret, to: spec.provider.vault.auth.appRole.secretRef}
+    - {type: uses, kind: Secret, to: spec.provider.aws.auth.secretRef.secretAccessKeySecretRef}
+    - {type: uses, kind: Secret, to: spec.provider.gcpsm.auth.secretRef.secretAccessKeySecretRef}
 
 - group: external-secrets.io
   clusterKinds: [ClusterExternalSecret]

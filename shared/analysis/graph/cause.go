@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/rollcall/rollcall/shared/model/reasons"
@@ -63,6 +64,8 @@ var templateCauses = []struct {
 	{reasons.Replicas, []string{"spec.replicas", "spec.instances", "spec.suspend", "spec.paused", "spec.schedule", "spec.strategy"}},
 }
 
+var policyRule = regexp.MustCompile(`^spec\.(ingress|egress)\[\d+\]$`)
+
 // causeOfChange is the kind of cause that a change can be. It is empty for one that alters nothing that runs.
 func causeOfChange(of snapshot.Ref, workload bool, change snapshot.Change) reasons.Cause {
 	path := change.Subject
@@ -84,6 +87,8 @@ func causeOfChange(of snapshot.Ref, workload bool, change snapshot.Change) reaso
 		return reasons.NodeLabels
 	case labels, annotations && !configuredByAnnotations(of), strings.HasPrefix(path, "metadata.") && !annotations:
 		return ""
+	case isNetworkPolicy(of) && change.From == snapshot.UnsetValue && policyRule.MatchString(path):
+		return "" // rules add up, so that one more can only admit more
 	case isService(of) && strings.HasPrefix(path, "spec.ports"):
 		return reasons.Ports
 	case !workload:

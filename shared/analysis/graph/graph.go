@@ -101,6 +101,10 @@ func isNamespace(ref snapshot.Ref) bool { return isCore(ref, "Namespace") }
 
 func isService(ref snapshot.Ref) bool { return isCore(ref, "Service") }
 
+func isNetworkPolicy(ref snapshot.Ref) bool {
+	return ref.Group == "networking.k8s.io" && ref.Kind == "NetworkPolicy"
+}
+
 func isWorkload(ref snapshot.Ref) bool {
 	return slices.Contains(snapshot.WorkloadKinds, ref.GroupKind())
 }

@@ -41,8 +41,10 @@ func (r Request) fit(rules []string) int {
 		prefix = strings.TrimSuffix("/"+prefix, "/")
 		switch {
 		case host != "" && !r.Serves(host):
+		case r.Path == "" && host == r.Host:
+			best = exactHost
 		case r.Path == "":
-			best = 1
+			best = max(best, 1)
 		case strings.HasPrefix(r.Path+"/", prefix+"/") && host == r.Host:
 			best = max(best, 1+len(prefix)+exactHost)
 		case strings.HasPrefix(r.Path+"/", prefix+"/"):

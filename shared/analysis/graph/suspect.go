@@ -87,14 +87,13 @@ func Suspects(c Cluster, subject snapshot.Ref, differences ...Difference) []Susp
 			found[n] = &e
 		}
 	}
+	for _, n := range nodes {
+		blameMaker(n, found)
+	}
 	// A walk lists an object after those that lead to it, so this settles the deepest causes first.
 	for _, n := range slices.Backward(nodes) {
 		if e := found[n]; e != nil && e.likely && !n.entrance {
-			for above := n.parent; above != nil; above = above.parent {
-				if victim := found[above]; victim != nil && !victim.explained {
-					victim.score, victim.likely = min(victim.score, e.score*victimShare), false
-				}
-			}
+			excuseVictims(n, found)
 		}
 	}
 	nodes = slices.DeleteFunc(nodes, func(n *node) bool { return found[n] == nil })
@@ -108,10 +107,39 @@ func Suspects(c Cluster, subject snapshot.Ref, differences ...Difference) []Susp
 	return suspects
 }
 
+// blameMaker moves the blame for a controller's write to the edit that the controller acted on, as from a Secret to its ExternalSecret.
+func blameMaker(maker *node, found map[*node]*evidence) {
+	edit, write := found[maker], found[maker.parent]
+	makes := maker.link.Type == snapshot.Produces || maker.link.Type == snapshot.Owns || maker.pausedScaler() && maker.parent.suspended()
+	if !makes || edit == nil || write == nil || edit.change == nil || write.change == nil {
+		return
+	}
+	if lag := write.change.Time.Sub(edit.change.Time); lag >= 0 && lag <= soon && write.score > edit.score {
+		edit.score, edit.likely = write.score, write.likely
+		write.score, write.likely = write.score*victimShare, false
+	}
+}
+
+// excuseVictims puts behind a likely cause all that it carries trouble to, unless a change of their own accounts for that.
+func excuseVictims(cause *node, found map[*node]*evidence) {
+	seen := map[*node]bool{cause: true, nil: true}
+	for pending := []*node{cause}; len(pending) > 0; pending = pending[1:] {
+		for _, above := range append(slices.Clip(pending[0].dependents), pending[0].parent) {
+			if seen[above] {
+				continue
+			}
+			seen[above], pending = true, append(pending, above)
+			if victim := found[above]; victim != nil && !victim.explained {
+				victim.score, victim.likely = min(victim.score, found[cause].score*victimShare), false
+			}
+		}
+	}
+}
+
 func (e *evidence) against(n *node) Suspect {
 	s := Suspect{
 		Kind: n.ref.Kind, Group: n.ref.Group, Namespace: n.ref.Namespace, Name: n.ref.Name,
-		Confidence: Possible, Why: e.why(), Time: e.time, Reason: e.reason,
+		Confidence: Possible, Why: e.why(n.changes), Time: e.time, Reason: e.reason,
 	}
 	if e.likely {
 		s.Confidence = Likely

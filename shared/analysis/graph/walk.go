@@ -48,6 +48,9 @@ type node struct {
 	// entrance is true on the way from the subject to where its requests come from.
 	entrance bool
 
+	// dependents are all that it is shown to carry trouble to, whichever of them the walk came by.
+	dependents []*node
+
 	links   []link
 	changes []snapshot.Change
 	// faults are those on its own links.
@@ -92,6 +95,7 @@ func walk(c Cluster, subject snapshot.Ref) []*node {
 	start := &node{ref: subject, object: c.Object(subject), reach: 1, shown: true}
 	queue, seen := &frontier{start}, map[snapshot.Ref]bool{}
 	var visited []*node
+	dependents := map[snapshot.Ref][]*node{}
 	for found := 0; queue.Len() > 0 && len(visited) < maxVisits; {
 		n := heap.Pop(queue).(*node)
 		if seen[n.ref] {
@@ -99,6 +103,9 @@ func walk(c Cluster, subject snapshot.Ref) []*node {
 		}
 		seen[n.ref], visited = true, append(visited, n)
 		for _, next := range n.expand(c) {
+			if next.shown && !next.entrance && !next.link.removed() {
+				dependents[next.ref] = append(dependents[next.ref], n)
+			}
 			if next.reach >= faint && !seen[next.ref] {
 				found++
 				next.object, next.order = c.Object(next.ref), found
@@ -112,7 +119,7 @@ func walk(c Cluster, subject snapshot.Ref) []*node {
 	}
 	changes := c.Changes(refs)
 	for _, n := range visited {
-		n.changes = changes[n.ref]
+		n.changes, n.dependents = changes[n.ref], dependents[n.ref]
 	}
 	return visited
 }
@@ -120,7 +127,7 @@ func walk(c Cluster, subject snapshot.Ref) []*node {
 func (n *node) expand(c Cluster) []*node {
 	forward, backward := needsTo, needsFrom
 	switch {
-	case n.link.removed():
+	case n.link.removed(), n.crowds():
 		return nil
 	case n.parent == nil:
 		backward = append([]snapshot.EdgeType{snapshot.Selects, snapshot.Routes}, needsFrom...)
@@ -174,12 +181,14 @@ func (n *node) follow(l link) *node {
 	}
 	symptom, trouble := child.client.symptom(), child.client.trouble()
 	switch {
-	case cause == "", n.entrance && l.entrance():
+	case cause == "", l.entrance() && (n.entrance || !n.workload() && !isService(n.ref)): // a route is served by its Gateway
 		child.pass(certain, true)
 	case trouble != nil && !l.entrance() && mentions(trouble.Message, child.ref):
 		child.named = true
 		child.pass(certain, true)
-	case cause == reasons.Operator && (n.trouble() != nil || n.entrance), symptom.ExplainedBy(cause), l.Fault != nil && symptom.Allows(cause):
+	case cause == reasons.Operator && (n.trouble() != nil || n.entrance || l.Fault != nil),
+		symptom.ExplainedBy(cause),
+		l.Fault != nil && symptom.Allows(cause) && cause != reasons.Scaler: // pods serve without their autoscaler
 		child.pass(direct, true)
 	case symptom.Allows(cause):
 		child.pass(plausible, false)
@@ -189,8 +198,8 @@ func (n *node) follow(l link) *node {
 	return child
 }
 
-// namesakes stand in for links that a fault has cut where no history remembers them: a failing route or Service
-// that is called as the subject is, and the workload that is called as a Service with no pods is.
+// namesakes stand in for links that a fault has cut where no history remembers them: a route, or a failing Service or
+// autoscaler, that is called as the subject is, and the workload that is called as a Service with no pods is.
 func (n *node) namesakes(c Cluster) []*node {
 	orphaned := isService(n.ref) && !n.entrance && n.trouble() != nil
 	if n.parent != nil && !orphaned {
@@ -206,6 +215,12 @@ func (n *node) namesakes(c Cluster) []*node {
 		case !orphaned && child.trouble() != nil && (isService(ref) || len(c.From(ref, snapshot.Routes)) > 0):
 			child.cause, child.entrance = reasons.Entrance, true
 			child.pass(plausible, n.trouble() == nil)
+		case !orphaned && n.trouble() == nil && len(c.From(ref, snapshot.Routes)) > 0:
+			child.cause, child.entrance = reasons.Entrance, true
+			child.pass(plausible, false)
+		case !orphaned && n.trouble() == nil && child.trouble() != nil && len(c.From(ref, snapshot.Scales)) > 0:
+			child.cause = reasons.Scaler
+			child.pass(plausible, false)
 		default:
 			continue
 		}

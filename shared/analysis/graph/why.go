@@ -2,15 +2,18 @@ package graph
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
 // why says what happened and what came of it. A change's values are those that may leave a cluster.
-func (e *evidence) why() string {
+func (e *evidence) why(changes []snapshot.Change) string {
 	var clauses []string
-	if e.change != nil {
+	if e.change != nil && oneOfSeveral(*e.change, changes) {
+		clauses = append(clauses, "it was edited")
+	} else if e.change != nil {
 		clauses = append(clauses, inWords(*e.change))
 	}
 	if d := e.difference; d != nil && e.change == nil {
@@ -24,6 +27,14 @@ func (e *evidence) why() string {
 		why += "; in " + d.Peer + ", which is Healthy, " + valueOr(d.There, "it is ", "it is otherwise")
 	}
 	return why
+}
+
+// oneOfSeveral is true where all that is known is the last write of a manager with several fields, any of which it may have changed.
+func oneOfSeveral(change snapshot.Change, changes []snapshot.Change) bool {
+	owned := func(c snapshot.Change) bool { return c.Field == snapshot.SpecField && c.From == "" && c.Subject != "" }
+	return owned(change) && slices.ContainsFunc(changes, func(other snapshot.Change) bool {
+		return owned(other) && other.Time.Equal(change.Time) && other.Subject != change.Subject
+	})
 }
 
 func inWords(change snapshot.Change) string {
@@ -59,7 +70,9 @@ func what(field snapshot.Field, subject string) string {
 }
 
 // shows is false for a placeholder, such as (hidden), and for a whole structure, which change has.
-func shows(value string) bool { return value != "" && !strings.ContainsAny(value[:1], "({") }
+func shows(value string) bool {
+	return value != "" && !strings.ContainsAny(value[:1], "({") && !strings.HasPrefix(value, "[{")
+}
 
 func valueOr(value, prefix, otherwise string) string {
 	if shows(value) {

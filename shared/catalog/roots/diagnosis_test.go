@@ -32,7 +32,7 @@ var update = flag.Bool("update", false, "write the answers in testdata/diagnosis
 //	-- narrow --                            the caller's narrowing, as JSON
 //	-- problems --                          a line for each problem: status, cause, subject, workloads
 //	-- query JSON [| MEMBER…] --            the reply, or only those members of it
-//	-- fetch ROOT ID [DETAIL] [| MEMBER…] --
+//	-- fetch ROOT ID [DETAIL [CLUSTER]] [| MEMBER…] --
 func TestDiagnosis(t *testing.T) {
 	paths, err := filepath.Glob("testdata/diagnosis/*.txtar")
 	if err != nil || len(paths) == 0 {
@@ -92,7 +92,8 @@ func runSection(t *testing.T, f *catalogtest.Fleet, section txtar.File) (answer 
 	case "query":
 		return asLines(t, f.Ask(rest), strings.Fields(members)), true
 	case "fetch":
-		return asLines(t, f.Get(words[0], words[1], words[2]), strings.Fields(members)), true
+		reply, err := f.Fetch(t.Context(), f.Caller, query.Fetch{Root: words[0], ID: words[1], Detail: words[2], Cluster: words[3]})
+		return asLines(t, catalogtest.Wire(reply, err), strings.Fields(members)), true
 	default:
 		t.Fatalf("there is no section %q", verb)
 	}
@@ -109,7 +110,11 @@ func asLines(t *testing.T, reply string, members []string) string {
 	if all["error"] != nil {
 		// The message of an error may list the roots, which is no part of a diagnosis.
 		failure := decoded[query.Error](t, string(all["error"]))
-		failure.Message = ""
+		if !slices.Contains(members, "message") {
+			failure.Message = ""
+		} else {
+			failure.Coverage = nil
+		}
 		return "error: " + string(query.Marshal(failure)) + "\n"
 	}
 	if len(members) == 0 {

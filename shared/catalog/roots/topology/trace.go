@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rollcall/rollcall/shared/analysis/graph"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
@@ -21,7 +22,7 @@ var Trace = view.Detail{
 	Resolve: resolveAddress, Answer: showTrace,
 }
 
-// resolveAddress finds the objects that serve a host, those in trouble first.
+// resolveAddress finds the objects that serve a host, those in trouble first. For a host that none serves it gives no row.
 func resolveAddress(v *view.View, fetch query.Fetch) (view.Target, bool) {
 	request, isAddress := graph.ParseRequest(fetch.ID)
 	if !isAddress {
@@ -32,6 +33,8 @@ func resolveAddress(v *view.View, fetch query.Fetch) (view.Target, bool) {
 	})
 	if service, internal := request.Service(); internal {
 		f = v.Lookup(view.ObjectTable, nil, facet.Key, service.Key())
+	} else if name, namespace, _ := strings.Cut(request.Host, "."); f.Len() == 0 && !strings.Contains(namespace, ".") {
+		f = v.Lookup(view.ObjectTable, nil, facet.Key, snapshot.Ref{Kind: "Service", Namespace: namespace, Name: name}.Key())
 	}
 	// A certificate has host names too, and takes no request.
 	rows := slices.DeleteFunc(f.Within(fetch, f.All()), func(row uint32) bool { return f.Text(facet.Kind, row) == "Certificate" })
@@ -39,7 +42,27 @@ func resolveAddress(v *view.View, fetch query.Fetch) (view.Target, bool) {
 		failing := func(row uint32) bool { return f.Text(facet.Status, row) == string(snapshot.Degraded) }
 		return cmp.Or(present.TrueFirst(failing(a), failing(b)), cmp.Compare(f.Text(facet.Cluster, a), f.Text(facet.Cluster, b)), cmp.Compare(f.Text(facet.Key, a), f.Text(facet.Key, b)))
 	})
-	return view.Target{Frame: f, Rows: rows}, len(rows) > 0
+	// An object's name and a kind's group have dots too, and keep their own errors.
+	onlyAddress := strings.Contains(fetch.ID, "://") || !strings.Contains(fetch.ID, "/") && v.Lookup(view.ObjectTable, nil, facet.Name, fetch.ID).Len() == 0
+	return view.Target{Frame: f, Rows: rows}, len(rows) > 0 || onlyAddress
+}
+
+// unknownHost is the error of an address that nothing serves, with the hosts that are most like it.
+func unknownHost(v *view.View, fetch query.Fetch) error {
+	request, _ := graph.ParseRequest(fetch.ID)
+	err := query.Errorf(query.NotFound, "id", "no Ingress, route, Gateway or Service that Rollcall sees has the host %s", query.Quote(request.Host))
+	if fetch.Cluster+fetch.Namespace+fetch.Environment != "" {
+		err.Message += " within the given cluster, namespace and environment"
+	}
+	err.Coverage = coverageOf(v)
+	hosts := v.Scan(view.ObjectTable, nil, facet.Host, func(hosts column.Cell) bool { return hosts != column.Null }).Distinct(facet.Host)
+	hosts = slices.DeleteFunc(hosts, func(host string) bool { return host == request.Host })
+	near := query.Nearest(request.Host, hosts)
+	if len(near) == 0 {
+		_, domain, _ := strings.Cut(request.Host, ".")
+		near = slices.DeleteFunc(hosts, func(host string) bool { return !strings.HasSuffix("."+host, "."+domain) })
+	}
+	return err.Suggesting(present.First(near, present.MaxNamed, new(int)))
 }
 
 // traced is the way through one cluster.
@@ -54,6 +77,9 @@ func (t traced) broken() bool { return slices.ContainsFunc(t.paths, (*graph.Hop)
 func (t traced) likely() bool { return graph.HasLikely(t.suspects) }
 
 func showTrace(t view.Target) (any, error) {
+	if len(t.Rows) == 0 {
+		return nil, unknownHost(t.View, t.Request)
+	}
 	id, byAddress := t.Request.ID, t.Root.Name == view.ObjectTable
 	if !byAddress {
 		id = t.Address().ID
