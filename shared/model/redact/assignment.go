@@ -42,7 +42,11 @@ var (
 		`|(\\*["'],\s*|,|\(|[*` + "`" + `]*[ \t]*\|[ \t]*|:[ \t]*\n\s*|(?: (?:for|of) (?:\S+ ){0,2}?\S+)? (?:(?:is |was )?(?:set |changed |reset )?to|is|was):? +|[ \t]+)` +
 		`|(:))`)
 	// beforeValue is what wraps a value without being part of it.
-	beforeValue = regexp.MustCompile(`^(?:\*\*|(?:\\*["'\[]+)?(?i:basic|bearer|token|negotiate|apikey|splunk|ssws) +|(?:!!?|&)[a-z]+ |Some\(|<<|\[\]string\{)`)
+	beforeValue = regexp.MustCompile(`^(?:\*\*|(?:\\*["'\[]+)?(?i:basic|bearer|token|negotiate|apikey|splunk|ssws) +|(?:!!?|&)[a-z]+ |Some\(|string\(\d+\) |<<|\[\]string\{)`)
+	// newValue follows the old one in a plan or a diff.
+	newValue = regexp.MustCompile(`^ (?:->|=>|→) (` + quotedValue + `|\S+)`)
+	// listItem is a line of a YAML list that holds one word.
+	listItem = regexp.MustCompile(`^:?[ \t]*\n[ \t]*- +(\S+)[ \t]*(?m:$)`)
 	// nextField ends an unquoted value in a query, a connection string or a list.
 	nextField = regexp.MustCompile(`[&;,][A-Za-z][\w. ]{0,30}=[^=\s]|,\\*"|</|\\n|\]\]>|\\*["'](?:[\s,:)}\]]|$)`)
 )
@@ -85,13 +89,34 @@ func findAssignments(s string) []span {
 		}
 		indent := runStart(s, at.start, oneOf(" \t-*"))
 		a.startsLine = indent == 0 || s[indent-1] == '\n'
+		spans = append(spans, a.listed(at.end)...)
 		if a.read(at.end, paired) && a.isSecret() {
 			spans, i = append(spans, a.value), max(i, a.value.end)
+			if next := newValue.FindStringSubmatchIndex(s[i:min(len(s), i+pairReach)]); next != nil {
+				spans = append(spans, span{i + next[2], i + next[3]})
+			}
 		} else if value, found := a.nearby(at.end); found {
 			spans = append(spans, value)
 		}
 	}
 	return spans
+}
+
+// listed finds the items of a YAML list under the name.
+func (a *assignment) listed(i int) (items []span) {
+	if !a.startsLine || byteAt(a.text, i) != ':' || describesSecret(a.name) || a.grade == ambiguous && !a.isField() {
+		return nil
+	}
+	for {
+		item := listItem.FindStringSubmatchIndex(a.text[i:])
+		if item == nil {
+			return items
+		}
+		if value := a.text[i+item[2] : i+item[3]]; !plainWord.MatchString(value) && !isPlaceholder(value) && !filePath.MatchString(value) {
+			items = append(items, span{i + item[2], i + item[3]})
+		}
+		i += item[1]
+	}
 }
 
 // read finds the separator and the value after the name.
@@ -162,6 +187,10 @@ func (a *assignment) valueEnd(i int) int {
 	}
 	if isPlaceholder(line[:end]) || byteAt(line, 0) == '<' && isPlaceholder(line[:strings.IndexByte(line, '>')+1]) {
 		return i
+	}
+	// A shell's trace puts quotes around an assignment that has spaces.
+	if closing := strings.IndexByte(line, '\''); a.before == '\'' && between == "=" && closing > end && !strings.Contains(line[end:closing], "=") {
+		end = closing
 	}
 	// A line of YAML or of a header holds one value, spaces and all.
 	if a.startsLine && a.separator == colon && a.grade == password && len(a.text) > len(line)+len(between)+len(a.name) && !strings.ContainsAny(line[end:], ":=(") {

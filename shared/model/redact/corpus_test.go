@@ -78,7 +78,7 @@ func shows(masked, secret, around string) bool {
 
 func TestFewSecretsGetOut(t *testing.T) {
 	const seeds = 20
-	for _, file := range []string{"secrets.txt", "secrets-2.txt", "secrets-3.txt"} {
+	for _, file := range []string{"secrets.txt", "secrets-2.txt", "secrets-3.txt", "secrets-4.txt", "secrets-5.txt"} {
 		total, out, section := 0, 0, ""
 		for seed := range uint64(seeds) {
 			for _, line := range corpus(t, file, seed) {
@@ -98,7 +98,7 @@ func TestFewSecretsGetOut(t *testing.T) {
 						continue
 					}
 					if out++; section == "[named]" || section == "[known]" {
-						t.Fatalf("%s %s: %q", file, section, masked)
+						t.Errorf("%s %s: %q", file, section, masked)
 					} else if seed == 0 {
 						t.Logf("%s %s: %q", file, section, masked)
 					}
@@ -113,7 +113,7 @@ func TestFewSecretsGetOut(t *testing.T) {
 }
 
 func TestOrdinaryMessagesStayReadable(t *testing.T) {
-	for _, file := range []string{"messages.txt", "messages-2.txt"} {
+	for _, file := range []string{"messages.txt", "messages-2.txt", "messages-3.txt", "messages-4.txt"} {
 		messages := corpus(t, file, 0)
 		t.Logf("%s: %d messages", file, len(messages))
 		for _, message := range messages {

@@ -12,6 +12,7 @@ var (
 	placeholder = regexp.MustCompile(`^\\*["'` + "`" + `]?(?:\$[A-Z_][A-Z0-9_]*|\$\{[\w.]+\}|\$\(\w+\)|\$\([a-z]+(?: .*)?|\$?\{\{.*|\{[a-z_]+\}|<[A-Za-z_ -]+>|\*{3,}|%[sv]|\.\.\.|…)\\*["'` + "`" + `]?$`)
 	filePath    = regexp.MustCompile(`^(?:\.{0,2}(?:/[a-z0-9._-]+)+/?|[a-z0-9-]+/[a-z0-9.-]+)$`)
 	plainWord   = regexp.MustCompile(`^(?:[A-Za-z][a-z']*(?:[_/-][a-z]+)?|(?:[A-Z][a-z]+)+|[A-Z]{2,7}|\d{1,3}|[a-z]+\d{1,3}:|base64(?:-[a-z]+)?)[.,:;]?$`)
+	count       = regexp.MustCompile(`^\d{1,4}$`)
 	portOrTag   = regexp.MustCompile(`^(?:v?\d{1,5}(?:\.\d+)*|latest)(?:$|[^\w])`)
 )
 
@@ -24,7 +25,7 @@ var switches = strings.Fields("true false yes no on off enabled disabled null ni
 // complaints begin what an error says about a secret.
 var complaints = strings.Fields(`a an the is was has must should cannot can could does did not no required missing empty invalid incorrect
 	wrong expired failed failure error unable unexpected unknown unauthorized forbidden denied permission too bad eof timeout context
-	value field authentication ok set unset unbound parameter expected got`)
+	value field authentication ok set unset unbound parameter expected got parse terminal read open`)
 
 // afterFlag go on with a sentence about a flag.
 var afterFlag = strings.Fields("and or to is flag option must requires with")
@@ -49,6 +50,8 @@ func (a *assignment) isSecret() bool {
 	switch {
 	case isSwitch(bare), isPlaceholder(value), strings.HasPrefix(value, "//"):
 		return false
+	case a.grade != password && a.name == strings.ToLower(a.name) && strings.HasSuffix(a.name, "s") && count.MatchString(bare):
+		return false // used: secrets=50
 	case describesSecret(a.name), a.before == '/' && a.separator != assigns:
 		return a.separator != adjoins && a.separator != tightColon && looksGenerated(value) && !strings.ContainsAny(value, "/:")
 	case filePath.MatchString(bare) && longestRun(bare) < longRun && (a.grade != password || bare[0] == '/'):

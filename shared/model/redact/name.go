@@ -32,7 +32,7 @@ var (
 	}
 	// secretWords count as a whole word of a name.
 	secretWords = map[string]sensitivity{
-		"pass": password, "pwd": password, "pw": password,
+		"pass": password, "pwd": password, "pw": password, "masterauth": password,
 		"pin": credential, "otp": credential, "totp": credential, "pat": credential, "psk": credential, "cred": credential, "creds": credential,
 		"dsn": credential, "salt": credential, "pepper": credential, "jwt": credential, "hmac": credential, "cvv": credential, "sig": credential,
 		"key": ambiguous, "keys": ambiguous, "auth": ambiguous, "seed": ambiguous, "cert": ambiguous, "private": ambiguous, "license": ambiguous,
@@ -69,7 +69,7 @@ func gradeWord(word string) sensitivity {
 	switch grade := secretWords[word]; {
 	case grade != notSecret:
 		return grade
-	case strings.HasSuffix(word, "pass"), strings.HasSuffix(word, "pwd"):
+	case strings.HasSuffix(word, "pass"), strings.HasSuffix(word, "pwd"), len(word) > len("xxpw") && strings.HasSuffix(word, "pw"):
 		return password
 	case strings.HasSuffix(word, "key"):
 		return ambiguous

@@ -51,6 +51,15 @@ var credentialShapes = []shape{
 	newShape(`(\$(?:2[abxy]|argon2\w+|apr1|pbkdf2[\w-]*|scrypt|[156y])\$[\w./+$=,]{20,})`, "$2", "$a", "$pb", "$sc", "$1$", "$5$", "$6$", "$y$"),
 	newShape(`(?i)(?:jdbc:oracle:\w+:|\b(?:sqlplus|expdp|impdp) (?:-\w+ )*)[\w$#]+/("[^"]*"|[^\s@]+)`, "jdbc:oracle:", "sqlplus ", "pdp "),
 	newShape(`(?i)\bidentified (?:with \w+ )?by (`+quotedValue+`)`, "identified "),
+	newShape(`(?i)\b(?:user|role) \S+ identified by ([^\s"';]+)`, "identified "),
+	newShape(`(?i)\b(?:value|argument) (`+quotedValue+`) (?:for|of|to) (?:(?:the|flag|field|key|option|parameter|property|variable) )*["']?[\w.-]+`, "value ", "argument ").unless(endsInNoSecretName),
+	newShape(`(?i)(?:auth|credentials?|login|authenticate)(?:=|\w*)\((?:`+quotedValue+`), ?(`+quotedValue+`)\)`, "auth", "credential", "login"),
+	newShape(`(?:PDO->__construct|mysqli?_connect|getConnection)\((?:(?:`+quotedValue+`), ?){2}(`+quotedValue+`)`, "pdo->", "_connect(", "getconnection("),
+	newShape(`(?m)^[\w.*-]+:(?:5432|6432|\*):[\w*-]+:[\w*-]+:(\S+)$`, "432:", ":*:"), // A line of .pgpass.
+	newShape(`(SCRAM-SHA-\d+\$\d+:\S+)`, "scram-sha"),
+	newShape(`(?i)\b(?:setuser|user) \S+ (?:\S+ )*?on (?:\S+ )*?>(\S+)`, " >"), // A Redis ACL.
+	newShape(`\bmc (?:alias set|config host add) \S+ \S+ \S+ `+argument, "mc "),
+	newShape(`(?i)ConvertTo-SecureString (?:-String )?`+argument, "-securestring"),
 	newShape(`\b(?:curl|etcdctl)\b[^\n|;]*? (?:-u|-U|--user|--proxy-user)[ =]?["']?[^\s:]+:([^\s"']+)`, "curl ", "etcdctl"),
 	newShape(`\b(?:mysql|mariadb)[\w-]* `+sameCommand+`-p(`+quotedValue+`|[^\s"']+)`, "mysql", "mariadb"),
 	newShape(`\b(?:sshpass|mongo(?:sh|dump|restore|export|import)?|cqlsh|login) `+sameCommand+`-p ?`+argument, "sshpass", "mongo", "cqlsh", "login "),
@@ -120,6 +129,11 @@ var hostPortAndPath = regexp.MustCompile(`^://[\w.-]+:\d+/[\w./:-]*@$`)
 // holdsNoCredential passes git's fixed user, and an image digest after a host and port.
 func holdsNoCredential(match string) bool {
 	return match == "://git@" || hostPortAndPath.MatchString(match)
+}
+
+func endsInNoSecretName(match string) bool {
+	name := match[runStart(match, len(match), isNameByte):]
+	return gradeName(name) <= ambiguous || describesSecret(name)
 }
 
 // isAddress passes what only looks like user:password@host: an image's tag and digest, or a mail address.

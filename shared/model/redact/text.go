@@ -2,7 +2,7 @@
 //
 // Records are built from an allow-list, so this is the second guard. A Gate takes every string of
 // a record through it. Text finds secrets by their name (assignment.go), their syntax (shapes.go)
-// and their randomness (token.go), and Known by their value.
+// and their spelling (token.go, password.go), and Known by their value.
 package redact
 
 import (
@@ -48,6 +48,9 @@ func HoldsSecret(s string) bool {
 
 func find(s string) []span {
 	spans := slices.Concat(findAssignments(s), findShapes(s, credentialShapes), findShapes(s, quotationShapes), findTokens(s, !isLink(s)))
+	if !isLink(s) {
+		spans = append(spans, findPasswords(s)...)
+	}
 	if strings.Contains(s, "%3") || strings.Contains(s, "&quot;") || strings.Contains(s, "&#") {
 		spans = append(spans, findEscaped(s, func(plain string) []span {
 			return append(findAssignments(plain), findShapes(plain, credentialShapes)...)
