@@ -68,3 +68,20 @@ func TestSecretsInLabelsAndInsideValuesDoNotLeave(t *testing.T) {
 	equal(t, regexp.MustCompile(`CANARY-\w+`).FindAllString(string(all), -1), nil)
 	equal(t, snap.Events[0].Message, "refused [redacted] [redacted] [redacted] [redacted] [redacted] [redacted]")
 }
+
+func TestSecretsOfProbesAndCustomObjectsDoNotLeave(t *testing.T) {
+	snap := sample.Snapshot(t, collector.Options{},
+		sample.Event("Pod/p", "Failed", "db-login refused CANARY-header CANARY-probe CANARY-reversed", ""),
+		sample.Deployment(`containers: [{name: app, livenessProbe: {exec: {command: [check, --password, CANARY-probe]}},
+			readinessProbe: {httpGet: {port: 80, httpHeaders: [{name: X-Api-Key, value: CANARY-header}]}}}]`),
+		`{"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "w", "namespace": "shop"}, "password": "CANARY-top1",
+			"spec": {"secretName": "db-login", "env": [{"value": "CANARY-reversed", "name": "API_KEY"}], "targetRef": {"name": "web", "extra": "CANARY-target"}},
+			"status": {"adminPassword": "CANARY-status1", "conditions": [{"type": "Ready", "status": "False", "message": "bad CANARY-top1 CANARY-status1"}]}}`,
+	)
+	all, err := json.Marshal(snap)
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, regexp.MustCompile(`CANARY-\w+|bad \[redacted\] \[redacted\]`).FindAllString(string(all), -1), []string{"bad [redacted] [redacted]"})
+	equal(t, snap.Events[0].Message, "db-login refused [redacted] [redacted] [redacted]")
+}

@@ -90,9 +90,6 @@ func Manifest(app *object.Application, labels map[string]string) ([]byte, error)
 	status := &manifest.Status
 	status.Sync, status.Health, status.OperationState = app.Status.Sync, app.Status.Health, app.Status.OperationState
 	status.Health.Message, status.OperationState.Message = "", ""
-	status.History, status.Resources = app.Status.History[max(0, len(app.Status.History)-maxHistory):], slices.Clone(app.Status.Resources[:min(maxResources, len(app.Status.Resources))])
-	for i := range status.Resources {
-		status.Resources[i].Group = "" // the manifest root does not serve it
-	}
+	status.History, status.Resources = app.Status.History[max(0, len(app.Status.History)-maxHistory):], app.Status.Resources[:min(maxResources, len(app.Status.Resources))]
 	return json.Marshal(manifest)
 }

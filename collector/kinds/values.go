@@ -51,7 +51,8 @@ const (
 	argoSourceValues = "repoURL path chart targetRevision ref !helm !kustomize !plugin !directory"
 	fluxValues       = "interval timeout suspend prune path targetNamespace releaseName dependsOn sourceRef chartRef chart.spec.chart chart.spec.version " +
 		"chart.spec.sourceRef !values !postBuild !patches !postRenderers"
-	webhookValues = "name failurePolicy matchPolicy sideEffects timeoutSeconds rules namespaceSelector objectSelector clientConfig.service"
+	referenceValues = "apiVersion group kind namespace name sectionName"
+	webhookValues   = "name failurePolicy matchPolicy sideEffects timeoutSeconds rules namespaceSelector objectSelector clientConfig.service"
 )
 
 var (
@@ -72,7 +73,7 @@ var (
 		spec("selector.matchLabels selector.matchExpressions strategy.type strategy.rollingUpdate updateStrategy serviceName",
 			"podManagementPolicy persistentVolumeClaimRetentionPolicy volumeClaimTemplates.metadata.name workloadRef completionMode"),
 	)
-	conventionalValues = allow(workloadValues, spec("scaleTargetRef targetRef !values"))
+	conventionalValues = allow(workloadValues, under("spec.scaleTargetRef.", referenceValues), under("spec.targetRef.", referenceValues), spec("!values"))
 	rbacValues         = allow(under("", "roleRef aggregationRule !rules !subjects"))
 	fluxSourceValues   = allow(spec("url endpoint bucketName ref interval timeout suspend type provider chart version sourceRef"))
 	webhooksValues     = allow(under("webhooks.", webhookValues))

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rollcall/rollcall/shared/model/redact"
@@ -76,38 +77,11 @@ func unpackRelease(c *Config) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(unzipped, MaxRelease))
 }
 
-// secretValues returns the strings of Helm values that have a secret name somewhere above them,
-// and the secrets inside the others. Helm's errors quote values, and these are masked there.
+// secretValues returns the secrets among a chart's values or in a spec. What is absent has none.
 func secretValues(values jsontext.Value) []string {
-	var secrets []string
-	dec := jsontext.NewDecoder(bytes.NewReader(values), jsontext.AllowDuplicateNames(true))
-	// A list of settings, such as env, gives the name in a member of its own, before "value".
-	secretDepth, member, namedSecret := 0, "", false
-	for {
-		token, err := dec.ReadToken()
-		if err != nil {
-			return secrets
-		}
-		if token.Kind() != '"' {
-			continue
-		}
-		depth := dec.StackDepth()
-		container, position := dec.StackIndex(depth)
-		isName := container == '{' && position%2 == 1
-		if isName {
-			member = token.String()
-		} else if member == "name" {
-			namedSecret = redact.SecretName(token.String())
-		}
-		switch {
-		case !isName && (secretDepth > 0 && depth >= secretDepth || member == "value" && namedSecret):
-			secrets = append(secrets, token.String())
-		case !isName:
-			secrets = append(secrets, redact.Embedded(token.String())...)
-		case secretDepth == 0 || depth <= secretDepth:
-			if secretDepth = 0; redact.SecretName(token.String()) {
-				secretDepth = depth
-			}
-		}
+	var decoded any
+	if err := json.Unmarshal(values, &decoded, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+		return nil
 	}
+	return redact.SecretValues(decoded)
 }

@@ -123,8 +123,11 @@ type securityContext struct {
 }
 
 type probeSpec struct {
-	HTTPGet, TCPSocket, GRPC *struct{ Path, Port string }
-	Exec                     *struct{}
+	HTTPGet, TCPSocket, GRPC *struct {
+		Path, Port  string
+		HTTPHeaders []envSpec
+	}
+	Exec *struct{ Command []literal }
 
 	PeriodSeconds, TimeoutSeconds, FailureThreshold, InitialDelaySeconds int
 }
@@ -262,23 +265,39 @@ func (t *Template) addVolume(spec volumeSpec) {
 func (s *podSpec) secrets() []string {
 	var values []string
 	for _, c := range slices.Concat(s.InitContainers, s.Containers) {
-		for _, env := range c.Env {
-			if env.Value != "" && redact.SecretName(env.Name) {
-				values = append(values, string(env.Value))
-			} else {
-				values = append(values, redact.Embedded(string(env.Value))...)
+		values = slices.Concat(values, settingSecrets(c.Env), argumentSecrets(c.commandLine()))
+		for _, probe := range []*probeSpec{c.LivenessProbe, c.ReadinessProbe, c.StartupProbe} {
+			if probe != nil && probe.HTTPGet != nil {
+				values = append(values, settingSecrets(probe.HTTPGet.HTTPHeaders)...)
+			}
+			if probe != nil && probe.Exec != nil {
+				values = append(values, argumentSecrets(probe.Exec.Command)...)
 			}
 		}
-		args := c.commandLine()
-		for i, arg := range args {
-			switch name, value, joined := strings.Cut(arg, "="); {
-			case joined && redact.SecretName(name):
-				values = append(values, value)
-			case !joined && strings.HasPrefix(name, "-") && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") && redact.SecretName(name):
-				values = append(values, args[i+1])
-			default:
-				values = append(values, redact.Embedded(arg)...)
-			}
+	}
+	return values
+}
+
+func settingSecrets(settings []envSpec) (values []string) {
+	for _, setting := range settings {
+		if setting.Value != "" && redact.SecretName(setting.Name) {
+			values = append(values, string(setting.Value))
+		} else {
+			values = append(values, redact.Embedded(string(setting.Value))...)
+		}
+	}
+	return values
+}
+
+func argumentSecrets[S ~string](args []S) (values []string) {
+	for i, arg := range args {
+		switch name, value, joined := strings.Cut(string(arg), "="); {
+		case joined && redact.SecretName(name):
+			values = append(values, value)
+		case !joined && strings.HasPrefix(name, "-") && i+1 < len(args) && !strings.HasPrefix(string(args[i+1]), "-") && redact.SecretName(name):
+			values = append(values, string(args[i+1]))
+		default:
+			values = append(values, redact.Embedded(string(arg))...)
 		}
 	}
 	return values

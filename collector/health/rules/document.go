@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -174,31 +175,19 @@ func findCondition(holder any, name string) (found any) {
 	return found
 }
 
-// secretValues gathers the strings under secret names, which an operator's message may quote.
-// The name of a Secret is no secret, and a message that one is missing is useless without it.
-func secretValues(value any, secret bool, found []string) []string {
-	switch v := value.(type) {
-	case string:
-		if secret {
-			found = append(found, v)
-		}
-	case []any:
-		for _, item := range v {
-			found = secretValues(item, secret, found)
-		}
-	case map[string]any:
-		namedSecret := redact.SecretName(asText(v["name"]))
-		for key, member := range v {
-			if !namesAnObject(key) {
-				found = secretValues(member, secret || redact.SecretName(key) || key == "value" && namedSecret, found)
-			}
+// secrets returns the values that an operator's message may quote. Outside the spec, a secret name
+// more often stands above a state, a time or an address than above a secret.
+func (d document) secrets() []string {
+	found := redact.SecretValues(d["spec"])
+	rest := maps.Clone(map[string]any(d))
+	delete(rest, "spec")
+	delete(rest, "metadata")
+	for _, value := range redact.SecretValues(rest) {
+		if strings.ContainsAny(value, "0123456789") && !strings.ContainsAny(value, " :") {
+			found = append(found, value)
 		}
 	}
 	return found
-}
-
-func namesAnObject(key string) bool {
-	return oneOf(key, "name", "namespace", "kind", "existingSecret") || hasSuffix(key, "Name", "Ref", "Refs")
 }
 
 func hasSuffix(text string, suffixes ...string) bool {

@@ -201,6 +201,9 @@ func (r *Result) finish(doc document) {
 	if r.current.Status == snapshot.Healthy {
 		r.current.Reason, r.current.Message = "", ""
 	}
+	for i, host := range r.Hosts {
+		r.Hosts[i] = redact.Without(host, doc.secrets())
+	}
 	if reflect.ValueOf(*r.Details).IsZero() {
 		r.Details = noDetails
 	}
@@ -214,7 +217,7 @@ func (f *finding) mask(doc document) {
 	if f.Reason == "" && f.Message == "" {
 		return
 	}
-	secrets := secretValues(doc["spec"], false, nil)
+	secrets := doc.secrets()
 	f.Message = redact.Text(strings.TrimSpace(redact.Without(f.Message, secrets)), MaxMessage)
 	if f.Reason != "" && !OneWord.MatchString(redact.Text(redact.Without(f.Reason, secrets), MaxMessage)) {
 		f.Reason = "Other"

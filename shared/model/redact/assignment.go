@@ -38,11 +38,11 @@ var (
 	// afterName has a group for each separator, in their order. Quotes, brackets and Markdown may close the name first.
 	afterName = regexp.MustCompile("^(?:" +
 		`((?:\\*["']\]?|[\]*` + "`" + `]*)[ \t]*(?:=>|:=|->|=)[ \t]*|\\*["'][ \t]*:\s*|\\*["']?>(?:<!\[CDATA\[)?|"\n\n)` +
-		`|([\]*` + "`" + `]*[ \t]*:[*` + "`" + `]*[ \t]+(?:[|>][+-]?\n[ \t]+)?|：|(?: is \w+)? (?:for|of) (?:\S+ ){0,2}\S+: )` +
+		`|([\]*` + "`" + `]*[ \t]*:[*` + "`" + `]*[ \t]+(?:[|>][+-]?\n[ \t]+)?|：|\.{4,}:? *|(?: is \w+)? (?:for|of) (?:\S+ ){0,2}\S+: )` +
 		`|(\\*["'],\s*|,|\(|[*` + "`" + `]*[ \t]*\|[ \t]*|:[ \t]*\n\s*|(?: (?:for|of) (?:\S+ ){0,2}?\S+)? (?:(?:is |was )?(?:set |changed |reset )?to|is|was):? +|[ \t]+)` +
 		`|(:))`)
 	// beforeValue is what wraps a value without being part of it.
-	beforeValue = regexp.MustCompile(`^(?:\*\*|(?:\\*["'\[]+)?(?i:basic|bearer|token|negotiate|apikey|splunk|ssws) +|(?:!!?|&)[a-z]+ |Some\(|string\(\d+\) |<<|\[\]string\{)`)
+	beforeValue = regexp.MustCompile(`^(?:\*\*|(?:\\*["'\[]+)?(?i:basic|bearer|token|negotiate|apikey|splunk|ssws) +|(?:!!?|&)[a-z]+ |Some\(|string\(\d+\) |&?[sS]tr(?:ing)? (?:= )?|<<|\[\]string\{)`)
 	// newValue follows the old one in a plan or a diff.
 	newValue = regexp.MustCompile(`^ (?:->|=>|→) (` + quotedValue + `|\S+)`)
 	// listItem is a line of a YAML list that holds one word.
@@ -64,6 +64,9 @@ func findAssignments(s string) []span {
 			continue
 		}
 		at := span{i, runEnd(s, i, isNameByte)}
+		if leader := strings.Index(s[at.start:at.end], "...."); leader > 0 {
+			at.end = at.start + leader // password......value
+		}
 		i = at.end
 		name := s[at.start:at.end]
 		// In a pair such as <add key="Password" value="…"/>, the value's name came before.
@@ -95,8 +98,8 @@ func findAssignments(s string) []span {
 			if next := newValue.FindStringSubmatchIndex(s[i:min(len(s), i+pairReach)]); next != nil {
 				spans = append(spans, span{i + next[2], i + next[3]})
 			}
-		} else if value, found := a.nearby(at.end); found {
-			spans = append(spans, value)
+		} else {
+			spans = append(spans, a.nearby(at.end)...)
 		}
 	}
 	return spans

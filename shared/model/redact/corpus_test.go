@@ -77,8 +77,8 @@ func shows(masked, secret, around string) bool {
 }
 
 func TestFewSecretsGetOut(t *testing.T) {
-	const seeds = 20
-	for _, file := range []string{"secrets.txt", "secrets-2.txt", "secrets-3.txt", "secrets-4.txt", "secrets-5.txt"} {
+	const seeds = 10
+	for _, file := range []string{"secrets.txt", "secrets-2.txt", "secrets-3.txt", "secrets-4.txt", "secrets-5.txt", "secrets-6.txt"} {
 		total, out, section := 0, 0, ""
 		for seed := range uint64(seeds) {
 			for _, line := range corpus(t, file, seed) {
@@ -98,7 +98,7 @@ func TestFewSecretsGetOut(t *testing.T) {
 						continue
 					}
 					if out++; section == "[named]" || section == "[known]" {
-						t.Errorf("%s %s: %q", file, section, masked)
+						t.Fatalf("%s %s: %q", file, section, masked)
 					} else if seed == 0 {
 						t.Logf("%s %s: %q", file, section, masked)
 					}

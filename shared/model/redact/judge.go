@@ -111,33 +111,48 @@ func (a *assignment) isProse(value string) bool {
 }
 
 // subjects are the words of a sentence after which a name comes, and not a secret.
-var subjects = strings.Fields(`user username account role node host pod container namespace in on at from of for id name algorithm`)
+var subjects = strings.Fields(`user username account role node host pod container namespace in on at from of for id name algorithm
+	secret configmap service deployment job cluster database bucket volume group vault image`)
+
+// wordAndNumber is how people spell a password in lower case. A pod's ordinal is shorter, and its suffix is mixed.
+var wordAndNumber = regexp.MustCompile(`^[a-z]{4,}(?:[-_][a-z]+)*[-_]?\d{2,}$`)
+
+// couldBe reports whether a word near the name is spelled as people spell passwords.
+func (a *assignment) couldBe(word string) bool {
+	if wordAndNumber.MatchString(word) {
+		// Machines are numbered as in worker-01.
+		return !technicalTerm.MatchString(word) && (a.grade == password || word[len(word)-len("-01")] != '-')
+	}
+	return isOddWord(word) && (mixesClasses(word) || word == strings.ToLower(word) && longestRun(word) == len(word))
+}
 
 // nearby finds what looks like a password among the next words of a sentence about one.
-func (a *assignment) nearby(i int) (span, bool) {
-	const reach = 5
-	if gradeName(lastWord(a.name)) == notSecret || a.before == '/' {
-		return span{}, false
+func (a *assignment) nearby(i int) (spans []span) {
+	const reach, longestGap = 7, 64
+	if gradeName(lastWord(a.name)) == notSecret && (!isVariable(a.name) || describesSecret(a.name)) || a.before == '/' {
+		return nil
 	}
 	s, previous := a.text, ""
 	// A Secret's name or a map's key follows these.
 	namesFollow := a.grade == ambiguous && !a.isField() && !strings.Contains(a.name, "-") || strings.EqualFold(strings.TrimSuffix(a.name, "s"), "secret")
-	isGap := oneOf(" \t\"'`\\,;:=()[]{}<>|")
+	isGap := oneOf(" \t\n\"'`\\,;:=()[]{}<>|")
 	for range reach {
 		start := runEnd(s, i, isGap)
-		i = runEnd(s, start, func(c byte) bool { return c != '\n' && !isGap(c) })
-		word := strings.TrimRight(s[start:i], ".")
-		if word == "" || word == "redacted" {
+		if start-i > longestGap {
 			break
 		}
-		isOdd := looksGenerated(word) && !isHash(word) ||
-			!namesFollow && isOddWord(word) && word != strings.ToUpper(word) && (word != strings.ToLower(word) || longestRun(word) == len(word))
+		i = runEnd(s, start, func(c byte) bool { return !isGap(c) })
+		word := strings.TrimRight(s[start:i], ".")
+		if start == i || word == "redacted" {
+			break
+		}
+		isOdd := looksGenerated(word) && !isHash(word) || (!namesFollow || previous == "" && byteAt(s, start-1) == '(') && a.couldBe(word)
 		isAddress := strings.ContainsAny(word, "/.") || strings.HasPrefix(word, "0x")
 		inOtherField := byteAt(s, start-1) == '=' || oneOf("=:(")(byteAt(s, i))
-		if isOdd && !isAddress && !inOtherField && !slices.Contains(subjects, strings.ToLower(previous)) && !beforeIdentifier.MatchString(previous+" ") {
-			return span{start, start + len(word)}, true
+		if isOdd && !isAddress && !inOtherField && !namesCode(word) && !slices.Contains(subjects, strings.ToLower(previous)) && !beforeIdentifier.MatchString(previous+" ") {
+			spans = append(spans, span{start, start + len(word)})
 		}
 		previous = word
 	}
-	return span{}, false
+	return spans
 }

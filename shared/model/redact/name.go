@@ -24,7 +24,7 @@ var (
 		part  string
 		grade sensitivity
 	}{
-		{"passw", password}, {"passphrase", password}, {"passcode", password},
+		{"passw", password}, {"passphrase", password}, {"passcode", password}, {"contrase", password}, {"kennwort", password},
 		{"secret", credential}, {"token", credential}, {"credential", credential}, {"apikey", credential}, {"accesskey", credential},
 		{"privatekey", credential}, {"signature", credential}, {"bearer", credential}, {"authorization", credential},
 		{"connectionstring", credential}, {"connstr", credential}, {"cookie", credential}, {"sessionid", credential}, {"mnemonic", credential},

@@ -41,7 +41,7 @@ var credentialShapes = []shape{
 	// A password with a space or a quote is what makes a URL unparsable, and so quoted in an error.
 	newShape(`://([\w.-]*:[^\s/@\d][^/@\n]{0,63})@[\w.-]`, "@"),
 	newShape(`\w:(\S+)@(?:tcp|unix)\(`, "@tcp(", "@unix("),
-	newShape(`(?:^|[\s"'=])[\w.-]+:([^\s/@"']{6,})@[\w.-]+(?::\d+|/)`, "@").unless(isAddress),
+	newShape(`(?:^|[\s"'=]|\w//)[\w.-]+:([^\s/@"']{6,})@[\w.-]+(?::\d+|/)`, "@").unless(isAddress),
 	newShape(`(?:hooks\.slack\.com/\w+|/api/webhooks|\.office\.com/webhook\w*|hooks\.zapier\.com/hooks|hc-ping\.com|events\.pagerduty\.com/integration)/([\w/@-]+)`,
 		"hooks", "/webhook", "hc-ping", "pagerduty"),
 	newShape(`\bBasic +([A-Za-z0-9+/]{14,}=+)`, "basic "),
@@ -58,6 +58,7 @@ var credentialShapes = []shape{
 	newShape(`(?m)^[\w.*-]+:(?:5432|6432|\*):[\w*-]+:[\w*-]+:(\S+)$`, "432:", ":*:"), // A line of .pgpass.
 	newShape(`(SCRAM-SHA-\d+\$\d+:\S+)`, "scram-sha"),
 	newShape(`(?i)\b(?:setuser|user) \S+ (?:\S+ )*?on (?:\S+ )*?>(\S+)`, " >"), // A Redis ACL.
+	newShape(`\b(?:zip|unzip) `+sameCommand+`-P `+argument, "zip "),
 	newShape(`\bmc (?:alias set|config host add) \S+ \S+ \S+ `+argument, "mc "),
 	newShape(`(?i)ConvertTo-SecureString (?:-String )?`+argument, "-securestring"),
 	newShape(`\b(?:curl|etcdctl)\b[^\n|;]*? (?:-u|-U|--user|--proxy-user)[ =]?["']?[^\s:]+:([^\s"']+)`, "curl ", "etcdctl"),
