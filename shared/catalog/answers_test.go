@@ -286,3 +286,43 @@ func TestASpecNeverHoldsADigest(t *testing.T) {
 	w.Template.Containers[0].Args = []snapshot.Setting{{Name: "--peer", Digest: "d1935t"}}
 	has(t, catalogtest.New(t, cluster("eu", "", w)).Get("resource", "web", "spec"), `{"name":"URL","value":"[redacted]"},{"name":"DEBUG","value":"true"}`, "!d1935t")
 }
+
+func TestTheTenantsAliasesReplaceWhatClustersClaim(t *testing.T) {
+	f := hubAndSpokes(t)
+	f.Push(parse(t, collector.Options{Cluster: "lab", Aliases: []string{"moon", "https://eu.example.com"}}, webInShop))
+	has(t, f.Ask(`{"from":"gitops","filter":"cluster=lab"}`), `"name":"lost"`)
+	f.Configure(tenant.Settings{Aliases: tenant.Aliases{"eu": {"https://eu.example.com"}}})
+	has(t, f.Ask(`{"from":"gitops","filter":"cluster=lab"}`), `"total":0`)
+	has(t, f.Ask(`{"from":"gitops","filter":"cluster=eu"}`), `"name":"web"`)
+}
+
+func TestASharedApplicationNamesNoHiddenWorkload(t *testing.T) {
+	const deployment = `---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s, namespace: shop, labels: {team: %s}}, spec: {template: {spec: {containers: [{name: app, image: i}]}}}}
+`
+	const failing = `---
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: %s, namespace: shop, labels: {team: orders}}
+spec: {destination: {name: in-cluster, namespace: shop}}
+status:
+  sync: {status: OutOfSync}
+  operationState: {phase: Failed, message: 'Deployment.apps "%s" is invalid'}
+  resources: [{group: apps, kind: Deployment, namespace: shop, name: web}, {group: apps, kind: Deployment, namespace: shop, name: ledger}]
+`
+	objects := fmt.Sprintf(deployment+deployment+failing+failing, "web", "orders", "ledger", "money", "one", "ledger", "two", "web")
+	f := catalogtest.New(t, parse(t, collector.Options{Cluster: "eu", Manifests: true}, objects))
+	questions := []string{
+		`{"from":"gitops","select":"message"}`, `{"from":"gitops","search":"invalid","select":"message"}`, `{"from":"object","filter":"kind=Application","select":"message"}`,
+		`{"from":"problem"}`, `{"from":"incident"}`, `{"from":"manifest","filter":"group=argoproj.io,kind=Application","expand":"object"}`,
+	}
+	for _, question := range questions {
+		has(t, f.Ask(question), "ledger")
+	}
+	f.Configure(tenant.Settings{Policies: `forbid (principal, action, resource) unless { resource.team == "orders" };`})
+	for _, question := range questions {
+		has(t, f.Ask(question), "two", "!ledger")
+	}
+	has(t, f.Ask(questions[0]), `\"web\" is invalid`)
+	has(t, f.Ask(`{"from":"gitops","filter":"message~ledger"}`), `"total":0`)
+}

@@ -31,6 +31,7 @@ type Settings struct {
 	Scorecard           []Rule    `json:"scorecard,omitempty" yaml:"scorecard,omitempty"`
 	Retention           Retention `json:"retention,omitzero" yaml:"retention,omitempty"`
 	Hubs                Hubs      `json:"hubs,omitzero" yaml:"hubs,omitempty"`
+	Aliases             Aliases   `json:"aliases,omitzero" yaml:"aliases,omitempty"`
 	Audit               AuditMode `json:"audit,omitempty" yaml:"audit,omitempty"`
 }
 
@@ -43,6 +44,20 @@ func (h Hubs) IsZero() bool { return h == nil }
 
 // Allows reports whether what a cluster says of other clusters is believed.
 func (h Hubs) Allows(cluster string) bool { return h == nil || slices.Contains(h, cluster) }
+
+// Aliases says what hubs call each cluster. Nil is an absent key, which leaves that to the clusters.
+type Aliases map[string][]string
+
+// IsZero keeps an empty map in JSON and YAML.
+func (a Aliases) IsZero() bool { return a == nil }
+
+// Of returns the aliases that count for a cluster, given those that it claims.
+func (a Aliases) Of(cluster string, claimed []string) []string {
+	if a == nil {
+		return claimed
+	}
+	return a[cluster]
+}
 
 // AuditMode says what becomes of a call whose audit record cannot be written.
 type AuditMode string
@@ -135,6 +150,11 @@ func (s Settings) Validate() error {
 	}
 	if slices.ContainsFunc(s.Hubs, isUntrimmed) {
 		problems = append(problems, errors.New("hubs: a cluster's name is empty, or starts or ends with a space"))
+	}
+	for _, cluster := range slices.Sorted(maps.Keys(s.Aliases)) {
+		if isUntrimmed(cluster) || slices.ContainsFunc(s.Aliases[cluster], isUntrimmed) {
+			problems = append(problems, fmt.Errorf("aliases: %q or an alias of it is empty, or starts or ends with a space", cluster))
+		}
 	}
 	if s.Audit != "" && s.Audit != AuditBestEffort && s.Audit != AuditRequired {
 		problems = append(problems, fmt.Errorf("audit: %q is neither %s nor %s", s.Audit, AuditRequired, AuditBestEffort))

@@ -59,7 +59,7 @@ func (v *View) destinations() map[string]int {
 	return Memo(v.Everywhere(), "destinations", func() map[string]int {
 		known := map[string]int{}
 		for i, source := range v.fleet.Sources {
-			for _, alias := range source.About.Aliases {
+			for _, alias := range v.Settings().Aliases.Of(source.Name, source.About.Aliases) {
 				if other, taken := known[placement.DestinationKey(alias)]; taken && other != i {
 					known[placement.DestinationKey(alias)] = -1
 				} else {

@@ -160,7 +160,7 @@ func finish[R any](root Root, fields []Field[R]) *Root {
 	root.byRow, root.reach, root.inputs = map[string]func(Frame) func(uint32) column.Cell{}, map[string]reach{}, map[string][]facet.Handle{}
 	for _, f := range fields {
 		root.Facets = append(root.Facets, f.Facet)
-		if root.byRow[f.Name] = f.byRow; f.Value != nil && root.table != "" {
+		if root.byRow[f.Name] = f.byRow; f.byRow == nil && f.Value != nil && root.table != "" {
 			root.byRow[f.Name] = func(frame Frame) func(uint32) column.Cell { return frame.storedCells(f.Name) }
 		}
 		if root.reach[f.Name] = ownRow; f.Build != nil {

@@ -56,6 +56,11 @@ func (f Frame) sources() []*ledger.Source {
 
 func (f Frame) loaded() bool { return f.View.load(f.sources(), f.Root.table) }
 
+// StoredCells is for a join that has a stored Value too, and shows less than it.
+func (f Frame) StoredCells(field facet.Handle) func(row uint32) column.Cell {
+	return f.storedCells(field.String())
+}
+
 // storedCells reads a stored facet from each row's own source, and merges nothing.
 func (f Frame) storedCells(name string) func(row uint32) column.Cell {
 	var current span

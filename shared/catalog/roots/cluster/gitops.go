@@ -67,7 +67,9 @@ func GitOps() *view.Root {
 		view.Bool(facet.Stuck, "A sync has failed, cannot be compared, or has run for too long.", func(a *app) bool { return a.Stuck }).OmitFalse(),
 		view.Text("operation", "The phase of its last sync.", func(a *app) string { return a.Operation }).Optional(),
 		view.Text(facet.Reason, "Why it is not well.", func(a *app) string { return a.Reason }).Optional(),
-		view.UntrustedText(facet.Message, "The tool's words for the reason.", func(a *app) string { return a.Message }),
+		workload.MessageField("The tool's words for the reason.", func(a *app) string { return a.Message }, func(f view.Frame, row uint32, message string) bool {
+			return workload.NamesHidden(f, row, slices.Collect(f.Cells(facet.WorkloadKeys)(row).Items()), message)
+		}),
 		ofSource("revision", "The revision that sync status was judged against.", func(s snapshot.GitOpsSource) string { return s.Revision }),
 		ofSource("deployed_revision", "The one that was last applied. A row shows it by default where it differs.",
 			func(s snapshot.GitOpsSource) string { return s.DeployedRevision }).SameAs("revision"),

@@ -79,7 +79,8 @@ func objects(root view.Root) *view.Root {
 		view.Text(facet.AtRisk, "Why it will soon fail or harms others, although it works now.", func(o *object) string {
 			return cmp.Or(o.AtRisk, &snapshot.Verdict{}).Reason
 		}).Optional(),
-		view.UntrustedText(facet.Message, "The cluster's words for the reason, or for the risk.", func(o *object) string { return reported(o).Message }),
+		workload.MessageField("The cluster's words for the reason, or for the risk.", func(o *object) string { return reported(o).Message },
+			func(f view.Frame, row uint32, _ string) bool { return workload.MayNameHidden(f.View, RefAt(f, row)) }),
 		view.Time(facet.StatusSince, "Since when it has had that status, or been at risk.", func(o *object) time.Time { return reported(o).Since }).Optional(),
 		view.Enum(facet.JudgedBy, "What gave it its status: Rollcall's own code, a health rule, or its conditions.",
 			func(o *object) snapshot.Judge { return o.JudgedBy }, snapshot.BuiltinJudge, snapshot.RuleJudge, snapshot.ConditionsJudge).Optional(),

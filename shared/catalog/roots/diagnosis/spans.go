@@ -85,6 +85,9 @@ func readSpans(v *view.View, remote bool) []sighted {
 			v.Fail(fmt.Errorf("a span of %s: %w", f.Reporter(row).Source, err))
 		}
 		s.Place, s.cluster, s.stale = f.Placement(row), f.Text(facet.Cluster, row), f.At(facet.Stale, row) == column.True
+		if s.Table == snapshot.GitOpsTable && workload.NamesHidden(f, row, s.Workloads, s.Message) {
+			s.Message = ""
+		}
 	}
 	for i, folded := range forFolding(v, spans) {
 		spans[i].folded = folded

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/analysis/graph"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/roots/workload"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/storage/column"
@@ -71,6 +72,9 @@ func (c *Cluster) Object(ref snapshot.Ref) *snapshot.Object {
 				Status: snapshot.Status(at(facet.Status).Text()), Reason: strings.Clone(at(facet.Reason).Text()),
 				Message: strings.Clone(at(facet.Message).Text()), Since: at(facet.StatusSince).Time(),
 			},
+		}
+		if workload.MayNameHidden(c.view, ref) {
+			object.Message = ""
 		}
 		if risk := at(facet.AtRisk); risk != column.Null {
 			object.AtRisk = &snapshot.Verdict{Reason: strings.Clone(risk.Text()), Since: object.Since}
