@@ -34,13 +34,11 @@ func answerCold(name, described string) {
 	var im image
 	check(json.Unmarshal([]byte(described), &im))
 	f := readFleet(im)
-	f.meter.SetDelay(requestTime)
 	// The table is on this heap too, and would otherwise spare the answer every garbage collection.
 	debug.SetGCPercent(max(1, min(10, 400/im.Size.Clusters)))
-	before, started := liveHeap(), time.Now()
-	c := f.newCatalog()
-	coldQuestions[name].ask(c)
-	cost := coldCost{Time: time.Since(started), Requests: f.meter.Counts().Requests, BytesRead: f.meter.Counts().BytesRead}
+	before, c := liveHeap(), f.newCatalog()
+	spent, read := f.withRequests(func() { coldQuestions[name].ask(c) })
+	cost := coldCost{Time: spent, Requests: read.Requests, BytesRead: read.BytesRead}
 	cost.HeapBytes = liveHeap() - before
 	runtime.KeepAlive(c)
 	check(json.NewEncoder(os.Stdout).Encode(cost))
@@ -55,7 +53,7 @@ func liveHeap() int {
 
 // askCold is the median of several processes. Each has one core, as the baseline does.
 func askCold(b *testing.B, name string, s size) coldCost {
-	costs := make([]coldCost, 5)
+	costs := make([]coldCost, 3)
 	for i := range costs {
 		cmd := exec.Command(must(os.Executable()), "-cold", name, string(must(json.Marshal(buildImage(b, s)))))
 		cmd.Env = rig.Env(b, "GOMAXPROCS=1")

@@ -68,7 +68,7 @@ func BenchmarkMillionCold(b *testing.B) {
 
 // BenchmarkMillionMemory has serve stand in for the function, since the emulated table cannot hold this fleet.
 func BenchmarkMillionMemory(b *testing.B) {
-	peak := onDisk(b, million).peakOfServe(b, 1, fmt.Sprint("GOMEMLIMIT=", functionBytes*3/4), "GOMAXPROCS=1")
+	peak := onDisk(b, million).peakOfServe(b, 1, everyTable, fmt.Sprint("GOMEMLIMIT=", functionBytes*3/4), "GOMAXPROCS=1")
 	figures.Report(b, figures.Row{
 		Measure: "1,000 clusters: peak memory of `serve` with the function's limit, every table", Rollcall: figures.Bytes(peak), Target: "< 1500 MB", Met: peak < 1500e6,
 	})

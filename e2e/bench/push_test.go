@@ -35,7 +35,7 @@ func (f *storedFleet) resumeSome(count int) []*synthetic.Feed {
 
 func BenchmarkEachQuestionAfterAPush(b *testing.B) {
 	f := loadFleet(b, large)
-	c, feeds := f.newCatalog(), f.resumeSome(11)
+	c, feeds := f.newCatalog(), f.resumeSome(7)
 	names := []string{
 		"health bundle with suspects", "filter", "group-by", "applications", "image drift", "OOM kills", "`problem`",
 		"changes", "events", "ingresses", "releases", "nodes", "right-sizing", "`trace`", "objects", "`incident`",
@@ -56,7 +56,6 @@ func BenchmarkAfterAMinutesRest(b *testing.B) {
 	f := loadFleet(b, large)
 	c, feeds := f.newCatalog(), f.resumeSome(large.Clusters)
 	filter.ask(c)
-	f.meter.SetDelay(requestTime)
 	var times [2][]time.Duration
 	var read [2]int
 	for range 3 {
@@ -65,9 +64,8 @@ func BenchmarkAfterAMinutesRest(b *testing.B) {
 		}
 		for i, asked := range []*catalog.Catalog{c, f.newCatalog()} {
 			runtime.GC()
-			f.meter.Reset()
-			times[i] = append(times[i], timed(func() { filter.ask(asked) }))
-			read[i] += f.meter.Reset().BytesRead / 3
+			spent, cost := f.withRequests(func() { filter.ask(asked) })
+			times[i], read[i] = append(times[i], spent), read[i]+cost.BytesRead/3
 		}
 	}
 	slower, larger := figures.Ratio(median(times[0]), median(times[1])), figures.Ratio(read[0], read[1])

@@ -48,8 +48,8 @@ func onDisk(b *testing.B, s size) *servedFleet {
 	return served
 }
 
-// peakOfServe has each client ask about every table twice, while five pushes come each second.
-func (f *servedFleet) peakOfServe(b *testing.B, clients int, variables ...string) int {
+// peakOfServe has each client ask the questions twice, while five pushes come each second.
+func (f *servedFleet) peakOfServe(b *testing.B, clients int, questions []question, variables ...string) int {
 	address := rig.FreeAddress(b)
 	cmd := exec.Command(rig.Binary(b, "cmd/rollcall"), "serve", "--data", f.data, "--listen", address, "--rate-limit", "0")
 	cmd.Env = rig.Env(b, variables...)
@@ -68,8 +68,8 @@ func (f *servedFleet) peakOfServe(b *testing.B, clients int, variables ...string
 	for n := range clients {
 		askers.Go(func() {
 			reader := client.New(url, client.Token(f.readerToken))
-			for i := range 2 * len(everyTable) {
-				everyTable[(n+i)%len(everyTable)].send(b, reader)
+			for i := range 2 * len(questions) {
+				questions[(n+i)%len(questions)].send(b, reader)
 			}
 		})
 	}
@@ -81,7 +81,7 @@ func (f *servedFleet) peakOfServe(b *testing.B, clients int, variables ...string
 
 func BenchmarkServeWithManyClients(b *testing.B) {
 	f := onDisk(b, size{300, 1000})
-	one, many := f.peakOfServe(b, 1), f.peakOfServe(b, 32)
+	one, many := f.peakOfServe(b, 1, incident), f.peakOfServe(b, 32, incident)
 	ratio := figures.Ratio(many, one)
 	figures.Report(b, figures.Row{
 		Measure: "Peak memory of `serve`: 300 clusters, 32 clients, pushes", Rollcall: fmt.Sprintf("%s (%.2f×)", figures.Bytes(many), ratio),

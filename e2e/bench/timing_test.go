@@ -3,7 +3,10 @@ package bench
 import (
 	"runtime"
 	"slices"
+	"syscall"
 	"time"
+
+	"github.com/rollcall/rollcall/shared/storage/store/storetest"
 )
 
 // sideBySide is the median time of a call to each function. They take turns, so that whatever else the
@@ -26,10 +29,25 @@ func sideBySide(calls ...func()) []time.Duration {
 	return medians
 }
 
+// timed is the processor time that the process spends during a call, which other programs disturb far less than the clock's.
 func timed(call func()) time.Duration {
-	started := time.Now()
+	started := processorTime()
 	call()
-	return time.Since(started)
+	return processorTime() - started
+}
+
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// withRequests is timed, and the wait for each call to the table in full, although some go out together.
+func (f *storedFleet) withRequests(call func()) (time.Duration, storetest.Counts) {
+	f.meter.Reset()
+	spent := timed(call)
+	cost := f.meter.Reset()
+	return spent + time.Duration(cost.Calls)*requestTime, cost
 }
 
 func median(times []time.Duration) time.Duration {

@@ -26,6 +26,7 @@ func (f *finder) blameFailures() {
 	var open []*Instance
 	for i := range f.Instances {
 		if f.Instances[i].Failing {
+			f.Instances[i].ReadMessage()
 			open = append(open, &f.Instances[i])
 		}
 	}

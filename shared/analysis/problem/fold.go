@@ -60,6 +60,7 @@ func (f *finder) foldVictims() {
 			moves = append(moves, f.plan(move{victim: a}, &instance.Sighting))
 		}
 	}
+	moves = slices.DeleteFunc(moves, func(m move) bool { return m.to == m.from && m.culprit == nil })
 	slices.SortFunc(moves, func(a, b move) int {
 		return cmp.Or(compareSightings(a.victim.Sighting, b.victim.Sighting), cmp.Compare(b.from.subject, a.from.subject), cmp.Compare(a.from.class, b.from.class))
 	})

@@ -21,7 +21,7 @@ var (
 // manyImages is how many must fail at one registry for it to be blamed, where no message says why.
 const manyImages = 5
 
-func sameRegistry(i *Instance) (cause, bool) {
+func registryOf(i *Instance) (cause, bool) {
 	if !reasons.Of(i.Reason).ExplainedBy(reasons.Registry) || noSuchImage.MatchString(i.Message) {
 		return cause{}, false
 	}
@@ -37,7 +37,7 @@ func severalImages(suspects map[cause][]*Instance) {
 	maps.DeleteFunc(suspects, func(_ cause, failing []*Instance) bool {
 		images, refused := map[string]bool{}, map[string]bool{}
 		for _, i := range failing {
-			if images[i.Image] = true; unreachable.MatchString(strings.ReplaceAll(i.Message, i.Image, "")) {
+			if images[i.Image] = true; i.clues.refused {
 				refused[i.Image] = true
 			}
 		}
@@ -72,7 +72,7 @@ func addressIn(message string) (host, address string) {
 	return "", ""
 }
 
-func sameEndpoint(i *Instance) (cause, bool) {
+func endpointOf(i *Instance) (cause, bool) {
 	if !reasons.Of(i.Reason).ExplainedBy(reasons.Dependency) || strings.Contains(i.Reason, "Probe") {
 		return cause{}, false
 	}

@@ -74,6 +74,8 @@ type Instance struct {
 	// Revision and DeployedAt are of the Application that deploys it.
 	Application, Revision string
 	DeployedAt            time.Time
+
+	clues *clues
 }
 
 // Broken is a node, connected object, Helm release or application that is not in order.

@@ -39,22 +39,26 @@ func (s *Splicer) Splice(runs []Run, fresh []*Column) *Column {
 	if slices.Equal(runs, s.runs) {
 		return new(s.last)
 	}
-	rows := 0
-	for _, run := range runs {
-		rows += run.Rows
-	}
 	before, starts := s.last, startsOf(runs)
-	s.last = Column{Dict: slices.Clone(before.Dict), Codes: make([]uint32, 0, rows)}
+	s.last.Dict = slices.Clone(before.Dict)
+	// A column such as the cluster's name is often the same after a push, and is then not copied.
+	pieces, same := make([][]uint32, len(runs)), len(runs) == len(s.runs)
 	var waiting []uint32
-	for _, run := range runs {
+	for i, run := range runs {
 		if start, known := s.starts[run.Version]; known {
-			s.last.Codes = append(s.last.Codes, before.Codes[start:][:run.Rows]...)
+			pieces[i], same = before.Codes[start:][:run.Rows], same && run == s.runs[i]
 			continue
 		}
 		if len(waiting) == 0 {
 			waiting, fresh = s.add(fresh[0]), fresh[1:]
 		}
-		s.last.Codes, waiting = append(s.last.Codes, waiting[:run.Rows]...), waiting[run.Rows:]
+		pieces[i], waiting = waiting[:run.Rows], waiting[run.Rows:]
+		same = same && slices.Equal(pieces[i], before.Codes[s.starts[s.runs[i].Version]:][:s.runs[i].Rows])
+	}
+	if len(runs) == 0 {
+		s.last.Codes = []uint32{}
+	} else if !same {
+		s.last.Codes = slices.Concat(pieces...)
 	}
 	for _, run := range s.runs {
 		if _, stays := starts[run.Version]; !stays {

@@ -161,6 +161,7 @@ func forFolding(v *view.View, spans []sighted) []incident.Span {
 				instance.Application, instance.Revision, instance.DeployedAt = sync.Subject, sync.To, sync.Time
 			}
 		}
+		instance.ReadMessage()
 		folded[i].Instance = instance
 	}
 	return folded

@@ -26,6 +26,7 @@ func observe(v *view.View) problem.Fleet {
 	all := view.ByCluster(v, "sightings", sightingBytes, func(v *view.View) map[string][]sighting {
 		fleet, byCluster := gather(v), map[string][]sighting{}
 		for _, instance := range fleet.Instances {
+			instance.ReadMessage()
 			byCluster[instance.Cluster] = append(byCluster[instance.Cluster], sighting{instance: &instance})
 		}
 		for _, object := range fleet.Objects {
