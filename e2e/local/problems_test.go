@@ -1,6 +1,7 @@
 package local
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -44,9 +45,14 @@ func checkProblems(t *testing.T, target node.Target, truth fleet.Truth) {
 	}
 	sameSet(t, "problems", got, want)
 
-	cost := node.Tokens(t, reply)[0]
-	t.Logf("the problems cost %d tokens", cost)
-	if cost > 1500 {
-		t.Errorf("the problems cost %d tokens, want at most 1500", cost)
+	bare := reply
+	rows := rig.Decode[listing[struct{ Suspects json.RawMessage }]](t, reply).Rows
+	for _, row := range rows {
+		bare = strings.Replace(bare, `"suspects":`+string(row.Suspects)+",", "", 1)
+	}
+	costs := node.Tokens(t, reply, bare)
+	t.Logf("the problems cost %d tokens, and %d without their suspects", costs[0], costs[1])
+	if costs[1] > 1500 || costs[0]-costs[1] > 100*len(rows) {
+		t.Errorf("want at most 1500 tokens, and 100 for each problem's suspects")
 	}
 }

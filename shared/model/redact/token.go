@@ -137,7 +137,7 @@ type mix struct {
 func mixOf(run string) (m mix) {
 	for i := range len(run) {
 		c, previous := run[i], byteAt(run, i-1)
-		continues := false
+		var continues bool
 		switch {
 		case isUpper(c):
 			m.upper, continues = m.upper+1, isUpper(previous)
