@@ -74,14 +74,22 @@ func findSuspects(v *view.View, fleet *problem.Fleet, impaired map[objectIn]bool
 func problemSuspects(f view.Frame) func(uint32) column.Cell {
 	rows, v := view.Items[problemRow](f), f.View.AsCaller()
 	return func(row uint32) column.Cell {
-		focus := rows[row].Focus
-		return view.ClusterMemo(v, focus.Cluster, "suspects of "+focus.Ref.Key(), func() (column.Cell, int64) {
-			suspects := []graph.Suspect{}
-			if focus.Ref != (snapshot.Ref{}) {
-				suspects = topology.Of(v, focus.Cluster).Suspects(focus.Ref)
-			}
-			cell := column.Text(string(query.Marshal(suspects)))
-			return cell, int64(len(cell)) + view.DerivedRowBytes
-		})
+		cell := suspectsCell(v, rows[row].Focus)
+		// A workload that crashes has nothing to suspect, and is itself the suspect of its victims.
+		if at := slices.IndexFunc(rows[row].Affected, func(a problem.Affected) bool { return a.Victim }); at >= 0 && cell.Text() == "[]" {
+			return suspectsCell(v, rows[row].Affected[at].Sighting)
+		}
+		return cell
 	}
+}
+
+func suspectsCell(v *view.View, of problem.Sighting) column.Cell {
+	return view.ClusterMemo(v, of.Cluster, "suspects of "+of.Ref.Key(), func() (column.Cell, int64) {
+		suspects := []graph.Suspect{}
+		if of.Ref != (snapshot.Ref{}) {
+			suspects = topology.Of(v, of.Cluster).Suspects(of.Ref)
+		}
+		cell := column.Text(string(query.Marshal(suspects)))
+		return cell, int64(len(cell)) + view.DerivedRowBytes
+	})
 }

@@ -89,6 +89,12 @@ func (c *Cluster) Impaired() []snapshot.Ref {
 		case edge.Type == snapshot.Selects && edge.Fault != nil:
 			for _, call := range c.To(edge.From, snapshot.Calls) {
 				refs = append(refs, call.From)
+				// A namespace calls cluster DNS on behalf of its workloads.
+				if call.From.GroupKind() == (snapshot.GroupKind{Kind: "Namespace"}) && !edge.Fault.Tentative {
+					for _, governed := range c.From(call.From, snapshot.Governs) {
+						refs = append(refs, governed.To)
+					}
+				}
 			}
 			if !reasons.Of(edge.Fault.Reason).Echo {
 				refs = append(refs, edge.To)
