@@ -55,8 +55,13 @@ func unknownHost(v *view.View, fetch query.Fetch) error {
 		err.Message += " within the given cluster, namespace and environment"
 	}
 	err.Coverage = coverageOf(v)
-	hosts := v.Scan(view.ObjectTable, nil, facet.Host, func(hosts column.Cell) bool { return hosts != column.Null }).Distinct(facet.Host)
-	hosts = slices.DeleteFunc(hosts, func(host string) bool { return host == request.Host })
+	f := v.Scan(view.ObjectTable, nil, facet.Host, func(hosts column.Cell) bool { return hosts != column.Null })
+	var hosts []string
+	for _, row := range f.All() {
+		hosts = slices.AppendSeq(hosts, f.At(facet.Host, row).Items())
+	}
+	slices.Sort(hosts)
+	hosts = slices.DeleteFunc(slices.Compact(hosts), func(host string) bool { return host == request.Host })
 	near := query.Nearest(request.Host, hosts)
 	if len(near) == 0 {
 		_, domain, _ := strings.Cut(request.Host, ".")
