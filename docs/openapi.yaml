@@ -111,6 +111,7 @@ paths:
                 root: {type: string, default: resource}
                 cluster: {type: string}
                 namespace: {type: string}
+                environment: {type: string}
       responses:
         "200": {$ref: "#/components/responses/Object"}
         default: {$ref: "#/components/responses/Error"}
@@ -176,6 +177,7 @@ paths:
                   credential: {type: string, description: "A token's id; never its secret."}
                   subject: {type: string}
                   person: {type: string, description: Whom calls are made for.}
+                  person_name: {type: string, description: "Their name, where person is the identity provider's id."}
                   scopes: {$ref: "#/components/schemas/Names"}
                   roles: {$ref: "#/components/schemas/Names"}
                   groups: {$ref: "#/components/schemas/Names"}
