@@ -57,7 +57,7 @@ func BenchmarkAfterAMinutesRest(b *testing.B) {
 	c, feeds := f.newCatalog(), f.resumeSome(large.Clusters)
 	filter.ask(c)
 	var times [2][]time.Duration
-	var read [2]int
+	var reads [2][]int
 	for range 3 {
 		for _, feed := range feeds {
 			f.push(feed, time.Minute/time.Duration(len(feeds)))
@@ -65,9 +65,10 @@ func BenchmarkAfterAMinutesRest(b *testing.B) {
 		for i, asked := range []*catalog.Catalog{c, f.newCatalog()} {
 			runtime.GC()
 			spent, cost := f.withRequests(func() { filter.ask(asked) })
-			times[i], read[i] = append(times[i], spent), read[i]+cost.BytesRead/3
+			times[i], reads[i] = append(times[i], spent), append(reads[i], cost.BytesRead)
 		}
 	}
+	read := []int{median(reads[0]), median(reads[1])}
 	slower, larger := figures.Ratio(median(times[0]), median(times[1])), figures.Ratio(read[0], read[1])
 	figures.Report(b, figures.Row{
 		Measure:  "Filter after a minute's rest, when every cluster has pushed",

@@ -50,6 +50,6 @@ func (f *storedFleet) withRequests(call func()) (time.Duration, storetest.Counts
 	return spent + time.Duration(cost.Calls)*requestTime, cost
 }
 
-func median(times []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(times))[len(times)/2]
+func median[T ~int | ~int64](values []T) T {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
