@@ -79,17 +79,24 @@ func ByCluster[T any](v *View, key string, itemBytes int64, build func(*View) ma
 			clusters = append(clusters, source.Name)
 		}
 	}
-	entries, made := make([]*cache.Entry, len(clusters)), map[string][]T{}
+	entries := make(map[string]*cache.Entry, len(clusters))
+	keep := func(cluster string, items []T) []T {
+		return kept(v, entries[cluster], key, func() ([]T, int64) { return items, int64(len(items)) * itemBytes })
+	}
 	var changed []string
-	for i, cluster := range clusters {
-		if entries[i] = v.clusterEntry(cluster, common); !entries[i].Holds(key) {
+	for _, cluster := range clusters {
+		if entries[cluster] = v.clusterEntry(cluster, common); !entries[cluster].Holds(key) {
 			changed = append(changed, cluster)
 		}
 	}
+	// Each pass is kept as it ends, so that a call which runs out of time leaves less to the next.
 	for some := range slices.Chunk(changed, clustersPerPass+1) {
 		items := build(v.within(some))
+		if v.err != nil {
+			return nil
+		}
 		for _, cluster := range some {
-			made[cluster] = items[cluster]
+			keep(cluster, items[cluster])
 		}
 	}
 	if v.err != nil {
@@ -97,7 +104,7 @@ func ByCluster[T any](v *View, key string, itemBytes int64, build func(*View) ma
 	}
 	all := make([][]T, len(clusters))
 	for i, cluster := range clusters {
-		all[i] = kept(v, entries[i], key, func() ([]T, int64) { return made[cluster], int64(len(made[cluster])) * itemBytes })
+		all[i] = keep(cluster, nil)
 	}
 	return slices.Concat(all...)
 }
