@@ -95,7 +95,7 @@ func TestNoSecretIsProposed(t *testing.T) {
 
 func TestAReasonAtItsLimit(t *testing.T) {
 	for _, length := range []int{MaxReasonBytes, MaxReasonBytes + 1} {
-		_, err := DecodeRequest(fmt.Appendf(nil, `{"id":"cart","patch":{},"reason":%q}`, strings.Repeat("x", length)))
+		_, err := DecodeRequest(fmt.Appendf(nil, `{"id":"cart","patch":{"spec":{"replicas":1}},"reason":%q}`, strings.Repeat("x", length)))
 		if (err != nil) != (length > MaxReasonBytes) {
 			t.Errorf("%d bytes: %v", length, err)
 		}
