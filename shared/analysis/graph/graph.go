@@ -31,13 +31,6 @@ type link struct {
 	backward bool
 }
 
-func (l link) near() snapshot.Ref {
-	if l.backward {
-		return l.To
-	}
-	return l.From
-}
-
 func (l link) far() snapshot.Ref {
 	if l.backward {
 		return l.From

@@ -65,7 +65,7 @@ func TestTheObjectsOfAnOldCollectorAreAGap(t *testing.T) {
 	}
 	f := catalogtest.New(t)
 	items := decoded[struct{ Items []store.Item }](t, string(data)).Items
-	f.Caller.Tenant, _, _ = strings.Cut(items[0].Key.Partition, "#")
+	f.Caller.Tenant, _, _ = strings.Cut(items[0].Partition, "#")
 	stored, err := f.Open(t.Context(), f.Caller.Tenant)
 	if err == nil {
 		err = stored.Put(t.Context(), items...)

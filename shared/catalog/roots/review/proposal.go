@@ -136,7 +136,7 @@ func withStates(v *view.View, all []proposal.Proposal) []proposalRow {
 		for _, instance := range p.Instances {
 			row, exists := rowOf[workload.InCluster{Cluster: instance.Cluster, Name: snapshot.WorkloadKey(instance.Namespace, p.Kind, instance.Name)}]
 			if exists {
-				wanted, rows[i].rows = append(wanted, row), append(rows[i].rows, uint32(row))
+				wanted, rows[i].rows = append(wanted, row), append(rows[i].rows, row)
 			} else {
 				rows[i].rows = append(rows[i].rows, column.NoRow)
 			}
@@ -149,7 +149,7 @@ func withStates(v *view.View, all []proposal.Proposal) []proposalRow {
 		for k, instance := range rows[i].Instances {
 			var w *snapshot.Workload
 			if row := rows[i].rows[k]; row != column.NoRow {
-				at, _ := slices.BinarySearch(wanted, uint32(row))
+				at, _ := slices.BinarySearch(wanted, row)
 				w = &current[at]
 			}
 			rows[i].states = append(rows[i].states, instance.StateIn(w))

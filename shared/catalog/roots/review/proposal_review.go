@@ -149,7 +149,7 @@ func whereToApply(v *view.View, p *proposalRow) []*applyView {
 			places[i] = inRepository(app(deployer[row]))
 		default:
 			places[i] = &applyView{Command: patchCommand(p, p.Instances[i])}
-			if m := workload.ManagerOf(instances.At(facet.Manager, uint32(row))); m.Tool != "" && !m.Weak {
+			if m := workload.ManagerOf(instances.At(facet.Manager, row)); m.Tool != "" && !m.Weak {
 				places[i].Tool, places[i].Note = m.Tool, "its GitOps tool may undo this command: change it in its repository, which is not known here"
 			}
 		}
