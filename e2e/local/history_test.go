@@ -126,7 +126,7 @@ func TestEditsWithKubectlAndHelmAreRecordedWithTheirWriterAndTime(t *testing.T) 
 			return nil
 		})
 		if all = append(all, edit.want...); strings.HasSuffix(edit.command, kube.CrashingTag) {
-			c.await(t, `{"from":"incident","filter":"workload=cart,status=open"}`)
+			c.await(t, `{"from":"incident","filter":"workload=cart,status=open,cause=CrashLoopBackOff"}`)
 		}
 		if strings.Contains(edit.command, "undo") {
 			c.await(t, `{"from":"resource","filter":"name=cart,status=Healthy,status_since>=`+from.UTC().Format(time.RFC3339)+`"}`)

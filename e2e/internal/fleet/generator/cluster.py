@@ -23,6 +23,9 @@ class Cluster:
         for i in range(max(3, len(plan.services) // (10 if self.prod else 25))):
             self.add_node(i)
         self.add("NetworkPolicy", plan.default_deny, "default-deny", spec={"podSelector": {}, "policyTypes": ["Ingress"]})
+        # Without it the namespace's Ingresses are cut off, a fault that the plan does not hold.
+        self.add("NetworkPolicy", plan.default_deny, "allow-http", spec={"podSelector": {}, "policyTypes": ["Ingress"], "ingress": [
+            {"from": [{"namespaceSelector": {"matchLabels": {"environment": ENVIRONMENT[name]}}}], "ports": [{"port": 8080, "protocol": "TCP"}]}]})
 
     def ago(self, minutes):
         return (self.now - timedelta(minutes=minutes)).strftime("%Y-%m-%dT%H:%M:%SZ")
