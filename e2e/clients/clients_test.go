@@ -53,7 +53,9 @@ func TestRealClients(t *testing.T) {
 
 // inTerminal gives a command a terminal, which is held open until the test ends.
 func inTerminal(d *desk, cmd *exec.Cmd) (*rig.Process, io.Writer) {
-	terminal := d.command(rig.Program(d, "script"), "--quiet", "--return", "--command", "stty cols 200 rows 50; '"+strings.Join(cmd.Args, "' '")+"'", "/dev/null")
+	// The client gets a session of its own and may ignore a hangup, so it is told to die with its terminal.
+	words := append([]string{rig.Program(d, "setpriv"), "--pdeathsig", "KILL"}, cmd.Args...)
+	terminal := d.command(rig.Program(d, "script"), "--quiet", "--return", "--command", "stty cols 200 rows 50; exec '"+strings.Join(words, "' '")+"'", "/dev/null")
 	keyboard, err := terminal.StdinPipe()
 	must(d, err)
 	return rig.Start(d, terminal), keyboard
