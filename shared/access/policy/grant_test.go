@@ -111,31 +111,42 @@ func TestDecisions(t *testing.T) {
 	}
 }
 
-// Cedar itself is the reference on whole rows. The shortcuts must agree with it, and a row that
-// lacks an attribute may be seen only if no value of that attribute would hide it.
-func TestRandomPoliciesAgreeWithCedar(t *testing.T) {
-	random := rand.New(rand.NewPCG(4, 0))
-	var condition func(depth int) string
-	condition = func(depth int) string {
-		attribute := attributeNames[random.IntN(len(attributeNames))]
-		if depth == 0 {
-			return []string{
-				fmt.Sprintf(`resource.%s == "a"`, attribute), fmt.Sprintf(`resource["%s"] like "b*"`, attribute),
-				fmt.Sprintf(`principal.groups.contains(resource.%s)`, attribute), fmt.Sprintf(`resource.%s != resource.team`, attribute),
-				`principal in Group::"a"`, `principal in Role::"admin"`, `resource in Root::"node"`, `resource in Root::"event"`,
-			}[random.IntN(8)]
+func randomCondition(random *rand.Rand, depth int) string {
+	attribute := attributeNames[random.IntN(len(attributeNames))]
+	if depth == 0 {
+		comparisons := []string{
+			fmt.Sprintf(`resource.%s == "a"`, attribute), fmt.Sprintf(`resource["%s"] like "b*"`, attribute),
+			fmt.Sprintf(`principal.groups.contains(resource.%s)`, attribute), fmt.Sprintf(`resource.%s != resource.team`, attribute),
+			`principal in Group::"a"`, `principal in Role::"admin"`, `resource in Root::"node"`, `resource in Root::"event"`,
+			`principal == Person::"p"`, fmt.Sprintf(`(if principal == Person::"p" then "a" else "b") == resource.%s`, attribute),
 		}
-		form := []string{"(%s && %s)", "(%s || %s)", "(!(%s) && %s)", "!(%s || %s)", `(if %s then %s else principal in Group::"z")`}[random.IntN(5)]
-		return fmt.Sprintf(form, condition(random.IntN(depth)), condition(random.IntN(depth)))
+		return comparisons[random.IntN(len(comparisons))]
 	}
-	var all []values
+	form := []string{"(%s && %s)", "(%s || %s)", "(!(%s) && %s)", "!(%s || %s)", `(if %s then %s else principal in Group::"z")`}[random.IntN(5)]
+	return fmt.Sprintf(form, randomCondition(random, random.IntN(depth)), randomCondition(random, random.IntN(depth)))
+}
+
+func randomForbid(random *rand.Rand) string {
+	return fmt.Sprintf("forbid (principal, action, resource) when { %s } unless { %s };", randomCondition(random, 3), randomCondition(random, random.IntN(2)))
+}
+
+// everyRow gives each attribute the value a, b or none.
+func everyRow() (all []values) {
 	for n := range 81 {
 		choice := [3]string{"a", "b", ""}
 		all = append(all, values{choice[n%3], choice[n/3%3], choice[n/9%3], choice[n/27]})
 	}
+	return all
+}
+
+// Cedar itself is the reference on whole rows. The shortcuts must agree with it, and a row that
+// lacks an attribute may be seen only if no value of that attribute would hide it.
+func TestRandomPoliciesAgreeWithCedar(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 0))
+	all := everyRow()
 	seen := map[bool]int{}
 	for range 300 {
-		text := fmt.Sprintf("forbid (principal, action, resource) when { %s } unless { %s };", condition(3), condition(random.IntN(2)))
+		text := randomForbid(random)
 		reference, err := cedar.NewPolicySetFromBytes("", []byte(text+"permit (principal, action, resource);"))
 		if err != nil {
 			t.Fatal(err)
@@ -213,6 +224,33 @@ func TestSignatureTellsApartWhatIsSeenDifferently(t *testing.T) {
 	}
 	if len(signatures) != len(callers) || !signatures[grantOf(t, person(auth.Viewer, "sre", "a"), policies).Signature()] {
 		t.Fatalf("%d signatures for %d kinds of caller, or two unrestricted people differ", len(signatures), len(callers))
+	}
+}
+
+func TestPeopleWhoShareASignatureSeeTheSame(t *testing.T) {
+	random, shared := rand.New(rand.NewPCG(5, 0)), 0
+	for range 150 {
+		text, views := randomForbid(random), map[string][]bool{}
+		for _, name := range []string{"p", "q"} {
+			for _, groups := range [][]string{nil, {"a"}, {"b"}, {"z"}, {"a", "b"}} {
+				caller := person(auth.Viewer, groups...)
+				caller.Person = name
+				grant := grantOf(t, caller, text)
+				var view []bool
+				for _, row := range everyRow() {
+					view = append(view, grant.sees("node", row), grant.sees("event", row))
+				}
+				if other, met := views[grant.Signature()]; met {
+					if shared++; !slices.Equal(view, other) {
+						t.Fatalf("%s\n%s in %v would be served the cache of someone who sees otherwise", text, name, groups)
+					}
+				}
+				views[grant.Signature()] = view
+			}
+		}
+	}
+	if shared < 300 {
+		t.Fatalf("only %d people share a signature, too few to prove much", shared)
 	}
 }
 
