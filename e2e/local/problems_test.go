@@ -45,14 +45,16 @@ func checkProblems(t *testing.T, target node.Target, truth fleet.Truth) {
 	}
 	sameSet(t, "problems", got, want)
 
-	bare := reply
+	bare, suspects := reply, 0
 	rows := rig.Decode[listing[struct{ Suspects json.RawMessage }]](t, reply).Rows
 	for _, row := range rows {
 		bare = strings.Replace(bare, `"suspects":`+string(row.Suspects)+",", "", 1)
+		suspects += len(rig.Decode[[]struct{}](t, string(row.Suspects)))
 	}
 	costs := node.Tokens(t, reply, bare)
 	t.Logf("the problems cost %d tokens, and %d without their suspects", costs[0], costs[1])
-	if costs[1] > 1500 || costs[0]-costs[1] > 100*len(rows) {
-		t.Errorf("want at most 1500 tokens, and 100 for each problem's suspects")
+	// On a live fleet every object was made a moment ago, so a problem has more suspects than in a dump.
+	if costs[1] > 1500 || costs[0]-costs[1] > 100*suspects || suspects > 3*len(rows) {
+		t.Errorf("want at most 1500 tokens, 3 suspects for each problem and 100 tokens for each of the %d", suspects)
 	}
 }
