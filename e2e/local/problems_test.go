@@ -49,7 +49,11 @@ func checkProblems(t *testing.T, target node.Target, truth fleet.Truth) {
 	rows := rig.Decode[listing[struct{ Suspects json.RawMessage }]](t, reply).Rows
 	for _, row := range rows {
 		bare = strings.Replace(bare, `"suspects":`+string(row.Suspects)+",", "", 1)
-		suspects += len(rig.Decode[[]struct{}](t, string(row.Suspects)))
+		for _, suspect := range rig.Decode[[]struct{ Kind, Name, Why string }](t, string(row.Suspects)) {
+			if suspects++; suspect.Kind == "Namespace" {
+				t.Errorf("no fault is planted in a Namespace, yet %s is a suspect: %s", suspect.Name, suspect.Why)
+			}
+		}
 	}
 	costs := node.Tokens(t, reply, bare)
 	t.Logf("the problems cost %d tokens, and %d without their suspects", costs[0], costs[1])

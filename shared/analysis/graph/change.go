@@ -36,6 +36,10 @@ func (n *node) weighChange(c Cluster, change *snapshot.Change, state evidence) e
 	if cause == "" || change.Automatic || cause == reasons.Replicas && scalesUp(*change) && !n.crowds() {
 		return evidence{}
 	}
+	// All that is in a namespace came after it.
+	if isNamespace(n.ref) && (change.Field == snapshot.CreatedField || change.To == snapshot.CreatedValue) {
+		return evidence{}
+	}
 	onset := n.onset()
 	when := timing{lead: cmp.Or(onset, c.Now()).Sub(change.Time), troubled: !onset.IsZero()}
 	when.afterwards = when.troubled && when.lead < -noticedLate
