@@ -30,9 +30,9 @@ func (f Frame) SharedConfig(rows []uint32) func(row uint32, id string) []snapsho
 	}
 	var refs []ledger.Ref
 	for source := range sources {
-		if block := source.Block(snapshot.SharedConfigTable); block != nil && v.err == nil {
-			keys := block.Column(ledger.KeyColumn)
-			for row := range keys.Codes {
+		if index := source.Index(snapshot.SharedConfigTable); index != nil && v.err == nil {
+			keys := index.Column(ledger.KeyColumn)
+			for row := range index.Rows() {
 				if _, wanted := settings[name{source, keys.At(row).Text()}]; wanted {
 					refs = append(refs, ledger.Ref{Source: source, Table: snapshot.SharedConfigTable, Row: row})
 				}

@@ -13,40 +13,12 @@ import (
 // little however large the fleet is, and reads only the named clusters, or all if none is named.
 // Joins on such a frame see its rows alone.
 func (v *View) Lookup(root string, clusters []string, field facet.Handle, values ...string) Frame {
-	return v.Select(root, clusters, func(block Index) []uint32 {
-		return block.Find(field, values...)
-	})
-}
-
-// Find lists, in order, the rows whose text facet has one of the values.
-func (i Index) Find(field facet.Handle, values ...string) []uint32 {
-	stored := i.Column(field)
-	var codes, rows []uint32
-	for _, value := range values {
-		if code, found := slices.BinarySearch(stored.Dict, column.Text(value)); found {
-			codes = append(codes, uint32(code))
-		}
-	}
-	if len(codes) == 0 {
-		return nil
-	}
-	wanted := make([]bool, len(stored.Dict))
-	for _, code := range codes {
-		wanted[code] = true
-	}
-	for row, code := range stored.Codes {
-		if wanted[code] {
-			rows = append(rows, uint32(row))
-		}
-	}
-	return rows
+	return v.Select(root, clusters, func(block Index) []uint32 { return block.Column(field).Find(values...) })
 }
 
 // Scan is Lookup by a test, which is put to every distinct value of the facet.
 func (v *View) Scan(root string, clusters []string, field facet.Handle, keep func(column.Cell) bool) Frame {
-	return v.Select(root, clusters, func(block Index) []uint32 {
-		return block.Column(field).KeepRows(nil, keep)
-	})
+	return v.Select(root, clusters, func(block Index) []uint32 { return block.Column(field).KeepRows(nil, keep) })
 }
 
 // Select is Lookup by any choice of rows from each source's index. Policy then takes out those that are hidden.
@@ -62,7 +34,8 @@ func (v *View) filterRows(root *Root, clusters []string, pick func(Index) []uint
 	if !v.May(root.Name) {
 		return c
 	}
-	parts, sources := v.parts(root, clusters)
+	among := v.among(clusters)
+	parts, sources := v.parts(root, among)
 	if !v.load(sources, root.table) {
 		return c
 	}
@@ -75,23 +48,23 @@ func (v *View) filterRows(root *Root, clusters []string, pick func(Index) []uint
 				continue
 			}
 		}
-		parts[i].show(block, block.visible(root, seesAll, clusters, rows))
+		parts[i].show(block, block.visible(root, seesAll, among, rows))
 		c.add(parts[i])
 	}
 	return c
 }
 
 // visible narrows rows, where nil is all, to those in the clusters that policy allows. This is the one place where stored rows meet policy.
-func (i Index) visible(root *Root, seesAll bool, clusters []string, rows []uint32) []uint32 {
+func (i Index) visible(root *Root, seesAll bool, among clusterSet, rows []uint32) []uint32 {
 	v := i.view
-	if !seesAll || len(clusters) > 0 || v.only != nil {
+	if !seesAll || among != nil {
 		rows = i.column(placeColumn).KeepRows(rows, func(place column.Cell) bool {
 			at := i.locate(place)
-			return v.admits(clusters, at.Cluster) && (seesAll || v.MaySee(root.Name, at.Cluster, at.Place) && i.seesOrigin(at))
+			return among.has(at.Cluster) && (seesAll || v.MaySee(root.Name, at.Cluster, at.Place) && i.seesOrigin(at))
 		})
 	}
 	if !seesAll && len(root.Ends) > 0 {
-		places, ends := i.column(placeColumn), make([]*column.Column, len(root.Ends))
+		places, ends := i.column(placeColumn), make([]*column.Stored, len(root.Ends))
 		for at, end := range root.Ends {
 			ends[at] = i.Column(end)
 		}
@@ -102,17 +75,6 @@ func (i Index) visible(root *Root, seesAll bool, clusters []string, rows []uint3
 	}
 	if v.present != nil && !seesAll {
 		rows = v.allowedToday(root, i, rows)
-	}
-	return rows
-}
-
-// RowsWhere lists the rows of an index on which a test holds.
-func RowsWhere(block Index, holds func(row int) bool) []uint32 {
-	var rows []uint32
-	for row := range block.Rows() {
-		if holds(row) {
-			rows = append(rows, uint32(row))
-		}
 	}
 	return rows
 }

@@ -35,13 +35,13 @@ func (v *View) Since(since time.Time) *View {
 }
 
 // parts lists where a stored root's rows lie, as spans with no rows yet, and the source to read for each.
-func (v *View) parts(root *Root, clusters []string) (spans []span, sources []*ledger.Source) {
-	for i, source := range v.fleet.Sources {
-		if source.Count(root.table) > 0 && v.couldReport(source, clusters, root.table) {
+func (v *View) parts(root *Root, among clusterSet) (spans []span, sources []*ledger.Source) {
+	for _, i := range v.reporters(among, root.table) {
+		if source := v.fleet.Sources[i]; source.Count(root.table) > 0 {
 			spans, sources = append(spans, span{source: i}), append(sources, source)
 		}
 	}
-	older, _ := v.segments(root, clusters)
+	older, _ := v.segments(root, among)
 	for _, s := range older {
 		spans, sources = append(spans, s), append(sources, v.sourceOf(s))
 	}
@@ -56,14 +56,14 @@ func (v *View) sourceOf(s span) *ledger.Source {
 }
 
 // segments gives those that the view reads, and those that MaxOlderRows leaves unread, each newest first.
-func (v *View) segments(root *Root, clusters []string) (read, unread []span) {
+func (v *View) segments(root *Root, among clusterSet) (read, unread []span) {
 	if !root.table.IsHistory() || v.err != nil {
 		return nil, nil
 	}
 	var positions []int
 	var sources []*ledger.Source
-	for i, source := range v.fleet.Sources {
-		if source.HasSegments(root.table, v.since) && v.couldReport(source, clusters, root.table) {
+	for _, i := range v.reporters(among, root.table) {
+		if source := v.fleet.Sources[i]; source.HasSegments(root.table, v.since) {
 			positions, sources = append(positions, i), append(sources, source)
 		}
 	}
@@ -90,7 +90,7 @@ func (v *View) segments(root *Root, clusters []string) (read, unread []span) {
 
 // historyKey tells the cached frames of a history table apart. For one fleet, the count says which segments they are.
 func (v *View) historyKey(root *Root) string {
-	read, _ := v.segments(root, nil)
+	read, _ := v.segments(root, v.only)
 	if len(read) == 0 {
 		return ""
 	}
@@ -112,7 +112,7 @@ func (v *View) frameFor(root *Root, where query.Where, clock time.Time) (Frame, 
 		return v.Frame(root.Name), nil
 	}
 	within := v.Since(cmp.Or(engine.Earliest(where, "time", clock), AllHistory))
-	if _, unread := within.segments(root, nil); len(unread) == 0 {
+	if _, unread := within.segments(root, v.only); len(unread) == 0 {
 		return within.Frame(root.Name), nil
 	}
 	var clusters []string
@@ -121,7 +121,7 @@ func (v *View) frameFor(root *Root, where query.Where, clock time.Time) (Frame, 
 			clusters = term.Values
 		}
 	}
-	_, unread := within.segments(root, clusters)
+	_, unread := within.segments(root, v.among(clusters))
 	var gaps []query.Shortfall
 	for _, cluster := range v.Clusters(root.Name) {
 		if i := slices.IndexFunc(unread, func(s span) bool { return v.fleet.Sources[s.source].Source == cluster.Source }); i >= 0 {

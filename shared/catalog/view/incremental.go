@@ -20,7 +20,7 @@ const clustersPerPass = 100
 // within is a view of only the rows that belong to some clusters, where "" is no cluster. What it works out is not cached.
 func (v *View) within(clusters []string) *View {
 	inner, narrowed := *v.call, *v
-	inner.outer, inner.only, inner.cached, inner.forCall = v.call, map[string]bool{}, new(cache.Entry), new(cache.Memos)
+	inner.outer, inner.only, inner.cached, inner.forCall = v.call, clusterSet{}, new(cache.Entry), new(cache.Memos)
 	for _, cluster := range clusters {
 		inner.only[cluster] = true
 	}

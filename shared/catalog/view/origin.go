@@ -57,9 +57,9 @@ func (i Index) seesOrigin(at Location) bool {
 }
 
 // seesEnds reports whether the caller may see every object that a row links.
-func (i Index) seesEnds(ends []*column.Column, places *column.Column, row int) bool {
+func (i Index) seesEnds(ends []*column.Stored, places *column.Stored, row int) bool {
 	near := i.locate(places.At(row))
-	return !slices.ContainsFunc(ends, func(end *column.Column) bool {
+	return !slices.ContainsFunc(ends, func(end *column.Stored) bool {
 		return !i.seesOrigin(i.locateObject(near, snapshot.ParseRef(end.At(row).Text())))
 	})
 }
@@ -116,15 +116,16 @@ func (i Index) placeOf(source *ledger.Source, root, key string) (place column.Ce
 	name := "places of " + root + " in " + source.String()
 	place, exists = kept(v, v.entry(name, v.sourceVersion(source)), "", func() (map[string]column.Cell, int64) {
 		sources := func() []*ledger.Source { return append(slices.Clip(i.peers()), source) }
-		if source.Block(table) == nil && !v.load(sources(), table) {
+		if source.Index(table) == nil && !v.load(sources(), table) {
 			return nil, 0
 		}
 		index := Index{v, table, source, sources}
 		stored, keyAt := index.column(placeColumn), index.keys()
-		cells, places := column.Detach(slices.Clone(stored.Dict)), make(map[string]column.Cell, index.Rows())
-		for row, code := range stored.Codes {
-			places[keyAt(row)] = cells[code]
-		}
+		cells, places := []column.Cell(nil), make(map[string]column.Cell, index.Rows())
+		stored.Each(nil, func(cell column.Cell) uint32 {
+			cells = append(cells, column.Cell(strings.Clone(string(cell))))
+			return uint32(len(cells) - 1)
+		}, func(row, code uint32) { places[keyAt(int(row))] = cells[code] })
 		return places, int64(len(places)) * DerivedRowBytes / 3
 	})[key]
 	return place, exists

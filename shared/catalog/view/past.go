@@ -72,7 +72,7 @@ func (v *View) allowedToday(root *Root, block Index, rows []uint32) []uint32 {
 	today := v.today()
 	hidden := CallMemo(v.Everywhere(), "hidden today "+root.Name+v.since.String(), func() map[snapshot.Source]map[column.Cell]bool {
 		hidden := map[snapshot.Source]map[column.Cell]bool{}
-		_, sources := today.parts(root, nil)
+		_, sources := today.parts(root, today.only)
 		shown := today.Select(root.Name, nil, nil)
 		if today.Fail(today.fleet.Load(v.ctx, sources, root.table)); today.err != nil {
 			v.Fail(today.err)
@@ -83,8 +83,8 @@ func (v *View) allowedToday(root *Root, block Index, rows []uint32) []uint32 {
 			visible[today.sourceOf(s)] = s
 		}
 		for _, source := range sources {
-			keys, s, next := source.Block(root.table).Column(ledger.KeyColumn), visible[source], 0
-			for row := range keys.Codes {
+			keys, s, next := source.Index(root.table).Column(ledger.KeyColumn), visible[source], 0
+			for row := range source.Count(root.table) {
 				if next < s.count && s.row(next) == row {
 					next++
 					continue

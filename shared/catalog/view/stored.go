@@ -28,18 +28,18 @@ func (i Index) Rows() int { return i.source.Count(i.table) }
 func (i Index) Reporter() string { return i.source.Name }
 
 // Column reads a bulky column if need be. After a failed read it is all Null.
-func (i Index) Column(field facet.Handle) *column.Column { return i.column(field.String()) }
+func (i Index) Column(field facet.Handle) *column.Stored { return i.column(field.String()) }
 
-func (i Index) column(name string) *column.Column {
-	if v := i.view; !i.source.Block(i.table).Has(name) {
+func (i Index) column(name string) *column.Stored {
+	if v := i.view; !i.source.Index(i.table).Has(name) {
 		if v.err == nil {
 			v.Fail(v.fleet.Load(v.ctx, i.peers(), i.table))
 		}
 		if v.err != nil {
-			return column.Nulls(i.Rows())
+			return column.StoredNulls(i.Rows())
 		}
 	}
-	return i.source.Block(i.table).Column(name)
+	return i.source.Index(i.table).Column(name)
 }
 
 func (f Frame) indexOf(source *ledger.Source) Index {
@@ -64,13 +64,13 @@ func (f Frame) StoredCells(field facet.Handle) func(row uint32) column.Cell {
 // storedCells reads a stored facet from each row's own source, and merges nothing.
 func (f Frame) storedCells(name string) func(row uint32) column.Cell {
 	var current span
-	var values *column.Column
+	var values *column.Stored
 	alone := 0
 	return func(row uint32) column.Cell {
 		if int(row) < current.start || int(row) >= current.start+current.count {
 			current = *f.spanOf(row)
 			source := f.View.sourceOf(current)
-			if source.Block(f.Root.table) == nil {
+			if source.Index(f.Root.table) == nil {
 				if alone++; alone <= maxLoadedAlone {
 					f.View.load([]*ledger.Source{source}, f.Root.table)
 				} else {
@@ -112,8 +112,8 @@ func (f Frame) recordsAreCheaper(name string) bool {
 	}
 	unread := 0
 	for _, source := range f.sources() {
-		if block := source.Block(f.Root.table); !block.Has(name) {
-			unread += block.Rows()
+		if index := source.Index(f.Root.table); !index.Has(name) {
+			unread += index.Rows()
 		}
 	}
 	return f.rows*rowsPerRecord <= unread
@@ -143,34 +143,18 @@ func (f Frame) reindexed() [][]column.Cell {
 	return rows
 }
 
-// sparseShare is how many times larger a dictionary must be than the rows that are read of it, for a table of its codes not to pay.
-const sparseShare = 50
-
-// recoded merges a stored column of each source into one, asking convert once for each cell in use there.
+// recoded merges a stored column of each source into one, asking convert about once for each cell in use there.
 func (f Frame) recoded(name string, convert func(*ledger.Source, column.Cell) column.Cell) *column.Column {
 	if !f.loaded() {
 		return column.Nulls(f.rows)
 	}
-	merged, codes := column.NewBuilder(0), make([]uint32, f.rows)
-	// known holds each merged code plus one, so that zero is a cell not yet seen.
-	var known []uint32
+	merged := column.NewBuilder(f.rows)
 	for _, s := range f.spans {
 		source := f.View.sourceOf(s)
-		values := f.indexOf(source).column(name)
-		if s.count*sparseShare < len(values.Dict) {
-			for i := range s.count {
-				codes[s.start+i] = merged.Code(convert(source, values.At(s.row(i))))
-			}
-			continue
-		}
-		known = append(known[:0], make([]uint32, len(values.Dict))...)
-		for i := range s.count {
-			code := values.Codes[s.row(i)]
-			if known[code] == 0 {
-				known[code] = merged.Code(convert(source, values.Dict[code])) + 1
-			}
-			codes[s.start+i] = known[code] - 1
-		}
+		recode := func(cell column.Cell) uint32 { return merged.Code(convert(source, cell)) }
+		f.indexOf(source).column(name).Each(s.rows, recode, func(_, code uint32) { merged.AppendCode(code) })
 	}
-	return &column.Column{Dict: column.Detach(merged.Column().Dict), Codes: codes}
+	values := merged.Column()
+	column.Detach(values.Dict)
+	return values
 }

@@ -17,15 +17,12 @@ type Table struct {
 	Index
 	root    *Root
 	seesAll bool
-	chains  map[facet.Handle]*chains
+	columns map[facet.Handle]*column.Stored
 }
-
-// chains link the rows that have one value. Each entry is a row plus one, and zero ends a chain.
-type chains struct{ first, next []uint32 }
 
 // Table reads one cluster's index of a stored root. It has no rows if the caller may see none.
 func (v *View) Table(root, cluster string) *Table {
-	t := &Table{root: v.Root(root), chains: map[facet.Handle]*chains{}}
+	t := &Table{root: v.Root(root), columns: map[facet.Handle]*column.Stored{}}
 	source := v.clusterSource(cluster)
 	if source == nil || !v.May(root) || source.Count(t.root.table) == 0 {
 		return t
@@ -55,42 +52,35 @@ func (v *View) clusterPosition(name string) (position int, found bool) {
 	})
 }
 
+// Column is opened once for a table.
+func (t *Table) Column(field facet.Handle) *column.Stored {
+	if t.columns[field] == nil {
+		t.columns[field] = t.Index.Column(field)
+	}
+	return t.columns[field]
+}
+
 // Find lists, in order, the visible rows whose text facet has a value and that keep, if it is given, accepts.
 func (t *Table) Find(field facet.Handle, value string, keep func(row int) bool) []uint32 {
 	if t.source == nil {
 		return nil
 	}
-	values := t.Column(field)
-	code, found := slices.BinarySearch(values.Dict, column.Text(value))
-	if !found {
-		return nil
-	}
-	c := t.chains[field]
-	if c == nil {
-		c = &chains{make([]uint32, len(values.Dict)), make([]uint32, len(values.Codes))}
-		for row, code := range slices.Backward(values.Codes) {
-			c.next[row], c.first[code] = c.first[code], uint32(row+1)
-		}
-		t.chains[field] = c
-	}
-	var rows []uint32
-	for at := c.first[code]; at != 0; at = c.next[at-1] {
-		if keep == nil || keep(int(at-1)) {
-			rows = append(rows, at-1)
-		}
+	rows := t.Column(field).Find(value)
+	if keep != nil {
+		rows = slices.DeleteFunc(rows, func(row uint32) bool { return !keep(int(row)) })
 	}
 	if len(rows) == 0 {
 		return nil
 	}
-	return t.visible(t.root, t.seesAll, nil, rows)
+	return t.visible(t.root, t.seesAll, t.view.only, rows)
 }
 
 // Place is where a row belongs.
 func (t *Table) Place(row uint32) snapshot.Place {
-	return t.locate(t.column(placeColumn).At(int(row))).Place
+	return t.locate(t.Column(placeFacet).At(int(row))).Place
 }
 
 // Sees reports whether the caller may see an object that a row names.
 func (t *Table) Sees(row uint32, object snapshot.Ref) bool {
-	return t.seesAll || t.seesOrigin(t.locateObject(t.locate(t.column(placeColumn).At(int(row))), object))
+	return t.seesAll || t.seesOrigin(t.locateObject(t.locate(t.Column(placeFacet).At(int(row))), object))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
 )
 
@@ -54,13 +55,13 @@ func (v *View) layoutVersion() uint64 {
 
 func isHub(source *ledger.Source) bool { return len(source.About.RemoteDestinations) > 0 }
 
-// commonVersion changes with the sources that may speak of any cluster: repositories and hubs.
+// commonVersion changes with the common sources.
 func (v *View) commonVersion() uint64 {
 	return Memo(v.Everywhere(), "common version", func() (version uint64) {
-		for _, source := range v.fleet.Sources {
-			if isHub(source) {
+		for _, i := range v.commonSources() {
+			if source := v.fleet.Sources[i]; isHub(source) {
 				version += combined(v.sourceVersion(source), v.layoutVersion())
-			} else if source.Kind != snapshot.ClusterSource {
+			} else {
 				version += v.sourceVersion(source)
 			}
 		}
@@ -93,13 +94,17 @@ func (i Index) dependence() dependence {
 	if isHub(i.source) {
 		most = onLayout
 	}
-	for _, place := range i.column(placeColumn).Dict {
-		if at := placement.Parse(place); at.Destination != "" {
-			if most = onLayout; at.Origin.Workload != "" {
-				return onFleet
-			}
-		}
+	if !speaksOfOthers(i.table) {
+		return most
 	}
+	i.column(placeColumn).KeepRows(nil, func(place column.Cell) bool {
+		if at := placement.Parse(place); at.Destination != "" && at.Origin.Workload != "" {
+			most = onFleet
+		} else if at.Destination != "" {
+			most = max(most, onLayout)
+		}
+		return false
+	})
 	return most
 }
 

@@ -76,7 +76,7 @@ type call struct {
 	pastVersion uint64
 	// outer and only are set in a view of some clusters.
 	outer *call
-	only  map[string]bool
+	only  clusterSet
 	// forCall holds what is too volatile to keep.
 	forCall *cache.Memos
 }
@@ -163,24 +163,11 @@ func (v *View) Preload(clusters []string, roots ...string) {
 			tables = append(tables, v.Root(name).table)
 		}
 	}
-	sources := slices.DeleteFunc(slices.Clone(v.fleet.Sources), func(s *ledger.Source) bool { return !v.couldReport(s, clusters, tables...) })
+	var sources []*ledger.Source
+	for _, i := range v.reporters(v.among(clusters), tables...) {
+		sources = append(sources, v.fleet.Sources[i])
+	}
 	v.load(sources, tables...)
-}
-
-// couldReport reports whether a source's tables may hold rows of these clusters that the token allows.
-func (v *View) couldReport(source *ledger.Source, clusters []string, tables ...snapshot.Table) bool {
-	return source.Kind != snapshot.ClusterSource || v.admits(clusters, source.Name) && auth.Admits(v.Caller.Narrow.Clusters, source.Name) ||
-		isHub(source) && slices.ContainsFunc(tables, speaksOfOthers)
-}
-
-// admits reports whether a cluster is in the view and, if any are named, among those.
-func (v *View) admits(clusters []string, cluster string) bool {
-	return (v.only == nil || v.only[cluster]) && auth.Admits(clusters, cluster)
-}
-
-// speaksOfOthers is false for the large tables in which even a hub has only its own rows.
-func speaksOfOthers(table snapshot.Table) bool {
-	return table != snapshot.ObjectTable && table != snapshot.EdgeTable
 }
 
 func (v *View) load(sources []*ledger.Source, tables ...snapshot.Table) bool {

@@ -76,7 +76,11 @@ func AppendLayer(index []byte, table snapshot.Table, l Layer, isBase bool, wante
 	return appendFields(index, []byte(table), names, deleted, l.Block.AppendSome(nil, wanted))
 }
 
-const fieldsPerLayer = 4
+const (
+	fieldsPerLayer = 4
+	// layerBytes is about what a layer weighs beside its columns.
+	layerBytes = 200
+)
 
 // ParseLayer finds a table's layer in a part. A base is read with a nil schema.
 func ParseLayer(part []byte, table snapshot.Table, schema *column.Schema) (Layer, error) {
@@ -98,7 +102,7 @@ func ParseLayer(part []byte, table snapshot.Table, schema *column.Schema) (Layer
 		if schema == nil {
 			schema = column.NewSchema(strings.Split(string(fields[1]), "\x00")...)
 		}
-		l := Layer{Bytes: len(fields[3]) + 32*len(schema.Names())}
+		l := Layer{Bytes: len(fields[3]) + 4*len(fields[2]) + 16*len(schema.Names()) + layerBytes}
 		var position uint32
 		for deleted := fields[2]; len(deleted) > 0; {
 			step, n := binary.Uvarint(deleted)
@@ -167,34 +171,11 @@ func splitFields(data []byte) (fields [][]byte, err error) {
 	return fields, err
 }
 
-// Blocks lists the layers' blocks.
-func Blocks(layers []Layer) []*column.Block {
-	blocks := make([]*column.Block, len(layers))
+// Stack reads layers as one table.
+func Stack(layers []Layer) *column.Stack {
+	blocks, hidden := make([]*column.Block, len(layers)), []uint32(nil)
 	for i, l := range layers {
-		blocks[i] = l.Block
+		blocks[i], hidden = l.Block, append(hidden, l.Deleted...)
 	}
-	return blocks
-}
-
-// LivePositions lists the rows that no layer hides, as positions in the layers laid end to end.
-func LivePositions(layers []Layer) []uint32 {
-	total := 0
-	for _, l := range layers {
-		total += l.Block.Rows()
-	}
-	dead := make([]bool, total)
-	for _, l := range layers {
-		for _, position := range l.Deleted {
-			if int(position) < total {
-				dead[position] = true
-			}
-		}
-	}
-	live := make([]uint32, 0, total)
-	for position, isDead := range dead {
-		if !isDead {
-			live = append(live, uint32(position))
-		}
-	}
-	return live
+	return column.NewStack(blocks, hidden)
 }

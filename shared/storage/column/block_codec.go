@@ -3,8 +3,6 @@ package column
 import (
 	"encoding/binary"
 	"errors"
-	"math/bits"
-	"slices"
 	"strings"
 )
 
@@ -22,7 +20,7 @@ const (
 	largeBytes = 6 << 10
 )
 
-// AppendTo encodes the block without its schema: the number of rows, then each column behind its length.
+// AppendTo encodes a block that was not parsed, without its schema: the number of rows, then each column behind its length.
 func (b *Block) AppendTo(data []byte) []byte {
 	return b.AppendSome(data, func(string) bool { return true })
 }
@@ -35,7 +33,7 @@ func (b *Block) AppendSome(data []byte, wanted func(name string) bool) []byte {
 	for position, name := range b.schema.names {
 		if !wanted(name) {
 			encoded = append(encoded[:0], leftOutForm...)
-		} else if encoded = appendColumn(encoded[:0], b.peek(position)); len(encoded) >= largeBytes {
+		} else if encoded = append(encoded[:0], b.encoded[position]...); len(encoded) >= largeBytes {
 			if earlier, repeated := large[string(encoded)]; repeated {
 				encoded = binary.AppendUvarint([]byte(repeatedForm), uint64(earlier))
 			} else {
@@ -47,30 +45,6 @@ func (b *Block) AppendSome(data []byte, wanted func(name string) bool) []byte {
 	}
 	return data
 }
-
-// appendColumn writes the cells' lengths, the cells, and the codes one byte plane at a time,
-// which puts like bytes together for the compressor. A column of Nulls takes no bytes.
-func appendColumn(data []byte, column *Column) []byte {
-	cells := column.Dict[1:]
-	if len(cells) == 0 {
-		return data
-	}
-	data = binary.AppendUvarint(data, uint64(len(cells)))
-	for _, cell := range cells {
-		data = binary.AppendUvarint(data, uint64(len(cell)))
-	}
-	for _, cell := range cells {
-		data = append(data, cell...)
-	}
-	for plane := range planes(len(cells)) {
-		for _, code := range column.Codes {
-			data = append(data, byte(code>>(8*plane)))
-		}
-	}
-	return data
-}
-
-func planes(highestCode int) int { return (bits.Len(uint(highestCode)) + 7) / 8 }
 
 // ParseBlock reads what AppendTo wrote. Its cells share data's memory. A column's inside is not looked
 // at until it is used, and reads as Null if it is malformed, so data should come with a checksum.
@@ -97,68 +71,11 @@ func ParseBlock(schema *Schema, data string) (*Block, error) {
 	if data != "" {
 		return nil, ErrMalformed
 	}
-	block := newBlock(schema, rows, func(position int) *Column {
-		if column, ok := parseColumn(encoded[position], rows); ok {
-			return column
-		}
-		return Nulls(rows)
-	})
-	for position := range encoded {
-		if encoded[position] == leftOutForm {
-			block.leaveOut(position)
-		}
-	}
-	return block, nil
+	return &Block{schema: schema, rows: rows, encoded: encoded}, nil
 }
 
-func parseColumn(data string, rows int) (*Column, bool) {
-	if frame, compressed := strings.CutPrefix(data, compressedForm); compressed {
-		inflated, err := Decompress([]byte(frame))
-		if err != nil {
-			return nil, false
-		}
-		data = string(inflated)
-	}
-	count, lengths, ok := cutLength(data)
-	if !ok || count > len(lengths) {
-		return nil, false
-	}
-	data = lengths
-	for range count {
-		if _, data, ok = cutLength(data); !ok {
-			return nil, false
-		}
-	}
-	dict := make([]Cell, count+1)
-	for code := 1; code <= count; code++ {
-		var length int
-		if length, lengths, _ = cutLength(lengths); length > len(data) {
-			return nil, false
-		}
-		dict[code], data = Cell(data[:length]), data[length:]
-	}
-	if len(data) != rows*planes(count) {
-		return nil, false
-	}
-	codes := make([]uint32, rows)
-	for plane := range planes(count) {
-		for row, part := range []byte(data[plane*rows:][:rows]) {
-			codes[row] |= uint32(part) << (8 * plane)
-		}
-	}
-	if rows > 0 && slices.Max(codes) > uint32(count) {
-		return nil, false
-	}
-	return &Column{Dict: dict, Codes: codes}, true
-}
-
-// cutLength reads a uvarint of at most four bytes.
-func cutLength(data string) (length int, rest string, ok bool) {
-	for i := range min(len(data), 4) {
-		length |= int(data[i]&0x7f) << (7 * i)
-		if data[i] < 0x80 {
-			return length, data[i+1:], true
-		}
-	}
-	return 0, "", false
+// inflate gives nothing for a frame that is malformed.
+func inflate(frame string) string {
+	data, _ := Decompress([]byte(frame))
+	return string(data)
 }

@@ -3,6 +3,7 @@ package column
 import (
 	"errors"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strconv"
 	"testing"
@@ -21,19 +22,40 @@ func randomRows(r *rand.Rand, n int) [][]Cell {
 
 func checkBlock(t *testing.T, block *Block, rows [][]Cell) {
 	t.Helper()
+	checkStack(t, NewStack([]*Block{block}, nil), rows)
+}
+
+// checkStack reads every column in each way that there is.
+func checkStack(t *testing.T, stack *Stack, rows [][]Cell) {
+	t.Helper()
+	if stack.Rows() != len(rows) {
+		t.Fatalf("%d rows, want %d", stack.Rows(), len(rows))
+	}
 	for position, name := range append(slices.Clone(testSchema.Names()), "absent") {
-		column, dict := block.Column(name), []Cell{Null}
-		if block.Rows() != len(rows) || len(column.Codes) != len(rows) || column != block.Column(name) {
-			t.Fatalf("%s has %d rows of %d, or is built twice", name, len(column.Codes), len(rows))
-		}
+		column, each := stack.Column(name), NewBuilder(0)
+		column.Each(nil, each.Code, func(_, code uint32) { each.AppendCode(code) })
+		var matching, odd, oddMatching []uint32
 		for i, row := range rows {
 			want := append(slices.Clip(row), Null)[position]
-			if dict = append(dict, want); column.At(i) != want {
-				t.Fatalf("%s row %d is %q, want %q", name, i, column.At(i), want)
+			if column.At(i) != want || each.Column().At(i) != want {
+				t.Fatalf("%s row %d is %q, and %q in turn, want %q", name, i, column.At(i), each.Column().At(i), want)
+			}
+			matches := want == Text("0") || want == Text("2")
+			if matches {
+				matching = append(matching, uint32(i))
+			}
+			if i%2 == 1 {
+				if odd = append(odd, uint32(i)); matches {
+					oddMatching = append(oddMatching, uint32(i))
+				}
 			}
 		}
-		if slices.Sort(dict); !slices.Equal(column.Dict, slices.Compact(dict)) {
-			t.Fatalf("the dictionary of %s is not its rows' cells in order", name)
+		if found := column.Find("2", "", "0", "2", "none"); !slices.Equal(found, matching) {
+			t.Fatalf("%s: found %v, want %v", name, found, matching)
+		}
+		kept := column.KeepRows(odd, func(cell Cell) bool { return cell == Text("0") || cell == Text("2") })
+		if odd != nil && !slices.Equal(kept, oddMatching) {
+			t.Fatalf("%s: kept %v, want %v", name, kept, oddMatching)
 		}
 	}
 }
@@ -60,7 +82,7 @@ func TestABlockInTwoHalvesJoinsUp(t *testing.T) {
 		return block
 	}
 	lean := half(false)
-	if merged := Merge([]*Block{lean, NewBlock(testSchema, rows)}, nil); lean.Has("many") || merged.Has("many") || !merged.Has("few") || !merged.Has("absent") {
+	if stack := NewStack([]*Block{NewBlock(testSchema, rows), lean}, nil); stack.Has("many") || !stack.Has("few") || !stack.Has("absent") {
 		t.Error("a column that was left out is claimed, or another is denied")
 	}
 	checkBlock(t, Join(lean, half(true)), rows)
@@ -83,7 +105,7 @@ func TestALargeColumnIsStoredOnce(t *testing.T) {
 	checkBlock(t, block, rows)
 }
 
-func TestMergeKeepsTheChosenRows(t *testing.T) {
+func TestAStackShowsTheRowsThatAreNotHidden(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	for range 300 {
 		var blocks []*Block
@@ -92,11 +114,41 @@ func TestMergeKeepsTheChosenRows(t *testing.T) {
 			rows := randomRows(r, r.IntN(12))
 			blocks, all = append(blocks, NewBlock(testSchema, rows)), append(all, rows...)
 		}
-		var keep []uint32
-		for _, position := range r.Perm(len(all))[:r.IntN(len(all)+1)] {
-			keep, want = append(keep, uint32(position)), append(want, all[position])
+		var hidden []uint32
+		for position, row := range all {
+			if r.IntN(3) == 0 {
+				hidden = slices.Insert(hidden, r.IntN(len(hidden)+1), uint32(position), uint32(position))
+			} else {
+				want = append(want, row)
+			}
 		}
-		checkBlock(t, Merge(blocks, keep), want)
+		stack := NewStack(blocks, hidden)
+		checkStack(t, stack, want)
+
+		picks, picked := []uint32{}, [][]Cell(nil)
+		for _, row := range r.Perm(len(want))[:r.IntN(len(want)+1)] {
+			picks, picked = append(picks, uint32(row)), append(picked, want[row])
+		}
+		checkBlock(t, stack.Block(picks), picked)
+	}
+}
+
+func TestFindTellsApartCodesThatShareTheirLowByte(t *testing.T) {
+	schema, rows := NewSchema("name"), make([][]Cell, 3000)
+	for i := range rows {
+		rows[i] = []Cell{Text(strconv.Itoa(i))}
+	}
+	block, err := ParseBlock(schema, string(NewBlock(schema, rows).AppendTo(nil)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := range rows {
+		if i%1000 == 0 {
+			runtime.GC() // The inflated column is then gone.
+		}
+		if found := NewStack([]*Block{block}, nil).Column("name").Find(strconv.Itoa(i)); !slices.Equal(found, []uint32{uint32(i)}) {
+			t.Fatalf("%d is found in rows %v", i, found)
+		}
 	}
 }
 

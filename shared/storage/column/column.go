@@ -10,6 +10,9 @@ type Column struct {
 	Codes []uint32
 }
 
+// Nulls is a column that knows nothing of any row.
+func Nulls(rows int) *Column { return &Column{Dict: []Cell{Null}, Codes: make([]uint32, rows)} }
+
 // At is the cell of a row.
 func (c *Column) At(row int) Cell { return c.Dict[c.Codes[row]] }
 

@@ -1,5 +1,7 @@
 package column
 
+import "slices"
+
 // Take makes a column with a row for each pick, which is one of its rows. Values that no pick names are left out of it.
 func (c *Column) Take(picks []uint32) *Column {
 	b := NewBuilder(len(picks))
@@ -43,6 +45,13 @@ func (c *Column) KeepRows(rows []uint32, keep func(Cell) bool) []uint32 {
 		}
 	}
 	return chosen
+}
+
+// Union lists, in order, the rows that are in either list.
+func Union(a, b []uint32) []uint32 {
+	rows := slices.Concat(a, b)
+	slices.Sort(rows)
+	return slices.Compact(rows)
 }
 
 // IsText tests for one value.

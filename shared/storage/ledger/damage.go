@@ -120,10 +120,12 @@ func (f *Fleet) readAll(ctx context.Context, sources []*Source, tables ...snapsh
 	var ids []partID
 	for _, s := range sources {
 		for _, table := range tables {
-			if block := s.Block(table); block != nil {
-				for _, ref := range block.Column(partColumn).Dict[1:] {
-					ids = append(ids, partID{s, partRef(ref.Text())})
+			if index := s.Index(table); index != nil {
+				refs := index.Column(partColumn)
+				for row := range index.Rows() {
+					ids = append(ids, partID{s, partRef(refs.At(row).Text())})
 				}
+				ids = slices.Compact(ids)
 			}
 		}
 	}

@@ -175,9 +175,9 @@ func (d *Draft) load(ctx context.Context, table snapshot.Table) error {
 	if err := d.fleet.Load(ctx, []*Source{d.Current}, table); err != nil {
 		return err
 	}
-	keys := d.Current.Block(table).Column(KeyColumn)
-	rows := make(map[string]int, len(keys.Codes))
-	for row := range keys.Codes {
+	keys := d.Current.Index(table).Column(KeyColumn)
+	rows := make(map[string]int, d.Current.Count(table))
+	for row := range d.Current.Count(table) {
 		rows[keys.At(row).Text()] = row
 	}
 	d.rows[table] = rows

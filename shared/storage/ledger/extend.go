@@ -65,7 +65,7 @@ func (p *plan) edit(table snapshot.Table, entries []*entry) codec.Layer {
 	l := codec.Layer{Block: p.block(table, entries)}
 	for key := range p.draft.edits[table] {
 		if row, ok := p.draft.rows[table][key]; ok {
-			l.Deleted = append(l.Deleted, p.draft.Current.view(table).Load().live[row])
+			l.Deleted = append(l.Deleted, p.draft.Current.Index(table).Position(row))
 		}
 	}
 	slices.Sort(l.Deleted)
@@ -104,43 +104,35 @@ func (p *plan) fold(ctx context.Context, table snapshot.Table, entries []*entry)
 		layers = slices.Clip(v.layers)
 	}
 	layers = append(layers, p.edit(table, entries))
-	blocks, live := codec.Blocks(layers), codec.LivePositions(layers)
-	if len(live) == 0 {
+	stack := codec.Stack(layers)
+	rows := stack.Rows()
+	if rows == 0 {
 		delete(p.head.Tables, table)
 		return nil
 	}
-	t, baseRows := p.head.Tables[table], blocks[0].Rows()
-	kept, _ := slices.BinarySearch(live, uint32(baseRows))
-	overlayRows, growth := len(live)-kept, 0
-	for _, block := range blocks[len(blocks)-1-len(t.Deltas):] {
-		growth += block.Rows()
+
+	t, baseRows := p.head.Tables[table], layers[0].Block.Rows()
+	hidden, _ := slices.BinarySearch(stack.Hidden(), uint32(baseRows))
+	kept, growth := baseRows-hidden, 0
+	for _, l := range layers[len(layers)-1-len(t.Deltas):] {
+		growth += l.Block.Rows()
 	}
 	// An overlay that grows by g rows a fold costs least over time if it ends at sqrt(2·g·base) rows.
-	if t.Rows == 0 || 2*kept < baseRows || 3*overlayRows > baseRows || overlayRows*overlayRows > 2*max(growth, foldEvery)*baseRows {
-		p.setBase(table, inKeyOrder(blocks, live))
+	if overlayRows := rows - kept; t.Rows == 0 || 2*kept < baseRows || 3*overlayRows > baseRows || overlayRows*overlayRows > 2*max(growth, foldEvery)*baseRows {
+		p.setBase(table, inKeyOrder(stack, 0))
 		return nil
 	}
-	overlay := codec.Layer{Block: inKeyOrder(blocks, live[kept:])}
-	for position := range uint32(baseRows) {
-		if _, isLive := slices.BinarySearch(live[:kept], position); !isLive {
-			overlay.Deleted = append(overlay.Deleted, position)
-		}
-	}
-	ref := p.addLayer(overlayRole, table, overlay)
-	p.head.Tables[table] = tableHead{Rows: len(live), Base: t.Base, Overlay: ref}
+	ref := p.addLayer(overlayRole, table, codec.Layer{Block: inKeyOrder(stack, kept), Deleted: stack.Hidden()[:hidden]})
+	p.head.Tables[table] = tableHead{Rows: rows, Base: t.Base, Overlay: ref}
 	return nil
 }
 
-// inKeyOrder puts neighbours together, which compresses best.
-func inKeyOrder(blocks []*column.Block, positions []uint32) *column.Block {
-	var keys []column.Cell
-	for _, block := range blocks {
-		keyColumn := block.Column(KeyColumn)
-		for row := range block.Rows() {
-			keys = append(keys, keyColumn.At(row))
-		}
+// inKeyOrder is a block of the rows from first on. It puts neighbours together, which compresses best.
+func inKeyOrder(stack *column.Stack, first int) *column.Block {
+	stored, keys, rows := stack.Column(KeyColumn), make([]column.Cell, stack.Rows()), []uint32{}
+	for row := first; row < len(keys); row++ {
+		keys[row], rows = stored.At(row), append(rows, uint32(row))
 	}
-	positions = slices.Clone(positions)
-	slices.SortFunc(positions, func(a, b uint32) int { return cmp.Compare(keys[a], keys[b]) })
-	return column.Merge(blocks, positions)
+	slices.SortFunc(rows, func(a, b uint32) int { return cmp.Compare(keys[a], keys[b]) })
+	return stack.Block(rows)
 }

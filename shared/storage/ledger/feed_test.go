@@ -34,12 +34,12 @@ func (h *harness) follow() *Fleet {
 func (h *harness) expectFollowed() {
 	h.Helper()
 	followed, listed := h.follow(), h.open(NewReader(0))
-	if followed.Version != listed.Version || len(followed.Sources) != len(listed.Sources) {
-		h.Fatalf("the feed gives %d sources at version %s, and a listing %d at %s", len(followed.Sources), followed.Version, len(listed.Sources), listed.Version)
+	if len(followed.Sources) != len(listed.Sources) {
+		h.Fatalf("the feed gives %d sources, and a listing %d", len(followed.Sources), len(listed.Sources))
 	}
 	for i, s := range listed.Sources {
-		if !followed.Sources[i].HeardAt.Equal(s.HeardAt) {
-			h.Fatalf("the feed missed a heartbeat of %s", s.Source)
+		if f := followed.Sources[i]; f.Changed() != s.Changed() || !f.HeardAt.Equal(s.HeardAt) {
+			h.Fatalf("the feed missed a push or a heartbeat of %s", s.Source)
 		}
 	}
 }

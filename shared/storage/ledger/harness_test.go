@@ -167,7 +167,7 @@ func (h *harness) read(fleet *Fleet) (state, error) {
 	}
 	records, err := fleet.Records(h.Context(), refs)
 	for i, record := range records {
-		block := source.Block(refs[i].Table)
+		block := source.Index(refs[i].Table)
 		id := recordID{refs[i].Table, block.Column(KeyColumn).At(refs[i].Row).Text()}
 		if got[id] != "" || block.Column("prefix").At(refs[i].Row) != prefixOf(string(record)) {
 			return nil, fmt.Errorf("%v is there twice, or its index row is another record's", id)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/storage/codec"
+	"github.com/rollcall/rollcall/shared/storage/column"
 )
 
 // A history table holds only its recent rows. Older ones are sealed into segments, which are written once.
@@ -151,8 +152,8 @@ func (d *Draft) Recall(ctx context.Context, table snapshot.Table, since time.Tim
 		d.sealed[table] = map[string]Ref{}
 	}
 	for _, segment := range segments {
-		keys := segment.Block(table).Column(KeyColumn)
-		for row := range keys.Codes {
+		keys := segment.Index(table).Column(KeyColumn)
+		for row := range segment.Count(table) {
 			d.sealed[table][keys.At(row).Text()] = Ref{segment, table, row}
 		}
 	}
@@ -195,12 +196,15 @@ func (d *Draft) dates(ctx context.Context, table snapshot.Table) (map[string]tim
 	}
 	dates := make(map[string]time.Time, len(keys))
 	// The index of format 1 has no dates.
-	indexed := d.Current.head.Columns == d.writer.columns
+	var indexed *column.Stored
+	if index := d.Current.Index(table); index != nil && d.Current.head.Columns == d.writer.columns {
+		indexed = index.Column(dateColumn)
+	}
 	keys = slices.DeleteFunc(keys, func(key string) bool {
-		if !indexed || d.edits[table][key] != nil {
+		if indexed == nil || d.edits[table][key] != nil {
 			return false
 		}
-		dates[key] = d.Current.Block(table).Column(dateColumn).At(d.rows[table][key]).Time()
+		dates[key] = indexed.At(d.rows[table][key]).Time()
 		return true
 	})
 	records, err := d.Get(ctx, table, keys)

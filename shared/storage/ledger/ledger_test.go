@@ -68,19 +68,19 @@ func TestAHeartbeatWritesOnlyHeadsAndKeepsTheVersion(t *testing.T) {
 	h.retention = day
 	edits := h.edits(50, 50, 20)
 	h.must(h.write(prod, edits))
-	before := h.open(h.reader)
+	before := h.open(h.reader).Sources[0].Changed()
 	h.wait(time.Minute)
 	h.meter.Reset()
 	h.must(h.write(prod, edits))
 	units := h.meter.Reset().WriteUnits
 	after := h.open(h.reader)
 	// One each for the head, the log, the feed and its counter.
-	if s := after.Sources[0]; units != 4 || after.Version != before.Version || s.Generation != 1 || !s.HeardAt.Equal(h.now()) {
-		t.Errorf("%d units; versions %s and %s; %+v", units, before.Version, after.Version, s)
+	if s := after.Sources[0]; units != 4 || s.Changed() != before || s.Generation != 1 || !s.HeardAt.Equal(h.now()) {
+		t.Errorf("%d units; changed at %d and %d; %+v", units, before, s.Changed(), s)
 	}
 	h.wait(compactEvery)
 	h.must(h.write(prod, nil))
-	if h.open(h.reader).Version == before.Version {
+	if h.open(h.reader).Sources[0].Changed() == before {
 		t.Error("a compaction, which moves rows, kept the version")
 	}
 }
@@ -102,10 +102,10 @@ func TestWhatAReadCosts(t *testing.T) {
 		return fleet.Sources[30]
 	}
 	load(2)
-	nodes := load(1).Block(snapshot.NodeTable)
+	nodes := load(1).Index(snapshot.NodeTable)
 	for range 2 * foldEvery {
 		h.must(h.write(prod, state{{snapshot.WorkloadTable, "web"}: h.noise(20)}))
-		if s := load(2); s.Block(snapshot.NodeTable) != nodes || len(s.head.Tables[snapshot.WorkloadTable].Deltas) >= foldEvery {
+		if s := load(2); s.Index(snapshot.NodeTable) != nodes || len(s.head.Tables[snapshot.WorkloadTable].Deltas) >= foldEvery {
 			t.Fatal("an unchanged table was read again, or deltas were not folded")
 		}
 	}
@@ -142,7 +142,7 @@ func TestNewColumnsAreFilledAtTheNextHeartbeat(t *testing.T) {
 	cell := func() string {
 		fleet := h.open(h.reader)
 		h.must(fleet.Load(t.Context(), fleet.Sources, snapshot.NodeTable))
-		return fleet.Sources[0].Block(snapshot.NodeTable).Column("added").At(0).Text()
+		return fleet.Sources[0].Index(snapshot.NodeTable).Column("added").At(0).Text()
 	}
 	before := cell()
 	h.writer = NewWriter(prefixIndexer{"added", "prefix"}, 0)
@@ -278,7 +278,7 @@ func TestAVeryLargeLoadTakesSeveralRounds(t *testing.T) {
 		t.Errorf("%d rounds, want 2", calls)
 	}
 	for _, source := range fleet.Sources {
-		if rows := source.Block(snapshot.WorkloadTable).Rows(); rows != len(half) {
+		if rows := source.Index(snapshot.WorkloadTable).Rows(); rows != len(half) {
 			t.Errorf("%s has %d rows", source.Source, rows)
 		}
 	}

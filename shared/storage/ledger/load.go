@@ -10,6 +10,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/storage/codec"
+	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
@@ -29,7 +30,7 @@ func (f *Fleet) Load(ctx context.Context, sources []*Source, tables ...snapshot.
 	return f.load(ctx, sources, tables, true)
 }
 
-// LoadLean is Load that may leave bulky columns out: see Block.Has. A later Load adds them, and keeps the rows' order.
+// LoadLean is Load that may leave bulky columns out: see Stack.Has. A later Load adds them, and keeps the rows' order.
 func (f *Fleet) LoadLean(ctx context.Context, sources []*Source, tables ...snapshot.Table) error {
 	return f.load(ctx, sources, tables, false)
 }
@@ -61,7 +62,7 @@ func (f *Fleet) fromCache(t *loadTask) bool {
 	}
 	latest, _ := cached[*view](f.cache, viewKey(t.source, t.table))
 	if latest.serves(t.source, t.table, t.whole) {
-		f.keep(t.source, t.table, latest)
+		t.source.pin(t.table, latest)
 		return true
 	}
 	t.earlier = cmp.Or(pinned, latest)
@@ -118,7 +119,6 @@ func viewKey(s *Source, table snapshot.Table) cacheKey {
 	return cacheKey{kind: cachedView, partition: s.partition, name: string(table), variant: s.variant}
 }
 
-// keep also weighs a cached view again, since it grows as its columns are used.
 func (f *Fleet) keep(s *Source, table snapshot.Table, v *view) {
 	s.pin(table, v)
 	// A call that began before a push must not undo the work of one that began after it.
@@ -136,22 +136,28 @@ type Ref struct {
 
 // Records gives each row's record as JSON, in one round of requests. The caller must not change the bytes.
 func (f *Fleet) Records(ctx context.Context, refs []Ref) ([][]byte, error) {
-	ids := make([]partID, len(refs))
+	type locators struct{ parts, places *column.Stored }
+	opened := map[*column.Stack]locators{}
+	ids, places := make([]partID, len(refs)), make([]int, len(refs))
 	for i, ref := range refs {
-		block := ref.Source.Block(ref.Table)
-		if block == nil || ref.Row < 0 || ref.Row >= block.Rows() {
+		index := ref.Source.Index(ref.Table)
+		if index == nil || ref.Row < 0 || ref.Row >= index.Rows() {
 			return nil, fmt.Errorf("no row %d is loaded in the %s table of %s", ref.Row, ref.Table, ref.Source.Source)
 		}
-		ids[i] = partID{ref.Source, partRef(block.Column(partColumn).At(ref.Row).Text())}
+		at, known := opened[index]
+		if !known {
+			at = locators{index.Column(partColumn), index.Column(placeColumn)}
+			opened[index] = at
+		}
+		ids[i], places[i] = partID{ref.Source, partRef(at.parts.At(ref.Row).Text())}, int(at.places.At(ref.Row).Number())
 	}
 	parts, err := f.recordParts(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
 	records := make([][]byte, len(refs))
-	for i, ref := range refs {
+	for i, place := range places {
 		part := parts[ids[i]]
-		place := int(ref.Source.Block(ref.Table).Column(placeColumn).At(ref.Row).Number())
 		if place < 0 || place >= len(part) {
 			return nil, ids[i].failed(ErrDamaged)
 		}

@@ -2,13 +2,10 @@ package ledger
 
 import (
 	"context"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -76,8 +73,6 @@ func (h *heads) find(name snapshot.Source) (int, bool) {
 type Fleet struct {
 	// Sources are sorted by kind and then name.
 	Sources []*Source
-	// Version changes with any record, About or the list of sources, but not with a heartbeat.
-	Version string
 
 	cache  *cache
 	store  *store.Store
@@ -119,16 +114,10 @@ func (f *Fleet) of(sources []*Source) *Fleet {
 	fleet := &Fleet{Sources: make([]*Source, len(sources)), cache: f.cache, store: f.store, tenant: f.tenant}
 	tables := len(snapshot.Tables)
 	copies, views := make([]Source, len(sources)), make([]atomic.Pointer[view], len(sources)*tables)
-	version := fnv.New64a()
-	version.Write([]byte(f.store.Tenant()))
-	var changed [8]byte
 	for i, s := range sources {
 		copies[i] = *s
 		copies[i].views, fleet.Sources[i] = views[i*tables:][:tables], &copies[i]
-		binary.BigEndian.PutUint64(changed[:], uint64(s.head.Changed))
-		version.Write(changed[:])
 	}
-	fleet.Version = strconv.FormatUint(version.Sum64(), 36)
 	return fleet
 }
 

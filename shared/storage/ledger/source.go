@@ -32,8 +32,6 @@ type Source struct {
 	variant string
 	// parent is the source that this one is a segment of.
 	parent *Source
-	// scratch is true in a Scratch fleet.
-	scratch bool
 	// aboutBytes is about what an About from a part takes in memory.
 	aboutBytes int
 	// views has a place for each of snapshot.Tables.
@@ -81,16 +79,25 @@ func (s *Source) TableVersion(table snapshot.Table) TableVersion {
 	return TableVersion{s.head.Epoch, t.newest()}
 }
 
-// Block is the index of a table, one row for each record, or nil if it is empty or was not loaded.
-func (s *Source) Block(table snapshot.Table) *column.Block {
+// Index has a row for each record of a table. It is nil if that is empty or was not loaded.
+func (s *Source) Index(table snapshot.Table) *column.Stack {
 	if v := s.view(table).Load(); v != nil {
-		return v.block
+		return v.stack
 	}
 	return nil
 }
 
 func (s *Source) view(table snapshot.Table) *atomic.Pointer[view] {
 	return &s.views[slices.Index(snapshot.Tables, table)]
+}
+
+// pin holds a view for as long as the source lasts.
+func (s *Source) pin(table snapshot.Table, v *view) {
+	if v.whole {
+		s.view(table).Store(v)
+	} else {
+		s.view(table).CompareAndSwap(nil, v)
+	}
 }
 
 // unloaded is a copy with no table loaded.

@@ -19,16 +19,14 @@ const (
 	dateColumn = "#date"
 )
 
-// view is a table's layers read as one block.
+// view is a table's layers read as one.
 type view struct {
 	// changed orders the views of a table.
 	changed int64
 	epoch   epoch
 	refs    []partRef
 	layers  []codec.Layer
-	// live has, for each row of block, its position in the layers laid end to end.
-	live  []uint32
-	block *column.Block
+	stack   *column.Stack
 	// whole is true once the bulky columns have been asked for.
 	whole bool
 }
@@ -55,7 +53,7 @@ func (v *view) serves(s *Source, table snapshot.Table, whole bool) bool {
 }
 
 func (v *view) bytes() int64 {
-	bytes := v.block.BuiltBytes() + int64(4*len(v.live))
+	bytes := int64(4 * len(v.stack.Hidden()))
 	for _, l := range v.layers {
 		bytes += int64(l.Bytes)
 	}
@@ -88,13 +86,8 @@ func newView(s *Source, table snapshot.Table, earlier *view, whole bool, parts m
 		}
 		v.layers = append(v.layers, l)
 	}
-	v.live = codec.LivePositions(v.layers)
-	if len(v.live) != s.Count(table) {
+	if v.stack = codec.Stack(v.layers); v.stack.Rows() != s.Count(table) {
 		return nil, ErrDamaged
-	}
-	v.block = v.layers[0].Block
-	if len(v.layers) > 1 {
-		v.block = column.Merge(codec.Blocks(v.layers), v.live)
 	}
 	return v, nil
 }

@@ -14,10 +14,9 @@ import (
 
 // otherBroken lists the Degraded and AtRisk objects whose trouble no other root has reported.
 func otherBroken(v *view.View, known []problem.Broken) []problem.Broken {
-	degraded := column.IsText(snapshot.Degraded)
 	f := v.Select(view.ObjectTable, nil, func(block view.Index) []uint32 {
-		statuses, risks := block.Column(facet.Status), block.Column(facet.AtRisk)
-		return view.RowsWhere(block, func(row int) bool { return degraded(statuses.At(row)) || risks.At(row) != column.Null })
+		atRisk := block.Column(facet.AtRisk).KeepRows(nil, func(reason column.Cell) bool { return reason != column.Null })
+		return column.Union(block.Column(facet.Status).Find(degraded), atRisk)
 	})
 	reported := map[workload.InCluster]bool{}
 	keyOf := func(s problem.Sighting) workload.InCluster {
@@ -28,7 +27,7 @@ func otherBroken(v *view.View, known []problem.Broken) []problem.Broken {
 	}
 	var objects []problem.Broken
 	for row := range uint32(f.Len()) {
-		o := problem.Broken{Sighting: sightingOf(f, row, facet.Name, facet.StatusSince), Type: problem.Object, Down: degraded(f.At(facet.Status, row))}
+		o := problem.Broken{Sighting: sightingOf(f, row, facet.Name, facet.StatusSince), Type: problem.Object, Down: f.Text(facet.Status, row) == degraded}
 		ref := cluster.RefAt(f, row)
 		origin := view.OriginOf(ref, f.At(facet.Service, row) != column.Null)
 		if origin.Application != "" || o.Down && (origin.Root == view.ResourceRoot || origin.Root == view.NodeRoot) {

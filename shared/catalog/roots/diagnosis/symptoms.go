@@ -12,6 +12,8 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/column"
 )
 
+const degraded = string(snapshot.Degraded)
+
 // sightingBytes is about what a sighting weighs, with its text and its suspect.
 const sightingBytes = 1200
 
@@ -52,14 +54,13 @@ func observe(v *view.View) problem.Fleet {
 // gather reads columns alone. What it finds in a cluster must not depend on which others are in the view.
 func gather(v *view.View) problem.Fleet {
 	v.Preload(nil, view.ResourceRoot, view.ConnectedRoot, view.NodeRoot, view.GitOpsRoot, view.HelmRoot, view.ObjectTable, view.EdgeTable, view.DescriptorTable)
-	degraded := column.IsText(snapshot.Degraded)
+	isTrue := func(cell column.Cell) bool { return cell == column.True }
 	fleet := problem.Fleet{Objects: slices.Concat(
-		brokenObjects(v.Scan(view.NodeRoot, nil, facet.Status, degraded), problem.Node),
-		brokenObjects(v.Scan(view.ConnectedRoot, nil, facet.Status, degraded), problem.Object),
-		brokenObjects(v.Scan(view.HelmRoot, nil, facet.Stuck, func(cell column.Cell) bool { return cell == column.True }), problem.Release),
+		brokenObjects(v.Lookup(view.NodeRoot, nil, facet.Status, degraded), problem.Node),
+		brokenObjects(v.Lookup(view.ConnectedRoot, nil, facet.Status, degraded), problem.Object),
+		brokenObjects(v.Scan(view.HelmRoot, nil, facet.Stuck, isTrue), problem.Release),
 		brokenObjects(v.Select(view.GitOpsRoot, nil, func(block view.Index) []uint32 {
-			stuck, health := block.Column(facet.Stuck), block.Column(facet.HealthStatus)
-			return view.RowsWhere(block, func(row int) bool { return stuck.At(row) == column.True || degraded(health.At(row)) })
+			return column.Union(block.Column(facet.Stuck).KeepRows(nil, isTrue), block.Column(facet.HealthStatus).Find(degraded))
 		}), problem.Application),
 	)}
 	fleet.Objects = append(fleet.Objects, otherBroken(v, fleet.Objects)...)
@@ -73,9 +74,7 @@ func gather(v *view.View) problem.Fleet {
 		}
 	}
 	f := v.Select(view.ResourceRoot, nil, func(block view.Index) []uint32 {
-		rows := append(block.Find(facet.Status, string(snapshot.Degraded)), block.Find(facet.Workload, used[block.Reporter()]...)...)
-		slices.Sort(rows)
-		return slices.Compact(rows)
+		return column.Union(block.Column(facet.Status).Find(degraded), block.Column(facet.Workload).Find(used[block.Reporter()]...))
 	})
 	fleet.Instances = involvedInstances(f)
 	findSuspects(v, &fleet, impaired)
@@ -125,7 +124,7 @@ func involvedInstances(f view.Frame) []problem.Instance {
 		instance := problem.Instance{
 			Sighting: sightingOf(f, row, facet.Workload, facet.StatusSince),
 			ID:       f.Text(facet.ID, row), Service: f.Text(facet.Name, row), Owner: f.Text(facet.Owner, row), Tier: f.Text(facet.Tier, row),
-			Ready: f.Text(facet.Ready, row), Failing: f.Text(facet.Status, row) == string(snapshot.Degraded),
+			Ready: f.Text(facet.Ready, row), Failing: f.Text(facet.Status, row) == degraded,
 			Image: f.Text(facet.FailingImage, row), Nodes: slices.Collect(f.At(facet.FailingNodes, row).Items()),
 		}
 		for item := range f.At(facet.BrokenLinks, row).Items() {

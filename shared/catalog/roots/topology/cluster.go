@@ -85,7 +85,7 @@ func (c *Cluster) Object(ref snapshot.Ref) *snapshot.Object {
 }
 
 // refAt copies a key out of its index, which a cached answer would otherwise keep alive.
-func refAt(keys *column.Column, row uint32) snapshot.Ref {
+func refAt(keys *column.Stored, row uint32) snapshot.Ref {
 	return snapshot.ParseRef(strings.Clone(keys.At(int(row)).Text()))
 }
 

@@ -156,12 +156,11 @@ func DeployersOf(instances view.Frame, rows []uint32, thorough bool) (apps view.
 	}
 	slices.Sort(clusters)
 	apps = instances.View.Select(view.GitOpsRoot, slices.Compact(clusters), func(block view.Index) []uint32 {
-		found := block.Find(facet.Name, names...)
+		found := block.Column(facet.Name).Find(names...)
 		if thorough {
-			found = append(found, block.Column(facet.WorkloadKeys).KeepRows(nil, column.HasAnyItem(keys))...)
+			found = column.Union(found, block.Column(facet.WorkloadKeys).KeepRows(nil, column.HasAnyItem(keys)))
 		}
-		slices.Sort(found)
-		return slices.Compact(found)
+		return found
 	})
 	index := indexApplications(apps)
 	return apps, func(row uint32) uint32 {
