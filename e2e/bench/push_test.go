@@ -14,6 +14,9 @@ import (
 
 // afterPushes is the median time of a question just after a push, and when it is then asked again.
 func (f *storedFleet) afterPushes(c *catalog.Catalog, q question, feeds []*synthetic.Feed) (after, warm time.Duration) {
+	// Without this the heap would only grow, and each call would pay for pages that a running server has already.
+	q.ask(c)
+	runtime.GC()
 	q.ask(c)
 	var afters, warms []time.Duration
 	for _, feed := range feeds {

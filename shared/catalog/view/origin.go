@@ -113,37 +113,29 @@ func (i Index) placeOf(source *ledger.Source, root, key string) (place column.Ce
 	if source = source.Whole(); source == nil || source.Count(table) == 0 {
 		return column.Null, false
 	}
-	name := "places of " + root + " in " + source.String()
-	place, exists = kept(v, v.entry(name, v.sourceVersion(source)), "", func() (map[string]column.Cell, int64) {
-		sources := func() []*ledger.Source { return append(slices.Clip(i.peers()), source) }
-		if source.Index(table) == nil && !v.load(sources(), table) {
-			return nil, 0
-		}
-		index := Index{v, table, source, sources}
-		stored, keyAt := index.column(placeColumn), index.keys()
-		cells, places := []column.Cell(nil), make(map[string]column.Cell, index.Rows())
-		stored.Each(nil, func(cell column.Cell) uint32 {
-			cells = append(cells, column.Cell(strings.Clone(string(cell))))
-			return uint32(len(cells) - 1)
-		}, func(row, code uint32) { places[keyAt(int(row))] = cells[code] })
-		return places, int64(len(places)) * DerivedRowBytes / 3
-	})[key]
-	return place, exists
+	sources := func() []*ledger.Source { return append(slices.Clip(i.peers()), source) }
+	if source.Index(table) == nil && !v.load(sources(), table) {
+		return column.Null, false
+	}
+	index := Index{v, table, source, sources}
+	if rows := index.rowsOf(key); len(rows) > 0 {
+		return index.column(placeColumn).At(int(rows[len(rows)-1])), true
+	}
+	return column.Null, false
 }
 
-// keys gives an object's key, or namespace/Kind/name in any other table.
-func (i Index) keys() func(row int) string {
+// rowsOf takes an object's key, or namespace/Kind/name in any other table.
+func (i Index) rowsOf(key string) []uint32 {
 	if i.table == snapshot.ObjectTable {
-		keys := i.Column(facet.Key)
-		return func(row int) string { return strings.Clone(keys.At(row).Text()) }
+		return i.Column(facet.Key).Find(key)
 	}
-	name := facet.Name
+	field := facet.Name
 	if i.table == snapshot.WorkloadTable {
-		name = facet.Workload
+		field = facet.Workload
 	}
-	kinds, names := i.Column(facet.Kind), i.Column(name)
-	places := i.column(placeColumn)
-	return func(row int) string {
-		return snapshot.WorkloadKey(placement.Parse(places.At(row)).Namespace, kinds.At(row).Text(), names.At(row).Text())
-	}
+	namespace, kindAndName, _ := strings.Cut(key, "/")
+	kind, name, _ := strings.Cut(kindAndName, "/")
+	return slices.DeleteFunc(i.Column(field).Find(name), func(row uint32) bool {
+		return i.Column(facet.Kind).At(int(row)).Text() != kind || placement.Parse(i.column(placeColumn).At(int(row))).Namespace != namespace
+	})
 }

@@ -15,8 +15,6 @@ import (
 // each distinct place and not for each row.
 const placeColumn = "place"
 
-var placeFacet = facet.Named(placeColumn)
-
 // Location is where a row belongs, which for what a hub deploys is not the cluster that reported it.
 type Location struct {
 	// Stored keeps its Destination only if the row could not be placed there.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
-	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
 )
 
@@ -17,12 +16,17 @@ type Table struct {
 	Index
 	root    *Root
 	seesAll bool
-	columns map[facet.Handle]*column.Stored
+	// last is what Find found last, before policy. A walk asks for one object's edges a type at a time.
+	last struct {
+		field facet.Handle
+		value string
+		rows  []uint32
+	}
 }
 
 // Table reads one cluster's index of a stored root. It has no rows if the caller may see none.
 func (v *View) Table(root, cluster string) *Table {
-	t := &Table{root: v.Root(root), columns: map[facet.Handle]*column.Stored{}}
+	t := &Table{root: v.Root(root)}
 	source := v.clusterSource(cluster)
 	if source == nil || !v.May(root) || source.Count(t.root.table) == 0 {
 		return t
@@ -52,22 +56,19 @@ func (v *View) clusterPosition(name string) (position int, found bool) {
 	})
 }
 
-// Column is opened once for a table.
-func (t *Table) Column(field facet.Handle) *column.Stored {
-	if t.columns[field] == nil {
-		t.columns[field] = t.Index.Column(field)
-	}
-	return t.columns[field]
-}
-
 // Find lists, in order, the visible rows whose text facet has a value and that keep, if it is given, accepts.
 func (t *Table) Find(field facet.Handle, value string, keep func(row int) bool) []uint32 {
 	if t.source == nil {
 		return nil
 	}
-	rows := t.Column(field).Find(value)
-	if keep != nil {
-		rows = slices.DeleteFunc(rows, func(row uint32) bool { return !keep(int(row)) })
+	if t.last.field != field || t.last.value != value {
+		t.last.field, t.last.value, t.last.rows = field, value, t.Column(field).Find(value)
+	}
+	var rows []uint32
+	for _, row := range t.last.rows {
+		if keep == nil || keep(int(row)) {
+			rows = append(rows, row)
+		}
 	}
 	if len(rows) == 0 {
 		return nil
@@ -77,10 +78,10 @@ func (t *Table) Find(field facet.Handle, value string, keep func(row int) bool) 
 
 // Place is where a row belongs.
 func (t *Table) Place(row uint32) snapshot.Place {
-	return t.locate(t.Column(placeFacet).At(int(row))).Place
+	return t.locate(t.column(placeColumn).At(int(row))).Place
 }
 
 // Sees reports whether the caller may see an object that a row names.
 func (t *Table) Sees(row uint32, object snapshot.Ref) bool {
-	return t.seesAll || t.seesOrigin(t.locateObject(t.locate(t.Column(placeFacet).At(int(row))), object))
+	return t.seesAll || t.seesOrigin(t.locateObject(t.locate(t.column(placeColumn).At(int(row))), object))
 }

@@ -3,8 +3,6 @@ package column
 import (
 	"slices"
 	"strings"
-	"sync"
-	"weak"
 )
 
 // Schema names the columns of a block. Blocks of one table share it.
@@ -31,11 +29,9 @@ type Block struct {
 	schema  *Schema
 	rows    int
 	encoded []string
-
-	mu sync.Mutex
-	// inflated has the compressed columns that are in use. They are several times the size of
-	// all else that is cached and quick to make again, so the garbage collector may take them.
-	inflated map[int]weak.Pointer[packed]
+	// lean is true if any column was left out.
+	lean     bool
+	inflated weakCache[packed]
 }
 
 // NewBlock holds rows, each with one cell for each of the schema's columns.
@@ -69,6 +65,7 @@ func Join(a, b *Block) *Block {
 			joined.encoded[position] = b.encoded[position]
 		}
 	}
+	joined.lean = slices.Contains(joined.encoded, leftOutForm)
 	return joined
 }
 
@@ -81,17 +78,7 @@ func (b *Block) open(position int) *packed {
 	if !compressed {
 		return parsePacked(encoded, b.rows)
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	column := b.inflated[position].Value()
-	if column == nil {
-		if b.inflated == nil {
-			b.inflated = map[int]weak.Pointer[packed]{}
-		}
-		column = parsePacked(inflate(frame), b.rows)
-		b.inflated[position] = weak.Make(column)
-	}
-	return column
+	return b.inflated.get(b.schema, position, func() *packed { return parsePacked(inflate(frame), b.rows) })
 }
 
 // sorted recodes, in place, a column that nobody else has seen yet.

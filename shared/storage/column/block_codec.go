@@ -3,6 +3,7 @@ package column
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 	"strings"
 )
 
@@ -71,7 +72,7 @@ func ParseBlock(schema *Schema, data string) (*Block, error) {
 	if data != "" {
 		return nil, ErrMalformed
 	}
-	return &Block{schema: schema, rows: rows, encoded: encoded}, nil
+	return &Block{schema: schema, rows: rows, encoded: encoded, lean: slices.Contains(encoded, leftOutForm)}, nil
 }
 
 // inflate gives nothing for a frame that is malformed.

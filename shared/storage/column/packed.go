@@ -84,8 +84,8 @@ func (p *packed) cell(code uint32) Cell {
 
 // find appends the rows that have a cell other than Null, each plus an offset.
 func (p *packed) find(rows []uint32, cell Cell, offset uint32) []uint32 {
-	code, found := sort.Find(len(p.ends), func(code int) int { return strings.Compare(string(cell), string(p.cell(uint32(code)))) })
-	if !found || code == 0 {
+	code := sort.Search(len(p.ends), func(code int) bool { return p.cell(uint32(code)) >= cell })
+	if code == 0 || code == len(p.ends) || p.cell(uint32(code)) != cell {
 		return rows
 	}
 	for row := 0; ; row++ {

@@ -3,6 +3,7 @@ package column
 import (
 	"slices"
 	"sort"
+	"sync/atomic"
 )
 
 // Stack is blocks of one schema laid end to end, less the rows that are hidden. A position counts those too, and a row does not.
@@ -12,13 +13,18 @@ type Stack struct {
 	// starts has each block's first position, and then the end of the last.
 	starts []uint32
 	hidden []uint32
+	// lean are the blocks that lack some columns.
+	lean    []*Block
+	columns weakCache[Stored]
 }
 
 // NewStack takes the hidden positions in any order, and keeps the slice.
 func NewStack(blocks []*Block, hidden []uint32) *Stack {
 	s := &Stack{blocks: blocks, starts: make([]uint32, len(blocks)+1)}
 	for i, block := range blocks {
-		s.starts[i+1] = s.starts[i] + uint32(block.rows)
+		if s.starts[i+1] = s.starts[i] + uint32(block.rows); block.lean {
+			s.lean = append(s.lean, block)
+		}
 	}
 	slices.Sort(hidden)
 	inRange, _ := slices.BinarySearch(hidden, s.starts[len(blocks)])
@@ -47,7 +53,7 @@ func (s *Stack) blockOf(position uint32) int {
 // Has is false for a column that was left out when a block was encoded. Such a column must not be read.
 func (s *Stack) Has(name string) bool {
 	position, declared := s.blocks[0].schema.positions[name]
-	return !declared || !slices.ContainsFunc(s.blocks, func(b *Block) bool { return b.encoded[position] == leftOutForm })
+	return !declared || !slices.ContainsFunc(s.lean, func(b *Block) bool { return b.encoded[position] == leftOutForm })
 }
 
 // Column is all Null for a name that the schema lacks.
@@ -56,7 +62,9 @@ func (s *Stack) Column(name string) *Stored {
 	if !declared {
 		return StoredNulls(s.Rows())
 	}
-	return &Stored{stack: s, position: position, opened: make([]*packed, len(s.blocks))}
+	return s.columns.get(s.blocks[0].schema, position, func() *Stored {
+		return &Stored{stack: s, position: position, opened: make([]atomic.Pointer[packed], len(s.blocks))}
+	})
 }
 
 // Block makes one block of some rows, in their order.
@@ -69,23 +77,25 @@ func (s *Stack) Block(rows []uint32) *Block {
 	})
 }
 
-// Stored reads one column of a stack, for one goroutine. Its cells keep alive all that they are cut from: see Detach.
+// Stored reads one column of a stack, and is safe for concurrent use. Its cells keep alive all that they are cut from: see Detach.
 type Stored struct {
 	stack    *Stack
 	position int
-	opened   []*packed
+	opened   []atomic.Pointer[packed]
 }
 
 // StoredNulls is a column that knows nothing of any row.
 func StoredNulls(rows int) *Stored {
-	return &Stored{stack: NewStack([]*Block{{rows: rows}}, nil), opened: []*packed{packedNulls}}
+	return &Stored{stack: NewStack([]*Block{{rows: rows, encoded: []string{""}}}, nil), opened: make([]atomic.Pointer[packed], 1)}
 }
 
 func (c *Stored) open(block int) *packed {
-	if c.opened[block] == nil {
-		c.opened[block] = c.stack.blocks[block].open(c.position)
+	p := c.opened[block].Load()
+	if p == nil {
+		p = c.stack.blocks[block].open(c.position)
+		c.opened[block].Store(p)
 	}
-	return c.opened[block]
+	return p
 }
 
 // At is the cell of a row.
@@ -123,6 +133,10 @@ func (c *Stored) Each(rows []uint32, recode func(Cell) uint32, visit func(row, c
 	s, count := c.stack, len(rows)
 	if rows == nil {
 		count = s.Rows()
+	}
+	if count == 1 && rows != nil {
+		visit(rows[0], recode(c.At(int(rows[0]))))
+		return
 	}
 	// known holds, for each block, its recoded codes plus one, so that zero is a cell not yet seen.
 	known := make([][]uint32, len(s.blocks))

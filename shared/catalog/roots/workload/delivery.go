@@ -155,6 +155,8 @@ func DeployersOf(instances view.Frame, rows []uint32, thorough bool) (apps view.
 		names = append(names, ManagerOf(instances.At(facet.Manager, row)).Name)
 	}
 	slices.Sort(clusters)
+	slices.Sort(names)
+	names = slices.Compact(names)
 	apps = instances.View.Select(view.GitOpsRoot, slices.Compact(clusters), func(block view.Index) []uint32 {
 		found := block.Column(facet.Name).Find(names...)
 		if thorough {

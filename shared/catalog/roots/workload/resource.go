@@ -89,12 +89,18 @@ func countInstances(f view.Frame) *column.Column {
 	for _, code := range ids.Codes {
 		counts[code]++
 	}
-	byID := column.Build(len(counts), func(code int) column.Cell { return column.Number(counts[code]) })
+	cells, byCount, byID := column.NewBuilder(0), map[int]uint32{}, make([]uint32, len(counts))
+	for code, count := range counts {
+		if byID[code] = byCount[count]; byID[code] == 0 {
+			byID[code] = cells.Code(column.Number(count))
+			byCount[count] = byID[code]
+		}
+	}
 	codes := make([]uint32, len(ids.Codes))
 	for row, code := range ids.Codes {
-		codes[row] = byID.Codes[code]
+		codes[row] = byID[code]
 	}
-	return &column.Column{Dict: byID.Dict, Codes: codes}
+	return &column.Column{Dict: cells.Column().Dict, Codes: codes}
 }
 
 func healthFields() []view.Field[snapshot.Workload] {
