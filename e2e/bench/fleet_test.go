@@ -45,7 +45,7 @@ var distinct = flag.Int("distinct", million.Clusters, "make only this many clust
 const (
 	// requestTime stands for a round trip to DynamoDB.
 	requestTime = 8 * time.Millisecond
-	// functionBytes is the memory of the MCP function, of which the runtime gets three quarters, and the cache half of that.
+	// functionBytes is the memory of the MCP function, of which the runtime gets three quarters.
 	functionBytes = wholeCoreMB << 20
 	// cycleMinutes is about how long an index takes to go from one base, through deltas and overlays, to the next.
 	cycleMinutes = 48
@@ -164,7 +164,7 @@ func (f *storedFleet) now() time.Time { return f.Now }
 
 // newCatalog has the settings of the MCP function.
 func (f *storedFleet) newCatalog() *catalog.Catalog {
-	return catalog.New(catalog.Options{Open: store.Shared(f.meter), Now: f.now, CacheBytes: functionBytes * 3 / 8, Audit: true, RatePerMinute: 1 << 30})
+	return catalog.New(catalog.Options{Open: store.Shared(f.meter), Now: f.now, CacheBytes: catalog.CacheBytesWithin(functionBytes * 3 / 4), Audit: true, RatePerMinute: 1 << 30})
 }
 
 // resume gives a feed of the nth cluster, which carries on from what is stored. Its requests are not counted.

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
 	"runtime/debug"
 	"time"
 
@@ -34,16 +33,6 @@ const (
 	ProposeTool  = "propose"
 )
 
-// defaultCacheBytes is half of the process's memory limit, which leaves the rest to calls and to garbage.
-func defaultCacheBytes() int64 {
-	// This much keeps 300 clusters of 1,000 workloads warm.
-	const withNoLimit = 512 << 20
-	if limit := debug.SetMemoryLimit(-1); limit < math.MaxInt64 {
-		return limit / 2
-	}
-	return withNoLimit
-}
-
 // LogReader reads a container's last lines from a live cluster.
 type LogReader = view.LogReader
 
@@ -54,7 +43,7 @@ type Options struct {
 	// Personal gives the one that holds everything else: settings, limits, the audit log, marks,
 	// listings and proposals. It defaults to Open. A laptop keeps these on disk and snapshots in memory.
 	Personal store.Opener
-	// CacheBytes bounds what is kept between calls, across all tenants. It defaults to half of GOMEMLIMIT.
+	// CacheBytes bounds what is kept between calls, across all tenants. It defaults to CacheBytesWithin of GOMEMLIMIT.
 	CacheBytes int64
 	// RatePerMinute limits each credential. Zero sets no limit.
 	RatePerMinute int
@@ -77,6 +66,7 @@ type Catalog struct {
 	views   *view.Opener
 	limiter *ratelimit.Limiter
 	log     *audit.Log
+	turns   turns
 }
 
 // New makes a Catalog.
@@ -90,7 +80,7 @@ func New(options Options) *Catalog {
 	options.Logger = cmp.Or(options.Logger, slog.Default())
 	return &Catalog{
 		options: options,
-		views:   view.NewOpener(roots.Registry(), options.Open, options.Personal, cmp.Or(options.CacheBytes, defaultCacheBytes())),
+		views:   view.NewOpener(roots.Registry(), options.Open, options.Personal, cmp.Or(options.CacheBytes, CacheBytesWithin(debug.SetMemoryLimit(-1)))),
 		limiter: ratelimit.New(options.Personal, options.RatePerMinute, options.Now),
 		log:     audit.New(options.Personal, options.Now),
 	}
@@ -114,10 +104,12 @@ func (c *Catalog) serve(ctx context.Context, caller auth.Caller, tool string, re
 	const loggedBytes = 4 << 10
 	one := &call{Catalog: c, ctx: ctx, caller: caller, entry: audit.Entry{Action: tool, Request: string(request[:min(len(request), loggedBytes)])}}
 	var reply json.RawMessage
-	err := one.begin(tool)
-	if err == nil {
-		reply, err = one.answerAroundDamage(answer)
-	}
+	err := c.turns.take(ctx, caller.Tenant, func() (err error) {
+		if err = one.begin(tool); err == nil {
+			reply, err = one.answerAroundDamage(answer)
+		}
+		return err
+	})
 	failure := c.forCaller(ctx, tool, err)
 	if failure != nil {
 		one.noteFailure(failure)

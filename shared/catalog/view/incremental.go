@@ -4,9 +4,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rollcall/rollcall/shared/catalog/cache"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/cache"
 	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
 )
@@ -15,7 +15,7 @@ import (
 // of only the clusters that have changed, by the same code that would make it for all.
 
 // clustersPerPass bounds the memory that making something for a whole fleet takes.
-const clustersPerPass = 100
+const clustersPerPass = 50
 
 // within is a view of only the rows that belong to some clusters, where "" is no cluster. What it works out is not cached.
 func (v *View) within(clusters []string) *View {
@@ -41,9 +41,15 @@ func (v *View) Everywhere() *View {
 
 // entry is a place in the cache that outlasts the fleet's version.
 func (v *View) entry(name string, version uint64) *cache.Entry {
-	const entryBytes = 512
-	return v.opener.cache.Entry(cache.Key{Signature: v.signature, Name: v.prefix + name}, version, entryBytes)
+	return v.opener.caches.Rows.Entry(entryKey{v.signature, v.prefix + name}, version, entryBytes)
 }
+
+// findingsEntry is an entry for what is costly to make again.
+func (v *View) findingsEntry(name string, version uint64) *cache.Entry {
+	return v.opener.caches.Findings.Entry(entryKey{v.signature, v.prefix + name}, version, entryBytes)
+}
+
+const entryBytes = 256
 
 // kept works out a value and its weight once for an entry.
 func kept[T any](v *View, entry *cache.Entry, key string, build func() (T, int64)) T {
@@ -61,7 +67,7 @@ func ClusterMemo[T any](v *View, cluster, key string, build func() (T, int64)) T
 }
 
 func (v *View) clusterEntry(cluster string, common uint64) *cache.Entry {
-	return v.entry("cluster "+cluster, v.clusterVersion(cluster, common))
+	return v.findingsEntry("cluster "+cluster, v.clusterVersion(cluster, common))
 }
 
 // ByCluster is ClusterMemo for every cluster, and for the rows that belong to none. Build is given a view of some
@@ -69,7 +75,7 @@ func (v *View) clusterEntry(cluster string, common uint64) *cache.Entry {
 func ByCluster[T any](v *View, key string, itemBytes int64, build func(*View) map[string][]T) []T {
 	v = v.Everywhere()
 	// Callers take turns, so that each finds what the last has made.
-	turn := kept(v, v.entry("turns", 0), key, func() (*sync.Mutex, int64) { return new(sync.Mutex), 0 })
+	turn := kept(v, v.findingsEntry("turns", 0), key, func() (*sync.Mutex, int64) { return new(sync.Mutex), 0 })
 	turn.Lock()
 	defer turn.Unlock()
 

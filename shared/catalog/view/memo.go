@@ -1,6 +1,6 @@
 package view
 
-import "github.com/rollcall/rollcall/shared/catalog/cache"
+import "github.com/rollcall/rollcall/shared/storage/cache"
 
 func memoIn[T any](v *View, in *cache.Memos, key string, build func() T) T {
 	return cache.Once(in, key, func() (T, bool) {

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall/rollcall/shared/access/policy"
-	"github.com/rollcall/rollcall/shared/catalog/cache"
+	"github.com/rollcall/rollcall/shared/storage/cache"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
@@ -18,12 +18,13 @@ type Opener struct {
 	snapshots  store.Opener
 	reader     *ledger.Reader
 	authorizer *policy.Authorizer
-	cache      *cache.Cache
+	caches     *cache.Budget
 }
 
-// NewOpener reads fleets from snapshots and policies from settings, and keeps about cacheBytes between calls.
+// NewOpener reads fleets from snapshots and policies from settings, and keeps at most about cacheBytes between calls.
 func NewOpener(registry *Registry, snapshots, settings store.Opener, cacheBytes int64) *Opener {
-	return &Opener{registry, snapshots, ledger.NewReader(cacheBytes * 2 / 3), policy.NewAuthorizer(settings), cache.New(cacheBytes / 3)}
+	caches := cache.NewBudget(cacheBytes)
+	return &Opener{registry, snapshots, ledger.NewReaderOver(caches.Rows), policy.NewAuthorizer(settings), caches}
 }
 
 // Open reads the caller's rights and the tenant's fleet, both at once.
@@ -42,6 +43,7 @@ func (o *Opener) Open(ctx context.Context, about Call) (*View, error) {
 	if err = errors.Join(rights.Wait(), err); err != nil {
 		return nil, err
 	}
+	o.caches.Fit(about.Caller.Tenant, fleet.Rows())
 	return o.start(ctx, about, grant, fleet, nil), nil
 }
 
@@ -55,9 +57,12 @@ func (o *Opener) start(ctx context.Context, about Call, grant *policy.Grant, fle
 		// A past view must not evict the present one, and what it may show depends on the present too.
 		c.signature, c.pastVersion = "past "+c.signature, combined(present.cached.Version, uint64(about.Now.UnixNano()))
 	}
-	c.cached = o.cache.Entry(cache.Key{Signature: c.signature}, c.fleetVersion()+c.pastVersion, unweighedBytes)
+	c.cached = o.caches.Rows.Entry(entryKey{signature: c.signature}, c.fleetVersion()+c.pastVersion, unweighedBytes)
 	return &View{call: c, grant: grant}
 }
+
+// entryKey has the same signature only for callers who may see exactly the same.
+type entryKey struct{ signature, name string }
 
 // unweighedBytes stands for the small things that are kept for one version of a fleet.
 const unweighedBytes = 256 << 10

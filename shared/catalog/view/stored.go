@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/rollcall/rollcall/shared/catalog/cache"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/cache"
 	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
 )

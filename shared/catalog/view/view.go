@@ -13,10 +13,10 @@ import (
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/access/policy"
 	"github.com/rollcall/rollcall/shared/access/tenant"
-	"github.com/rollcall/rollcall/shared/catalog/cache"
 	"github.com/rollcall/rollcall/shared/catalog/spelling"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
+	"github.com/rollcall/rollcall/shared/storage/cache"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )

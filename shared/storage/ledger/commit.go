@@ -74,7 +74,7 @@ func (d *Draft) Commit(ctx context.Context, stamp Stamp) (Committed, error) {
 	}
 	next := &Source{head: p.head, partition: d.Current.partition}
 	for ref, part := range p.indexes {
-		d.writer.cache.put(partID{next, ref}.cacheKey(cachedPart), part, int64(len(part)))
+		d.writer.cache.Put(partID{next, ref}.cacheKey(cachedPart), part, int64(len(part)))
 	}
 	if !isNew && p.head.Epoch != d.Current.head.Epoch {
 		d.compacted = p

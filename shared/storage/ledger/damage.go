@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/cache"
 	"github.com/rollcall/rollcall/shared/storage/codec"
 )
 
@@ -67,7 +68,8 @@ func (d *Draft) Repair(ctx context.Context) (lost bool, err error) {
 	if d.Current.head.Epoch.First == 0 {
 		return false, nil
 	}
-	d.fleet.cache = newCache(d.writer.cache.maxBytes)
+	_, maxBytes := d.writer.cache.Size()
+	d.fleet.cache = cache.New(maxBytes)
 	isLost := func(failure error) bool {
 		if !errors.Is(failure, ErrDamaged) {
 			err = errors.Join(err, failure)
@@ -109,7 +111,7 @@ func (d *Draft) Repair(ctx context.Context) (lost bool, err error) {
 
 // readSegments keeps nothing of what it reads.
 func (d *Draft) readSegments(ctx context.Context, segments ...Segment) error {
-	f := &Fleet{cache: newCache(0), store: d.fleet.store, tenant: d.fleet.tenant}
+	f := &Fleet{cache: cache.New(0), store: d.fleet.store, tenant: d.fleet.tenant}
 	return f.readAll(ctx, f.segmentSources(d.Current, segments), snapshot.Tables...)
 }
 

@@ -10,12 +10,13 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/cache"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
 // Writer changes sources. It holds nothing but a cache, so any number may write to one store.
 type Writer struct {
-	cache   *cache
+	cache   *cache.Cache
 	indexer Indexer
 	columns string
 }

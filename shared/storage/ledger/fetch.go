@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rollcall/rollcall/shared/storage/cache"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
@@ -50,7 +51,7 @@ func (f *Fleet) fetch(ctx context.Context, ids []partID) (map[partID][]byte, err
 		if _, seen := parts[id]; seen {
 			continue
 		}
-		part, ok := cached[[]byte](f.cache, id.cacheKey(cachedPart))
+		part, ok := cache.Get[[]byte](f.cache, id.cacheKey(cachedPart))
 		if parts[id] = part; !ok {
 			itemKeys, _ := id.items()
 			missing, keys = append(missing, id), append(keys, itemKeys...)
@@ -68,7 +69,7 @@ func (f *Fleet) fetch(ctx context.Context, ids []partID) (map[partID][]byte, err
 		parts[id] = part
 		// Only a delta is wanted again, for another of its tables.
 		if strings.HasPrefix(string(id.ref), deltaRole+".") {
-			f.cache.put(id.cacheKey(cachedPart), part, int64(len(part)))
+			f.cache.Put(id.cacheKey(cachedPart), part, int64(len(part)))
 		}
 	}
 	return parts, nil

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/cache"
 	"github.com/rollcall/rollcall/shared/storage/codec"
 	"github.com/rollcall/rollcall/shared/storage/column"
 )
@@ -61,7 +62,8 @@ func (s *Source) HasSegments(table snapshot.Table, since time.Time) bool {
 func (f *Fleet) Segments(ctx context.Context, sources []*Source, table snapshot.Table, since time.Time) ([][]Segment, error) {
 	var unread []partID
 	for _, s := range sources {
-		if id := (partID{s, s.head.Manifest}); s.HasSegments(table, since) && !f.cache.holds(id.cacheKey(cachedManifest)) {
+		id := partID{s, s.head.Manifest}
+		if _, known := cache.Get[*manifest](f.cache, id.cacheKey(cachedManifest)); !known && s.HasSegments(table, since) {
 			unread = append(unread, id)
 		}
 	}
@@ -83,7 +85,7 @@ func (f *Fleet) Segments(ctx context.Context, sources []*Source, table snapshot.
 
 func (f *Fleet) manifestOf(ctx context.Context, s *Source) (*manifest, error) {
 	id := partID{s, s.head.Manifest}
-	m, known := cached[*manifest](f.cache, id.cacheKey(cachedManifest))
+	m, known := cache.Get[*manifest](f.cache, id.cacheKey(cachedManifest))
 	if known {
 		return m, nil
 	}
@@ -92,7 +94,7 @@ func (f *Fleet) manifestOf(ctx context.Context, s *Source) (*manifest, error) {
 	}
 	bytes, err := f.readDocument(ctx, id, m)
 	if err == nil {
-		f.cache.put(id.cacheKey(cachedManifest), m, int64(bytes))
+		f.cache.Put(id.cacheKey(cachedManifest), m, int64(bytes))
 	}
 	return m, err
 }

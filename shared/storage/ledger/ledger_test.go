@@ -165,7 +165,7 @@ func TestTenantsShareABoundedCacheAndNothingElse(t *testing.T) {
 	for range 3 {
 		for h.store = range states {
 			h.expect(h.open(h.reader), states[h.store])
-			if bytes := h.reader.cache.bytes; bytes > bound || bytes == 0 {
+			if bytes, _ := h.reader.cache.Size(); bytes > bound || bytes == 0 {
 				t.Fatalf("the cache holds %d bytes", bytes)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/cache"
 	"github.com/rollcall/rollcall/shared/storage/codec"
 	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/store"
@@ -60,7 +61,7 @@ func (f *Fleet) fromCache(t *loadTask) bool {
 	if pinned.serves(t.source, t.table, t.whole) {
 		return true
 	}
-	latest, _ := cached[*view](f.cache, viewKey(t.source, t.table))
+	latest, _ := cache.Get[*view](f.cache, viewKey(t.source, t.table))
 	if latest.serves(t.source, t.table, t.whole) {
 		t.source.pin(t.table, latest)
 		return true
@@ -122,8 +123,8 @@ func viewKey(s *Source, table snapshot.Table) cacheKey {
 func (f *Fleet) keep(s *Source, table snapshot.Table, v *view) {
 	s.pin(table, v)
 	// A call that began before a push must not undo the work of one that began after it.
-	if other, _ := cached[*view](f.cache, viewKey(s, table)); other == nil || other.changed <= v.changed || s.variant != "" {
-		f.cache.put(viewKey(s, table), v, v.bytes())
+	if other, _ := cache.Get[*view](f.cache, viewKey(s, table)); other == nil || other.changed <= v.changed || s.variant != "" {
+		f.cache.Put(viewKey(s, table), v, v.bytes())
 	}
 }
 
@@ -173,7 +174,7 @@ func (f *Fleet) recordParts(ctx context.Context, ids []partID) (map[partID][][]b
 		if _, seen := found[id]; seen {
 			continue
 		}
-		records, ok := cached[[][]byte](f.cache, id.cacheKey(cachedRecords))
+		records, ok := cache.Get[[][]byte](f.cache, id.cacheKey(cachedRecords))
 		if found[id] = records; !ok {
 			missing = append(missing, id)
 		}
@@ -197,7 +198,7 @@ func (f *Fleet) recordParts(ctx context.Context, ids []partID) (map[partID][][]b
 	}
 	for i, id := range missing {
 		found[id] = parsed[i]
-		f.cache.put(id.cacheKey(cachedRecords), parsed[i], int64(totalBytes(parsed[i])+24*len(parsed[i])))
+		f.cache.Put(id.cacheKey(cachedRecords), parsed[i], int64(totalBytes(parsed[i])+24*len(parsed[i])))
 	}
 	return found, nil
 }

@@ -14,29 +14,33 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/cache"
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
-// DefaultCacheBytes holds the indexes of 100 clusters of 1,000 workloads.
-const DefaultCacheBytes = 96 << 20
+// defaultCacheBytes holds the workloads' indexes of 100 clusters of 1,000.
+const defaultCacheBytes = 96 << 20
 
 // sourceBytes stands for a decoded head in the cache.
 const sourceBytes = 4 << 10
 
 // Reader opens fleets. One serves every tenant, and keeps what it read within one bound.
 type Reader struct {
-	cache *cache
+	cache *cache.Cache
 	// mu makes sure that a tenant's first callers get the same state.
 	mu sync.Mutex
 }
 
-// NewReader keeps at most maxBytes between calls, or DefaultCacheBytes if that is not positive.
+// NewReader keeps at most maxBytes between calls, or a default if that is not positive.
 func NewReader(maxBytes int64) *Reader {
 	if maxBytes <= 0 {
-		maxBytes = DefaultCacheBytes
+		maxBytes = defaultCacheBytes
 	}
-	return &Reader{cache: newCache(maxBytes)}
+	return NewReaderOver(cache.New(maxBytes))
 }
+
+// NewReaderOver keeps what it reads in a cache that has other users too.
+func NewReaderOver(shared *cache.Cache) *Reader { return &Reader{cache: shared} }
 
 // tenantState is what the calls of one tenant share.
 type tenantState struct {
@@ -74,11 +78,19 @@ type Fleet struct {
 	// Sources are sorted by kind and then name.
 	Sources []*Source
 
-	cache  *cache
+	cache  *cache.Cache
 	store  *store.Store
 	tenant *tenantState
 
 	segments sync.Map
+}
+
+// Rows counts those of every table, but for the ones in segments.
+func (f *Fleet) Rows() (rows int) {
+	for _, s := range f.Sources {
+		rows += s.rows
+	}
+	return rows
 }
 
 // Open reads every head in one Query.
@@ -94,10 +106,10 @@ func headsKey(st *store.Store) cacheKey {
 func (r *Reader) emptyFleet(st *store.Store) *Fleet {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	tenant, known := cached[*tenantState](r.cache, headsKey(st))
+	tenant, known := cache.Get[*tenantState](r.cache, headsKey(st))
 	if !known {
 		tenant = newTenantState()
-		r.cache.put(headsKey(st), tenant, 0)
+		r.cache.Put(headsKey(st), tenant, 0)
 	}
 	return &Fleet{cache: r.cache, store: st, tenant: tenant}
 }
@@ -177,7 +189,7 @@ func (f *Fleet) share(ctx context.Context, h *heads, moved []*Source) error {
 		bytes += sourceBytes + s.aboutBytes
 	}
 	f.tenant.heads.Store(h)
-	f.cache.put(headsKey(f.store), f.tenant, int64(bytes))
+	f.cache.Put(headsKey(f.store), f.tenant, int64(bytes))
 	return nil
 }
 

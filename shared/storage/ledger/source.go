@@ -32,6 +32,7 @@ type Source struct {
 	variant string
 	// parent is the source that this one is a segment of.
 	parent *Source
+	rows   int
 	// aboutBytes is about what an About from a part takes in memory.
 	aboutBytes int
 	// views has a place for each of snapshot.Tables.
@@ -116,6 +117,9 @@ func newSource(name snapshot.Source, partition string, h *head) *Source {
 	s := Source{Source: name, Generation: h.Generation, ObservedAt: h.ObservedAt, HeardAt: h.HeardAt, head: h, partition: partition}
 	if h.About != nil {
 		s.About = *h.About
+	}
+	for _, t := range h.Tables {
+		s.rows += t.Rows
 	}
 	return s.unloaded()
 }

@@ -170,14 +170,20 @@ func forFolding(v *view.View, spans []sighted) []incident.Span {
 // syncTakes allows for an application being dated when its sync ends.
 const syncTakes = 5 * time.Minute
 
-// syncsOf lists the revisions that were deployed to the workloads of some names.
+// syncsOf lists the revisions that were deployed to the workloads of some sorted names.
 func syncsOf(v *view.View, names []string) map[workload.InCluster][]snapshot.Change {
 	syncs := map[workload.InCluster][]snapshot.Change{}
 	if len(names) == 0 {
 		return syncs
 	}
-	f := v.Lookup(view.ChangeRoot, nil, facet.Name, names...)
-	for _, row := range f.Where(facet.Field.Equals(string(snapshot.GitOpsRevisionField))) {
+	f := v.Select(view.ChangeRoot, nil, func(block view.Index) []uint32 {
+		stored := block.Column(facet.Name)
+		return slices.DeleteFunc(block.Column(facet.Field).Find(string(snapshot.GitOpsRevisionField)), func(row uint32) bool {
+			_, named := slices.BinarySearch(names, stored.At(int(row)).Text())
+			return !named
+		})
+	})
+	for _, row := range f.All() {
 		key := snapshot.WorkloadKey(f.Text(facet.Namespace, row), f.Text(facet.Kind, row), f.Text(facet.Name, row))
 		at := workload.InCluster{Cluster: f.Text(facet.Cluster, row), Name: key}
 		syncs[at] = append(syncs[at], snapshot.Change{Time: f.At(facet.Time, row).Time(), Subject: f.Text(facet.Subject, row), To: f.Text(facet.To, row)})
