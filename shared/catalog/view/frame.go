@@ -124,14 +124,14 @@ func (f Frame) Column(field facet.Handle) *column.Column { return engineRows{f}.
 type engineRows struct{ Frame }
 
 func (f engineRows) Column(name string) *column.Column {
-	return memoIn(f.View, &f.memos, name, func() *column.Column {
+	return memoIn(f.View, f.memosOf(name), name, func() *column.Column {
 		build := f.Root.columns[name]
-		if build == nil {
+		switch {
+		case build == nil:
 			panic(f.Root.Name + " declares no facet " + name)
-		}
-		if reach := f.Root.reach[name]; f.name != "" && reach == ownID {
+		case f.isIncremental(name) && f.Root.reach[name] == ownID:
 			return f.regrouped(name)
-		} else if f.name != "" && reach != wholeFleet {
+		case f.isIncremental(name):
 			return f.spliced(name)
 		}
 		values := build(f.Frame)
@@ -142,9 +142,24 @@ func (f engineRows) Column(name string) *column.Column {
 	})
 }
 
+func (f Frame) isIncremental(name string) bool {
+	return f.name != "" && f.Root.reach[name] != wholeFleet
+}
+
+// memosOf holds an incremental column only for the call, so that it is freed when its own entry leaves the cache.
+func (f Frame) memosOf(name string) *cache.Memos {
+	if !f.isIncremental(name) {
+		return &f.memos
+	}
+	if f.View.columns[f.contents] == nil {
+		f.View.columns[f.contents] = new(cache.Memos)
+	}
+	return f.View.columns[f.contents]
+}
+
 // Cells implements engine.Sparse.
 func (f engineRows) Cells(name string) func(row uint32) column.Cell {
-	if f.partial || f.Root.byRow[name] == nil || f.memos.Holds(name) {
+	if f.partial || f.Root.byRow[name] == nil || f.memosOf(name).Holds(name) {
 		return nil
 	}
 	return f.Root.byRow[name](f.Frame)

@@ -17,8 +17,9 @@ import (
 // clustersPerPass bounds the memory that making something for a whole fleet takes.
 const clustersPerPass = 50
 
-// within is a view of only the rows that belong to some clusters, where "" is no cluster. What it works out is not cached.
-func (v *View) within(clusters []string) *View {
+// Within is a view of only the rows that belong to some clusters, where "" is no cluster. What it works out is not cached,
+// and what it reads is not held for the rest of the call.
+func (v *View) Within(clusters []string) *View {
 	inner, narrowed := *v.call, *v
 	inner.outer, inner.only, inner.cached, inner.forCall = v.call, clusterSet{}, new(cache.Entry), new(cache.Memos)
 	for _, cluster := range clusters {
@@ -41,7 +42,7 @@ func (v *View) Everywhere() *View {
 
 // entry is a place in the cache that outlasts the fleet's version.
 func (v *View) entry(name string, version uint64) *cache.Entry {
-	return v.opener.caches.Rows.Entry(entryKey{v.signature, v.prefix + name}, version, entryBytes)
+	return v.opener.caches.Columns.Entry(entryKey{v.signature, v.prefix + name}, version, entryBytes)
 }
 
 // findingsEntry is an entry for what is costly to make again.
@@ -97,7 +98,7 @@ func ByCluster[T any](v *View, key string, itemBytes int64, build func(*View) ma
 	}
 	// Each pass is kept as it ends, so that a call which runs out of time leaves less to the next.
 	for some := range slices.Chunk(changed, clustersPerPass+1) {
-		items := build(v.within(some))
+		items := build(v.Within(some))
 		if v.err != nil {
 			return nil
 		}
@@ -237,5 +238,5 @@ func (f Frame) part(spans []span) Frame {
 		}
 		c.add(s)
 	}
-	return Frame{f.View.within(clusters), c}
+	return Frame{f.View.Within(clusters), c}
 }

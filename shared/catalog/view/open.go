@@ -24,7 +24,7 @@ type Opener struct {
 // NewOpener reads fleets from snapshots and policies from settings, and keeps at most about cacheBytes between calls.
 func NewOpener(registry *Registry, snapshots, settings store.Opener, cacheBytes int64) *Opener {
 	caches := cache.NewBudget(cacheBytes)
-	return &Opener{registry, snapshots, ledger.NewReaderOver(caches.Rows), policy.NewAuthorizer(settings), caches}
+	return &Opener{registry, snapshots, ledger.NewReaderOver(caches.Indexes), policy.NewAuthorizer(settings), caches}
 }
 
 // Open reads the caller's rights and the tenant's fleet, both at once.
@@ -51,13 +51,13 @@ func (o *Opener) Open(ctx context.Context, about Call) (*View, error) {
 func (o *Opener) start(ctx context.Context, about Call, grant *policy.Grant, fleet *ledger.Fleet, present *call) *View {
 	c := &call{
 		Call: about, ctx: ctx, opener: o, registry: o.registry, fleet: fleet, callerGrant: grant, present: present,
-		signature: about.Caller.Tenant + " " + grant.Signature(), failure: new(failure), forCall: new(cache.Memos),
+		signature: about.Caller.Tenant + " " + grant.Signature(), failure: new(failure), forCall: new(cache.Memos), columns: map[*contents]*cache.Memos{},
 	}
 	if present != nil {
 		// A past view must not evict the present one, and what it may show depends on the present too.
 		c.signature, c.pastVersion = "past "+c.signature, combined(present.cached.Version, uint64(about.Now.UnixNano()))
 	}
-	c.cached = o.caches.Rows.Entry(entryKey{signature: c.signature}, c.fleetVersion()+c.pastVersion, unweighedBytes)
+	c.cached = o.caches.Columns.Entry(entryKey{signature: c.signature}, c.fleetVersion()+c.pastVersion, unweighedBytes)
 	return &View{call: c, grant: grant}
 }
 

@@ -79,6 +79,7 @@ type call struct {
 	only  clusterSet
 	// forCall holds what is too volatile to keep.
 	forCall *cache.Memos
+	columns map[*contents]*cache.Memos
 }
 
 // failure is the first read of a call that failed.

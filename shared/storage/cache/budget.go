@@ -7,15 +7,12 @@ const (
 	bytesPerRow = 64
 	// leastBytes leaves a small fleet room for its history, whose older rows are not counted.
 	leastBytes = 128 << 20
-	// One byte in findingsShare is for findings.
-	findingsShare = 6
 )
 
-// Budget is a reader's two caches, which grow with the fleets that it serves. It is safe for concurrent use.
+// Budget is a reader's caches, which grow with the fleets that it serves. It is safe for concurrent use.
 type Budget struct {
-	// Rows has indexes, records and columns. Findings cost a hundred times as much to make again,
-	// and are kept apart so that a pass over the rows does not push them out.
-	Rows, Findings *Cache
+	// Each is made from the one before, and costs more to make again. They are apart so that a pass over one does not push out the next.
+	Indexes, Columns, Findings *Cache
 
 	maxBytes int64
 	mu       sync.Mutex
@@ -25,7 +22,7 @@ type Budget struct {
 
 // NewBudget keeps at most maxBytes, however large the fleets are.
 func NewBudget(maxBytes int64) *Budget {
-	b := &Budget{Rows: New(0), Findings: New(0), maxBytes: maxBytes, byTenant: map[string]int{}}
+	b := &Budget{Indexes: New(0), Columns: New(0), Findings: New(0), maxBytes: maxBytes, byTenant: map[string]int{}}
 	b.Fit("", 0)
 	return b
 }
@@ -37,6 +34,7 @@ func (b *Budget) Fit(tenant string, rows int) {
 	b.rows += rows - b.byTenant[tenant]
 	b.byTenant[tenant] = rows
 	bytes := min(b.maxBytes, max(leastBytes, int64(b.rows)*bytesPerRow))
-	b.Findings.Resize(bytes / findingsShare)
-	b.Rows.Resize(bytes - bytes/findingsShare)
+	b.Indexes.Resize(bytes / 2)
+	b.Columns.Resize(bytes / 8 * 3)
+	b.Findings.Resize(bytes / 8)
 }

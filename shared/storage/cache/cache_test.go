@@ -38,6 +38,7 @@ func TestKeysOfTwoTypesNeverMeet(t *testing.T) {
 
 func TestABudgetFollowsItsFleetsWithinItsBounds(t *testing.T) {
 	const many = 2 * leastBytes / bytesPerRow
+	total := func(b *Budget) int64 { return b.Indexes.maxBytes + b.Columns.maxBytes + b.Findings.maxBytes }
 	b := NewBudget(5 * leastBytes)
 	for i, step := range []struct {
 		tenant string
@@ -52,12 +53,12 @@ func TestABudgetFollowsItsFleetsWithinItsBounds(t *testing.T) {
 		{"b", 0, 2 * many * bytesPerRow},
 	} {
 		b.Fit(step.tenant, step.rows)
-		if got := b.Rows.maxBytes + b.Findings.maxBytes; got != step.want {
+		if got := total(b); got != step.want {
 			t.Errorf("step %d: %d bytes, want %d", i, got, step.want)
 		}
 	}
 	small := NewBudget(1000)
-	if small.Fit("a", 10); small.Rows.maxBytes+small.Findings.maxBytes != 1000 {
+	if small.Fit("a", 10); total(small) != 1000 {
 		t.Error("the least that a budget takes outranks its bound")
 	}
 }

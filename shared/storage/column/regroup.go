@@ -18,6 +18,9 @@ type Regrouper struct {
 // Update makes the column of some runs. The first input is the key, and no two rows are alike in all of them.
 // Build is asked for the cells of the rows whose key has a row that has come, gone or changed.
 func (g *Regrouper) Update(runs []Run, inputs []*Column, build func(rows []uint32) *Column) *Column {
+	if g.cells != nil && slices.Equal(runs, g.runs) {
+		return &Column{Dict: slices.Clip(g.cells.column.Dict), Codes: g.codes}
+	}
 	keys := inputs[0]
 	codes, changed := make([]uint32, len(keys.Codes)), map[Cell]bool{}
 	if g.cells == nil {
@@ -36,7 +39,7 @@ func (g *Regrouper) Update(runs []Run, inputs []*Column, build func(rows []uint3
 		}
 	}
 	g.runs, g.inputs, g.codes = runs, inputs, codes
-	return &Column{Dict: slices.Clone(g.cells.column.Dict), Codes: codes}
+	return &Column{Dict: slices.Clip(g.cells.column.Dict), Codes: codes}
 }
 
 // carryOver gives each row that is as it was the code that it had, and notes the keys of the others.

@@ -43,3 +43,12 @@ func TestASplicedColumnHasItsRunsCellsAndNoOthers(t *testing.T) {
 		earlier, earlierCells = got, want
 	}
 }
+
+func TestCodesOfEveryWidthSurviveNarrowing(t *testing.T) {
+	for _, highest := range []uint32{0, 255, 256, 1<<16 - 1, 1 << 16, 1 << 24, 1<<32 - 1} {
+		codes := []uint32{highest / 3, highest, 0, highest / 2}
+		if got := narrow(codes).appendTo(make([]uint32, 0, len(codes))); !slices.Equal(got, codes) {
+			t.Errorf("%v came back as %v", codes, got)
+		}
+	}
+}

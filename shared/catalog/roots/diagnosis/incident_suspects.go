@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/rollcall/rollcall/shared/analysis/graph"
@@ -59,21 +60,27 @@ func findPastSuspects(v *view.View, spans []sighted, folded []incident.Span) {
 		}
 	}
 	slices.SortFunc(accompanied, newestFirst)
-	clusters := map[string]*topology.Cluster{}
+	clear(byCluster)
 	for _, i := range accompanied[:min(len(accompanied), maxWalks)] {
-		s, sighting := spans[i], folded[i].Sighting()
-		key := fmt.Sprint("suspect of ", s.Table, " ", s.Key())
-		walked := view.ClusterMemo(v, s.cluster, key, func() (walked problem.Sighting, bytes int64) {
-			if clusters[s.cluster] == nil {
-				clusters[s.cluster] = topology.Of(v, s.cluster)
-			}
-			walked.Ref = clusters[s.cluster].RefOf(s.Span)
-			if suspects := clusters[s.cluster].SuspectsThen(s.Span, spansByCluster(v)[s.cluster]); graph.HasLikely(suspects) {
-				walked.Suspect = &problem.Suspect{Suspect: suspects[0]}
-			}
-			return walked, sightingBytes
+		byCluster[spans[i].cluster] = append(byCluster[spans[i].cluster], i)
+	}
+	for name, chosen := range byCluster {
+		open := sync.OnceValue(func() *topology.Cluster {
+			alone := v.Within([]string{name})
+			topology.Preload(alone, nil)
+			return topology.Of(alone, name)
 		})
-		sighting.Ref, sighting.Suspect = walked.Ref, walked.Suspect
+		for _, i := range chosen {
+			s, sighting := spans[i], folded[i].Sighting()
+			walked := view.ClusterMemo(v, name, fmt.Sprint("suspect of ", s.Table, " ", s.Key()), func() (walked problem.Sighting, bytes int64) {
+				walked.Ref = open().RefOf(s.Span)
+				if suspects := open().SuspectsThen(s.Span, spansByCluster(v)[name]); graph.HasLikely(suspects) {
+					walked.Suspect = &problem.Suspect{Suspect: suspects[0]}
+				}
+				return walked, sightingBytes
+			})
+			sighting.Ref, sighting.Suspect = walked.Ref, walked.Suspect
+		}
 	}
 }
 
