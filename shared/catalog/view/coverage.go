@@ -6,7 +6,6 @@ import (
 
 	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/catalog/present"
-	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/storage/column"
@@ -17,26 +16,12 @@ import (
 const CoverageBytes = 3000
 
 // Source is what a root may know of a cluster or repository, apart from its rows.
-type Source struct {
-	snapshot.Source
-	About *snapshot.About
-	// Reported is false for one that is expected and was never read.
-	Reported bool
-	Stale    bool
-	// AsOf is the moment that its records speak of.
-	AsOf time.Time
-	// HistoryStart is the time from which its changes and incidents are complete. It is zero if unknown.
-	HistoryStart time.Time
-	// Contested is true while another cluster's pushes under its name are being refused.
-	Contested bool
-	// pastGap says why, in a view of the past, it is not as it was then.
-	pastGap string
-}
+type Source = present.Source
 
 func (v *View) describe(source *ledger.Source) Source {
 	return Source{
 		Source: source.Source, About: &source.About, Reported: source.Generation > 0, Stale: v.isStale(source), AsOf: asOf(source),
-		HistoryStart: source.HistoryStart(), Contested: v.Now.Sub(source.RefusedAt()) <= StaleAfter, pastGap: source.PastGap,
+		HistoryStart: source.HistoryStart(), Contested: v.Now.Sub(source.RefusedAt()) <= StaleAfter, PastGap: source.PastGap,
 	}
 }
 
@@ -136,35 +121,9 @@ func (v *View) coverageOf(root *Root, only snapshot.Kinds, gaps ...query.Shortfa
 	}
 	c, tables := &query.Coverage{Gaps: slices.Clip(gaps)}, append(slices.Clip(root.Tables), root.table)
 	for _, source := range sources {
-		cause := source.About.Failure
-		if cause != "" {
-			cause = redact.Text(cause, present.MaxCauseBytes)
+		if source.CountIn(c); source.Reported {
+			c.Gaps = append(append(c.Gaps, present.Unsent(source.Name, source.About, tables)...), v.GapsOf(source, clustersBy, kinds)...)
 		}
-		if source.pastGap != "" {
-			if c.Gaps = append(c.Gaps, query.Shortfall{Cluster: source.Name, Cause: source.pastGap}); !source.Reported {
-				continue
-			}
-		}
-		if !source.Reported {
-			if cause == "" {
-				cause = "it has never reported"
-			}
-			c.Missing = append(c.Missing, query.Shortfall{Cluster: source.Name, Cause: cause})
-			continue
-		}
-		if source.Kind == snapshot.ClusterSource {
-			c.Clusters++
-		} else {
-			c.Repositories++
-		}
-		// A checkout's age says nothing of how fresh the clusters' facts are.
-		if at := source.AsOf; !at.IsZero() && (c.AsOf.IsZero() || at.Before(c.AsOf)) && (source.Kind == snapshot.ClusterSource || c.Clusters == 0) {
-			c.AsOf = at
-		}
-		if source.Stale {
-			c.Stale = append(c.Stale, query.Shortfall{Cluster: source.Name, Cause: cause, AsOf: source.AsOf})
-		}
-		c.Gaps = append(append(c.Gaps, present.Unsent(source.Name, source.About, tables)...), v.GapsOf(source, clustersBy, kinds)...)
 	}
 	if root.Gaps != nil {
 		c.Gaps = append(root.Gaps(v.Frame(root.Name)), c.Gaps...)
@@ -178,14 +137,6 @@ func (v *View) coverageOf(root *Root, only snapshot.Kinds, gaps ...query.Shortfa
 func (v *View) VisibleGaps(source Source, root string) []snapshot.Gap {
 	return slices.DeleteFunc(slices.Clone(source.About.Gaps), func(gap snapshot.Gap) bool {
 		return gap.Namespace != "" && !v.MaySee(root, source.Name, snapshot.Place{Environment: placement.EnvironmentOf(source.About, gap.Namespace), Namespace: gap.Namespace})
-	})
-}
-
-// WasRead reports whether a kind was read in a namespace, or with no namespace, anywhere in the cluster.
-func (source Source) WasRead(kind, namespace string) bool {
-	return source.Reported && !slices.ContainsFunc(source.About.Gaps, func(gap snapshot.Gap) bool {
-		return (gap.Kind == "" || gap.Kind == kind) && (gap.Namespace == "" || gap.Namespace == namespace) &&
-			!slices.Contains(gap.Except, namespace) && (namespace != "" || len(gap.Except) == 0)
 	})
 }
 

@@ -49,6 +49,19 @@ func PerRow[R any, N Name](kind engine.Type, name N, doc string, cells func(Fram
 	return f
 }
 
+// Tally is a facet that counts the rows that have each row's value of another.
+func Tally[R any, N Name](name N, doc string, by facet.Handle) Field[R] {
+	f := Joined[R](engine.Number, name, doc, func(f Frame) *column.Column { return f.Column(by).Tally() })
+	f.byRow = func(f Frame) func(uint32) column.Cell {
+		pieces := engineRows{f}.Pieces(by.String())
+		if pieces == nil {
+			return nil
+		}
+		return func(row uint32) column.Cell { return column.Number(pieces.Count(pieces.Pick([]uint32{row}).Codes[0])) }
+	}
+	return f
+}
+
 // Alias is a second name for a text facet.
 func Alias[R any, N Name](name N, doc string, other facet.Handle) Field[R] {
 	same := Joined[R](engine.String, name, doc, func(f Frame) *column.Column { return f.Column(other) }).SameAs(other.String())

@@ -132,7 +132,10 @@ func (f engineRows) Column(name string) *column.Column {
 		case f.isIncremental(name) && f.Root.reach[name] == ownID:
 			return f.regrouped(name)
 		case f.isIncremental(name):
-			return f.spliced(name)
+			if pieces := f.Pieces(name); pieces != nil {
+				return pieces.Column()
+			}
+			return column.Nulls(f.rows)
 		}
 		values := build(f.Frame)
 		if !f.partial && !f.Root.Volatile {

@@ -166,8 +166,16 @@ const (
 	ownID
 )
 
-// spliced builds a column for only the spans that have changed since the last frame of the same name.
-func (f Frame) spliced(name string) (values *column.Column) {
+// Pieces implements engine.Pieced.
+func (f engineRows) Pieces(name string) *column.Spliced {
+	if reach := f.Root.reach[name]; f.name == "" || reach != ownRow && reach != ownCluster {
+		return nil
+	}
+	return memoIn(f.View, f.memosOf(name), frameMemoKey(name), func() *column.Spliced { return f.spliced(name) })
+}
+
+// spliced builds a column for only the spans that have changed since the last frame of the same name. It is nil after a failed read.
+func (f Frame) spliced(name string) (values *column.Spliced) {
 	v, version := f.View, uint64(0)
 	if f.Root.reach[name] == ownCluster {
 		version = v.commonVersion()
@@ -184,9 +192,7 @@ func (f Frame) spliced(name string) (values *column.Column) {
 			part := f.part(changed)
 			fresh, changed = append(fresh, engineRows{part}.Column(name)), changed[len(part.spans):]
 		}
-		if v.err != nil {
-			values = column.Nulls(f.rows)
-		} else {
+		if v.err == nil {
 			values = splicer.Splice(f.runs(), fresh)
 		}
 		return splicer.Bytes()

@@ -35,6 +35,9 @@ type run struct {
 	RunOptions
 	table *table
 	hints []query.Hint
+
+	bound              *bound
+	matched, undecided []uint32
 }
 
 // listing is what a page is cut from: rows, merged rows or groups.
@@ -49,26 +52,47 @@ type listing struct {
 
 // Run answers the plan from rows.
 func (p *Plan) Run(rows Rows, options RunOptions) (Result, error) {
+	// A search ranks by all rows, and the hint of a query that matches nothing counts them.
+	if p.request.Search == "" {
+		if few := (picked{rows, p.condition.candidates(rows)}); len(few.picks) > 0 {
+			r := &run{Plan: p, RunOptions: options, table: newTable(few)}
+			if r.match(); len(r.matched) > 0 {
+				r.Extend = few.extender(r.Extend)
+				result, err := r.answer()
+				result.Shown = few.originals(result.Shown)
+				return result, err
+			}
+		}
+	}
 	r := &run{Plan: p, RunOptions: options, table: newTable(rows)}
-	condition := p.condition.bind(r.table)
-	matched, undecided := condition.match(rows.Len())
-	if p.request.Search != "" {
+	r.match()
+	return r.answer()
+}
+
+func (r *run) match() {
+	r.bound = r.condition.bind(r.table)
+	r.matched, r.undecided = r.bound.match(r.table.Len())
+}
+
+func (r *run) answer() (Result, error) {
+	matched, undecided := r.matched, r.undecided
+	if r.request.Search != "" {
 		undecided = r.searched(undecided)
 	}
-	r.explain(condition, matched, undecided)
-	if before := len(matched); p.request.Search != "" {
+	r.explain(r.bound, matched, undecided)
+	if before := len(matched); r.request.Search != "" {
 		if matched = r.searched(matched); len(matched) == 0 && before > 0 {
 			r.hints = append(r.hints, query.Hint{Code: "no_match", Field: "search", Message: "no row has these words; try fewer"})
 		}
 	}
 	switch {
-	case p.aggregate != nil:
+	case r.aggregate != nil:
 		groups, err := r.groups(matched)
 		if err != nil {
 			return Result{}, err
 		}
 		return r.page(groups)
-	case p.schema.Merged:
+	case r.schema.Merged:
 		return r.page(r.merged(matched))
 	}
 	return r.page(r.plain(matched))

@@ -46,7 +46,7 @@ func (r *run) apportion(rows []uint32) []uint32 {
 			whole, values = append(whole, row), append(values, strings.Split(part, partSeparator))
 		}
 	}
-	r.table = newTable(repeated{r.table.Rows, whole})
+	r.table = newTable(picked{r.table.Rows, whole})
 	for i, key := range split.Keys {
 		r.table.read[key] = column.Build(len(whole), func(part int) column.Cell { return column.Text(values[part][i]) })
 	}
@@ -68,21 +68,4 @@ func (c *Condition) only(keep func(*comparison) bool) *Condition {
 			return slices.ContainsFunc((&Condition{anyOf: [][]*Condition{branches}}).comparisons(), other)
 		}),
 	}
-}
-
-// repeated has a row for each entry of picks, which are rows of another table.
-type repeated struct {
-	of    Rows
-	picks []uint32
-}
-
-func (r repeated) Len() int { return len(r.picks) }
-
-func (r repeated) Column(facet string) *column.Column {
-	values := r.of.Column(facet)
-	codes := make([]uint32, len(r.picks))
-	for i, row := range r.picks {
-		codes[i] = values.Codes[row]
-	}
-	return &column.Column{Dict: values.Dict, Codes: codes}
 }

@@ -29,6 +29,20 @@ func (c *Column) Map(f func(Cell) Cell) *Column {
 	return b.Column()
 }
 
+// Tally is a column of how many rows have each row's cell.
+func (c *Column) Tally() *Column {
+	counts := make([]int, len(c.Dict))
+	for _, code := range c.Codes {
+		counts[code]++
+	}
+	tallies := Build(len(counts), func(code int) Cell { return Number(counts[code]) })
+	codes := make([]uint32, len(c.Codes))
+	for row, code := range c.Codes {
+		codes[row] = tallies.Codes[code]
+	}
+	return &Column{Dict: tallies.Dict, Codes: codes}
+}
+
 // Detach copies cells, in place, into memory of their own. A cell that is cut from a stored block would keep all of that alive.
 func Detach(cells []Cell) []Cell {
 	var all strings.Builder

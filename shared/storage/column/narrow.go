@@ -2,45 +2,67 @@ package column
 
 import (
 	"encoding/binary"
-	"slices"
+	"strings"
 )
 
-// narrowCodes holds codes in as many bytes each as the highest of them needs.
+// narrowCodes holds codes in one, two or four bytes each, as the highest of them needs.
 type narrowCodes struct {
 	data  string
-	width int
+	shift uint8
 }
 
 func narrow(codes []uint32) narrowCodes {
-	if len(codes) == 0 {
-		return narrowCodes{width: 1}
-	}
-	width := max(1, planes(int(slices.Max(codes))))
-	data := make([]byte, 0, width*len(codes)+4)
+	var shift uint8
 	for _, code := range codes {
-		data = binary.LittleEndian.AppendUint32(data, code)[:len(data)+width]
+		for shift < 2 && code>>(8<<shift) > 0 {
+			shift++
+		}
 	}
-	return narrowCodes{string(data), width}
+	data := make([]byte, 0, len(codes)<<shift+4)
+	for _, code := range codes {
+		data = binary.LittleEndian.AppendUint32(data, code)[:len(data)+1<<shift]
+	}
+	return narrowCodes{string(data), shift}
+}
+
+func (n narrowCodes) rows() int { return len(n.data) >> n.shift }
+
+func (n narrowCodes) at(row int) uint32 {
+	switch n.shift {
+	case 0:
+		return uint32(n.data[row])
+	case 1:
+		return uint32(n.data[2*row]) | uint32(n.data[2*row+1])<<8
+	}
+	return binary.LittleEndian.Uint32([]byte(n.data[4*row:][:4]))
 }
 
 // appendTo needs codes to have room.
 func (n narrowCodes) appendTo(codes []uint32) []uint32 {
-	added := codes[len(codes):][:len(n.data)/n.width]
-	switch data := n.data; n.width {
-	case 1:
-		for i := range added {
-			added[i] = uint32(data[i])
+	added := codes[len(codes):][:n.rows()]
+	if n.shift == 0 {
+		for row, code := range []byte(n.data) {
+			added[row] = uint32(code)
 		}
-	case 2:
-		for i := range added {
-			added[i] = uint32(data[2*i]) | uint32(data[2*i+1])<<8
-		}
-	default:
-		for i := range added {
-			var code [4]byte
-			copy(code[:n.width], data[i*n.width:])
-			added[i] = binary.LittleEndian.Uint32(code[:])
+	} else {
+		for row := range added {
+			added[row] = n.at(row)
 		}
 	}
 	return codes[:len(codes)+len(added)]
+}
+
+// find appends the rows that have a code, each plus an offset.
+func (n narrowCodes) find(rows []uint32, code uint32, offset int) []uint32 {
+	for at := 0; at < len(n.data); {
+		skipped := strings.IndexByte(n.data[at:], byte(code))
+		if skipped < 0 {
+			break
+		}
+		row := (at + skipped) >> n.shift
+		if at = (row + 1) << n.shift; n.at(row) == code {
+			rows = append(rows, uint32(offset+row))
+		}
+	}
+	return rows
 }

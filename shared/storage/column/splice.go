@@ -3,7 +3,6 @@ package column
 import (
 	"slices"
 	"strings"
-	"weak"
 )
 
 // Run is some adjacent rows of a column. Runs of one version have the same cells, and no column has a version twice.
@@ -12,15 +11,14 @@ type Run struct {
 	Rows    int
 }
 
-// Splicer keeps a long column of which a few runs change at a time. The others keep their codes, and are only copied.
+// Splicer keeps a long column of which a few runs change at a time. The others keep their codes, and are not touched.
 // Its zero value is empty, and it is not safe for concurrent use.
 type Splicer struct {
 	runs   []Run
 	pieces map[uint64]narrowCodes
-	// last is the pieces laid end to end, at about three times their size, so the garbage collector may take it.
-	last  weak.Pointer[Column]
-	dict  []Cell
-	codes map[Cell]uint32
+	last   *Spliced
+	dict   []Cell
+	codes  map[Cell]uint32
 	// uses counts the rows of each code, and free lists the codes that have none.
 	uses []int32
 	free []uint32
@@ -36,61 +34,53 @@ func (s *Splicer) Has(version uint64) bool {
 
 // Splice makes the column of some runs. Fresh, laid end to end, has the rows of those that it lacks, and splits none of them.
 // Columns that it gave earlier stay as they are.
-func (s *Splicer) Splice(runs []Run, fresh []*Column) *Column {
-	if s.codes == nil {
+func (s *Splicer) Splice(runs []Run, fresh []*Column) *Spliced {
+	if s.last == nil {
 		s.dict, s.codes, s.uses, s.pieces = []Cell{Null}, map[Cell]uint32{}, []int32{0}, map[uint64]narrowCodes{}
+	} else if slices.Equal(runs, s.runs) {
+		return s.last
 	}
-	last := s.last.Value()
-	if !slices.Equal(runs, s.runs) {
-		if same := s.replace(runs, fresh); same && last != nil {
-			last = &Column{Dict: s.dict, Codes: last.Codes}
-		} else {
-			last = nil
-		}
-	} else if last != nil {
-		return last
-	}
-	if last == nil {
-		rows := 0
-		for _, run := range runs {
-			rows += run.Rows
-		}
-		last = &Column{Dict: s.dict, Codes: make([]uint32, 0, rows)}
-		for _, run := range runs {
-			last.Codes = s.pieces[run.Version].appendTo(last.Codes)
-		}
-	}
-	s.last = weak.Make(last)
-	return last
-}
-
-// replace reports whether every row has the code that it had, as those of a cluster's name do after most pushes.
-func (s *Splicer) replace(runs []Run, fresh []*Column) (same bool) {
-	s.dict, same = slices.Clone(s.dict), len(runs) == len(s.runs)
+	s.dict, s.uses = slices.Clone(s.dict), slices.Clone(s.uses)
+	next := &Spliced{pieces: make([]narrowCodes, len(runs))}
 	var waiting []uint32
 	for i, run := range runs {
-		if s.Has(run.Version) {
-			same = same && run == s.runs[i]
+		piece, known := s.pieces[run.Version]
+		if !known {
+			if len(waiting) == 0 {
+				waiting, fresh = s.add(fresh[0]), fresh[1:]
+			}
+			piece, waiting = narrow(waiting[:run.Rows]), waiting[run.Rows:]
+			s.pieces[run.Version], s.bytes = piece, s.bytes+len(piece.data)
+		}
+		next.pieces[i], next.rows = piece, next.rows+run.Rows
+	}
+	for _, run := range gone(s.runs, runs) {
+		piece := s.pieces[run.Version]
+		s.remove(piece.appendTo(make([]uint32, 0, run.Rows)))
+		delete(s.pieces, run.Version)
+		s.bytes -= len(piece.data)
+	}
+	next.Dict, next.uses = s.dict, s.uses
+	s.runs, s.last = runs, next
+	return next
+}
+
+// gone lists the runs that were there before, and are not now. Most are where they were.
+func gone(before, now []Run) []Run {
+	var moved []Run
+	others := map[Run]bool{}
+	for i := range max(len(before), len(now)) {
+		if i < len(before) && i < len(now) && before[i] == now[i] {
 			continue
 		}
-		if len(waiting) == 0 {
-			waiting, fresh = s.add(fresh[0]), fresh[1:]
+		if i < len(before) {
+			moved = append(moved, before[i])
 		}
-		piece := narrow(waiting[:run.Rows])
-		same = same && piece == s.pieces[s.runs[i].Version]
-		s.pieces[run.Version], waiting, s.bytes = piece, waiting[run.Rows:], s.bytes+len(piece.data)
-	}
-	starts := startsOf(runs)
-	for _, run := range s.runs {
-		if _, stays := starts[run.Version]; !stays {
-			piece := s.pieces[run.Version]
-			s.remove(piece.appendTo(make([]uint32, 0, run.Rows)))
-			delete(s.pieces, run.Version)
-			s.bytes -= len(piece.data)
+		if i < len(now) {
+			others[now[i]] = true
 		}
 	}
-	s.runs = runs
-	return same
+	return slices.DeleteFunc(moved, func(run Run) bool { return others[run] })
 }
 
 // add gives a column's rows as codes of the dictionary.

@@ -14,6 +14,29 @@ func cellsOfRows(c *Column) []Cell {
 	return cells
 }
 
+// checkPieces holds what is read from the pieces to what is read from the joined column.
+func checkPieces(t *testing.T, r *rand.Rand, spliced *Spliced) {
+	t.Helper()
+	wanted, counts := make([]bool, len(spliced.Dict)), make([]int, len(spliced.Dict))
+	for range r.IntN(4) {
+		wanted[r.IntN(len(wanted))] = true
+	}
+	var rows, codes []uint32
+	for row, code := range spliced.Column().Codes {
+		if counts[code]++; wanted[code] {
+			rows, codes = append(rows, uint32(row)), append(codes, code)
+		}
+	}
+	if got := spliced.Scan(wanted); !slices.Equal(got, rows) || !slices.Equal(spliced.Pick(rows).Codes, codes) {
+		t.Fatalf("a scan gives rows %v with codes %v, want %v with %v", got, spliced.Pick(rows).Codes, rows, codes)
+	}
+	for code, count := range counts {
+		if got := spliced.Count(uint32(code)); got != count {
+			t.Fatalf("code %d has %d rows, and is said to have %d", code, count, got)
+		}
+	}
+}
+
 func TestASplicedColumnHasItsRunsCellsAndNoOthers(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	var splicer Splicer
@@ -25,7 +48,9 @@ func TestASplicedColumnHasItsRunsCellsAndNoOthers(t *testing.T) {
 		}
 		runs = slices.DeleteFunc(slices.Clone(runs), func(Run) bool { return r.IntN(6) == 0 })
 		runs = slices.Insert(runs, r.IntN(len(runs)+1), Run{version, len(cellsOf[version])})
-		got := splicer.Splice(runs, []*Column{Build(len(cellsOf[version]), func(row int) Cell { return cellsOf[version][row] })})
+		spliced := splicer.Splice(runs, []*Column{Build(len(cellsOf[version]), func(row int) Cell { return cellsOf[version][row] })})
+		got := spliced.Column()
+		checkPieces(t, r, spliced)
 
 		var want []Cell
 		for _, run := range runs {
@@ -49,6 +74,9 @@ func TestCodesOfEveryWidthSurviveNarrowing(t *testing.T) {
 		codes := []uint32{highest / 3, highest, 0, highest / 2}
 		if got := narrow(codes).appendTo(make([]uint32, 0, len(codes))); !slices.Equal(got, codes) {
 			t.Errorf("%v came back as %v", codes, got)
+		}
+		if found := narrow(append(codes, highest)).find(nil, highest, 10); highest > 0 && !slices.Equal(found, []uint32{11, 14}) {
+			t.Errorf("%d is found at %v", highest, found)
 		}
 	}
 }

@@ -65,7 +65,7 @@ func Image() *view.Root {
 		view.Text(facet.ID, "The image, as templates or pods spell it.", func(r *imageRow) string { return r.image }).Shared().Synonyms("image"),
 		ofImage("name", "The image without its tag and digest.", imageName).Synonyms("repository"),
 		ofImage("tag", "Its tag.", imageTag).Versioned().Optional(),
-		view.Joined[imageRow](engine.Number, facet.InstanceCount, "How many instances run it.", countInstances).Shared(),
+		view.Tally[imageRow](facet.InstanceCount, "How many instances run it.", facet.ID).Shared(),
 		view.Joined[imageRow](engine.Enum, facet.Status, "`NotScanned` has no Trivy Operator report in that namespace, and is not `Clean`.", scanStatuses).
 			Ranked(vulnerable, notScanned, clean).Synonyms("scanned", "scan_status"),
 		ofInstance("cluster", facet.Cluster, engine.String, "The cluster."),

@@ -62,7 +62,7 @@ func identityFields() []view.Field[snapshot.Workload] {
 		view.Text(facet.Name, "The service key: `rollcall/service`, else the `--service-label`, else the workload's name.",
 			func(w *snapshot.Workload) string { return w.Service }).Shared().Synonyms("service", "app"),
 		view.Enum(facet.Kind, "The workload's kind.", func(w *snapshot.Workload) string { return w.Kind }).Shared().Synonyms("type"),
-		view.Joined[snapshot.Workload](engine.Number, facet.InstanceCount, "How many instances it has in all, whether or not they match.", countInstances).Shared(),
+		view.Tally[snapshot.Workload](facet.InstanceCount, "How many instances it has in all, whether or not they match.", facet.ID).Shared(),
 		view.Text(facet.Workload, "The instance's own name.", func(w *snapshot.Workload) string { return w.Name }).SameAs("name"),
 		view.Time("created", "When it was created.", func(w *snapshot.Workload) time.Time { return w.Created }).Synonyms("age", "created_at"),
 		view.Labels(func(w *snapshot.Workload) map[string]string { return w.Labels }),
@@ -81,26 +81,6 @@ func appLabels(w *snapshot.Workload) []string {
 		}
 	}
 	return names
-}
-
-func countInstances(f view.Frame) *column.Column {
-	ids := f.Column(facet.ID)
-	counts := make([]int, len(ids.Dict))
-	for _, code := range ids.Codes {
-		counts[code]++
-	}
-	cells, byCount, byID := column.NewBuilder(0), map[int]uint32{}, make([]uint32, len(counts))
-	for code, count := range counts {
-		if byID[code] = byCount[count]; byID[code] == 0 {
-			byID[code] = cells.Code(column.Number(count))
-			byCount[count] = byID[code]
-		}
-	}
-	codes := make([]uint32, len(ids.Codes))
-	for row, code := range ids.Codes {
-		codes[row] = byID[code]
-	}
-	return &column.Column{Dict: cells.Column().Dict, Codes: codes}
 }
 
 func healthFields() []view.Field[snapshot.Workload] {
