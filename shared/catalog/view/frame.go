@@ -56,6 +56,7 @@ type span struct {
 	// In a frame with a name, id stands for the source's block, and version for that and all else that the rows depend on.
 	id, version uint64
 	dependence  dependence
+	lineage     *column.Lineage
 }
 
 // show chooses the span's rows of a block, where nil is all.
@@ -63,6 +64,15 @@ func (s *span) show(block Index, rows []uint32) {
 	if s.rows, s.count = rows, len(rows); rows == nil {
 		s.count = block.Rows()
 	}
+}
+
+// only narrows the span to some of its rows, which it numbers anew in place.
+func (s span) only(rows []uint32) span {
+	for i, row := range rows {
+		rows[i] = uint32(s.row(int(row)))
+	}
+	s.rows, s.count = rows, len(rows)
+	return s
 }
 
 func (s span) row(i int) int {

@@ -140,7 +140,7 @@ func (v *View) allRows(root *Root, name string) *contents {
 			if sources[i] != nil {
 				block := Index{v, root.table, sources[i], peers}
 				part.show(block, block.visible(root, seesAll, nil, nil))
-				part.dependence = block.dependence()
+				part.dependence, part.lineage = block.dependence(), sources[i].Index(root.table).Lineage(part.rows)
 				part.version = v.spanVersion(part)
 			}
 			if c.add(part); v.err == nil {
@@ -161,6 +161,7 @@ type reach uint8
 const (
 	// wholeFleet is the default, which is right for any facet.
 	wholeFleet reach = iota
+	ownCell
 	ownRow
 	ownCluster
 	ownID
@@ -168,7 +169,7 @@ const (
 
 // Pieces implements engine.Pieced.
 func (f engineRows) Pieces(name string) *column.Spliced {
-	if reach := f.Root.reach[name]; f.name == "" || reach != ownRow && reach != ownCluster {
+	if reach := f.Root.reach[name]; f.name == "" || reach == wholeFleet || reach == ownID {
 		return nil
 	}
 	return memoIn(f.View, f.memosOf(name), frameMemoKey(name), func() *column.Spliced { return f.spliced(name) })
@@ -182,9 +183,12 @@ func (f Frame) spliced(name string) (values *column.Spliced) {
 	}
 	cache.Update(v.entry("column "+name+" of "+f.name, version), func(splicer *column.Splicer) int64 {
 		var changed []span
-		for _, s := range f.spans {
-			if !splicer.Has(s.version) {
+		runs := f.runs(f.Root.reach[name] == ownCell)
+		for i, s := range f.spans {
+			if rows, all := splicer.Lacks(runs[i]); all {
 				changed = append(changed, s)
+			} else if len(rows) > 0 {
+				changed = append(changed, s.only(rows))
 			}
 		}
 		var fresh []*column.Column
@@ -193,7 +197,7 @@ func (f Frame) spliced(name string) (values *column.Spliced) {
 			fresh, changed = append(fresh, engineRows{part}.Column(name)), changed[len(part.spans):]
 		}
 		if v.err == nil {
-			values = splicer.Splice(f.runs(), fresh)
+			values = splicer.Splice(runs, fresh)
 		}
 		return splicer.Bytes()
 	})
@@ -211,7 +215,7 @@ func (f Frame) regrouped(name string) (values *column.Column) {
 		return column.Nulls(f.rows)
 	}
 	cache.Update(f.View.entry("column "+name+" of "+f.name, 0), func(regrouper *column.Regrouper) int64 {
-		values = regrouper.Update(f.runs(), inputs, func(rows []uint32) *column.Column {
+		values = regrouper.Update(f.runs(false), inputs, func(rows []uint32) *column.Column {
 			some := Frame{f.View, &contents{Root: f.Root, rows: len(rows), partial: true}}
 			for i, field := range fields {
 				memoIn(f.View, &some.memos, field.String(), func() *column.Column { return inputs[i].Take(rows) })
@@ -223,10 +227,12 @@ func (f Frame) regrouped(name string) (values *column.Column) {
 	return values
 }
 
-func (f Frame) runs() []column.Run {
+func (f Frame) runs(withLineage bool) []column.Run {
 	runs := make([]column.Run, len(f.spans))
 	for i, s := range f.spans {
-		runs[i] = column.Run{Version: s.version, Rows: s.count}
+		if runs[i] = (column.Run{Version: s.version, Rows: s.count}); withLineage {
+			runs[i].Lineage = s.lineage
+		}
 	}
 	return runs
 }

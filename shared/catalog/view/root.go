@@ -163,7 +163,7 @@ func finish[R any](root Root, fields []Field[R]) *Root {
 		if root.byRow[f.Name] = f.byRow; f.byRow == nil && f.Value != nil && root.table != "" {
 			root.byRow[f.Name] = func(frame Frame) func(uint32) column.Cell { return frame.storedCells(f.Name) }
 		}
-		if root.reach[f.Name] = ownRow; f.Build != nil {
+		if root.reach[f.Name] = ownCell; f.Build != nil {
 			root.columns[f.Name], root.reach[f.Name], root.inputs[f.Name] = f.Build, f.reach, f.inputs
 		}
 	}

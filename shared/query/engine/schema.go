@@ -173,18 +173,18 @@ type table struct {
 
 func newTable(rows Rows) *table { return &table{Rows: rows, read: map[string]*column.Column{}} }
 
+func (t *table) Column(name string) *column.Column {
+	if t.read[name] == nil {
+		t.read[name] = t.Rows.Column(name)
+	}
+	return t.read[name]
+}
+
 func (t *table) of(facet *Facet) *column.Column {
-	values, isRead := t.read[facet.Name]
-	if isRead {
-		return values
+	if facet.label != "" && t.read[facet.Name] == nil {
+		t.read[facet.Name] = t.Column(facet.labelsIn).Map(func(labels column.Cell) column.Cell { return Label(labels, facet.label) })
 	}
-	if facet.label == "" {
-		values = t.Column(facet.Name)
-	} else {
-		values = t.Column(facet.labelsIn).Map(func(labels column.Cell) column.Cell { return Label(labels, facet.label) })
-	}
-	t.read[facet.Name] = values
-	return values
+	return t.Column(facet.Name)
 }
 
 // cells is nil unless a facet is cheaper to read for a few rows than whole.

@@ -3,6 +3,7 @@ package column
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // Schema names the columns of a block. Blocks of one table share it.
@@ -26,6 +27,8 @@ func (s *Schema) Names() []string { return s.names }
 // Block is some rows of a table, held in their stored encoding. A Stack reads them.
 // It never changes, and is safe for concurrent use.
 type Block struct {
+	// id is the same only for blocks of the same rows.
+	id      uint64
 	schema  *Schema
 	rows    int
 	encoded []string
@@ -33,6 +36,8 @@ type Block struct {
 	lean     bool
 	inflated weakCache[packed]
 }
+
+var blockIDs atomic.Uint64
 
 // NewBlock holds rows, each with one cell for each of the schema's columns.
 func NewBlock(schema *Schema, rows [][]Cell) *Block {
@@ -42,7 +47,7 @@ func NewBlock(schema *Schema, rows [][]Cell) *Block {
 }
 
 func encodeBlock(schema *Schema, rows int, column func(position int) *Column) *Block {
-	b := &Block{schema: schema, rows: rows, encoded: make([]string, len(schema.names))}
+	b := &Block{id: blockIDs.Add(1), schema: schema, rows: rows, encoded: make([]string, len(schema.names))}
 	var data []byte
 	for position := range b.encoded {
 		data = appendColumn(data[:0], sorted(column(position)))
@@ -59,7 +64,7 @@ func (b *Block) Schema() *Schema { return b.schema }
 
 // Join makes one block of two that hold different columns of the same rows.
 func Join(a, b *Block) *Block {
-	joined := &Block{schema: a.schema, rows: a.rows, encoded: slices.Clone(a.encoded)}
+	joined := &Block{id: a.id, schema: a.schema, rows: a.rows, encoded: slices.Clone(a.encoded)}
 	for position, encoded := range a.encoded {
 		if encoded == leftOutForm {
 			joined.encoded[position] = b.encoded[position]

@@ -72,7 +72,7 @@ func ParseBlock(schema *Schema, data string) (*Block, error) {
 	if data != "" {
 		return nil, ErrMalformed
 	}
-	return &Block{schema: schema, rows: rows, encoded: encoded, lean: slices.Contains(encoded, leftOutForm)}, nil
+	return &Block{id: blockIDs.Add(1), schema: schema, rows: rows, encoded: encoded, lean: slices.Contains(encoded, leftOutForm)}, nil
 }
 
 // inflate gives nothing for a frame that is malformed.

@@ -9,6 +9,8 @@ import (
 type Run struct {
 	Version uint64
 	Rows    int
+	// Lineage is set if the cells are a stored column's. A later run of the same stack then needs only those of its new rows.
+	Lineage *Lineage
 }
 
 // Splicer keeps a long column of which a few runs change at a time. The others keep their codes, and are not touched.
@@ -16,6 +18,8 @@ type Run struct {
 type Splicer struct {
 	runs   []Run
 	pieces map[uint64]narrowCodes
+	// byBase has the runs with a lineage, by their first block.
+	byBase map[uint64]Run
 	last   *Spliced
 	dict   []Cell
 	codes  map[Cell]uint32
@@ -26,61 +30,102 @@ type Splicer struct {
 	bytes int
 }
 
-// Has reports whether Splice needs no cells for the run of a version.
-func (s *Splicer) Has(version uint64) bool {
-	_, known := s.pieces[version]
-	return known
+// Lacks lists the rows of a run whose cells Splice needs, or gives all as true.
+func (s *Splicer) Lacks(run Run) (rows []uint32, all bool) {
+	if _, known := s.pieces[run.Version]; known {
+		return nil, false
+	}
+	places, _ := s.inherited(run)
+	for row, place := range places {
+		if place == NoRow {
+			rows = append(rows, uint32(row))
+		}
+	}
+	return rows, places == nil
 }
 
-// Splice makes the column of some runs. Fresh, laid end to end, has the rows of those that it lacks, and splits none of them.
+// inherited gives each row's place in the piece of an earlier run. It is nil if there is none.
+func (s *Splicer) inherited(run Run) (places []uint32, piece narrowCodes) {
+	if run.Lineage != nil {
+		if earlier, found := s.byBase[run.Lineage.blocks[0]]; found {
+			return run.Lineage.within(earlier.Lineage), s.pieces[earlier.Version]
+		}
+	}
+	return nil, piece
+}
+
+// Splice makes the column of some runs. Fresh, laid end to end, has the rows that it lacks.
 // Columns that it gave earlier stay as they are.
 func (s *Splicer) Splice(runs []Run, fresh []*Column) *Spliced {
 	if s.last == nil {
 		s.dict, s.codes, s.uses, s.pieces = []Cell{Null}, map[Cell]uint32{}, []int32{0}, map[uint64]narrowCodes{}
+		s.byBase = map[uint64]Run{}
 	} else if slices.Equal(runs, s.runs) {
 		return s.last
 	}
 	s.dict, s.uses = slices.Clone(s.dict), slices.Clone(s.uses)
 	next := &Spliced{pieces: make([]narrowCodes, len(runs))}
 	var waiting []uint32
+	nextFresh := func() (code uint32) {
+		if len(waiting) == 0 {
+			waiting, fresh = s.add(fresh[0]), fresh[1:]
+		}
+		code, waiting = waiting[0], waiting[1:]
+		return code
+	}
+	var added []Run
 	for i, run := range runs {
 		piece, known := s.pieces[run.Version]
 		if !known {
-			if len(waiting) == 0 {
-				waiting, fresh = s.add(fresh[0]), fresh[1:]
-			}
-			piece, waiting = narrow(waiting[:run.Rows]), waiting[run.Rows:]
-			s.pieces[run.Version], s.bytes = piece, s.bytes+len(piece.data)
+			piece, added = s.makePiece(run, nextFresh), append(added, run)
 		}
 		next.pieces[i], next.rows = piece, next.rows+run.Rows
 	}
 	for _, run := range gone(s.runs, runs) {
-		piece := s.pieces[run.Version]
-		s.remove(piece.appendTo(make([]uint32, 0, run.Rows)))
-		delete(s.pieces, run.Version)
-		s.bytes -= len(piece.data)
+		s.drop(run)
+	}
+	for _, run := range added {
+		if run.Lineage != nil {
+			s.byBase[run.Lineage.blocks[0]] = run
+		}
 	}
 	next.Dict, next.uses = s.dict, s.uses
 	s.runs, s.last = runs, next
 	return next
 }
 
+func (s *Splicer) makePiece(run Run, nextFresh func() uint32) narrowCodes {
+	places, earlier := s.inherited(run)
+	codes := make([]uint32, run.Rows)
+	for row := range codes {
+		if places == nil || places[row] == NoRow {
+			codes[row] = nextFresh()
+		} else {
+			codes[row] = earlier.at(int(places[row]))
+		}
+		s.uses[codes[row]]++
+	}
+	piece := narrow(codes)
+	s.pieces[run.Version], s.bytes = piece, s.bytes+len(piece.data)
+	return piece
+}
+
 // gone lists the runs that were there before, and are not now. Most are where they were.
 func gone(before, now []Run) []Run {
 	var moved []Run
-	others := map[Run]bool{}
+	others := map[uint64]bool{}
 	for i := range max(len(before), len(now)) {
-		if i < len(before) && i < len(now) && before[i] == now[i] {
+		if i < len(before) && i < len(now) && before[i].Version == now[i].Version {
 			continue
 		}
 		if i < len(before) {
 			moved = append(moved, before[i])
 		}
 		if i < len(now) {
-			others[now[i]] = true
+			others[now[i].Version] = true
 		}
 	}
-	return slices.DeleteFunc(moved, func(run Run) bool { return others[run] })
+	return slices.DeleteFunc(moved, func(run Run) bool { return others[run.Version] })
 }
 
 // add gives a column's rows as codes of the dictionary.
@@ -91,7 +136,6 @@ func (s *Splicer) add(values *Column) []uint32 {
 			recoded[code] = s.code(values.Dict[code])
 		}
 		codes[row] = recoded[code]
-		s.uses[codes[row]]++
 	}
 	return codes
 }
@@ -113,9 +157,15 @@ func (s *Splicer) code(cell Cell) uint32 {
 	return code
 }
 
-// remove takes the cells that no other row has out of the dictionary, since hints and domains are read from it.
-func (s *Splicer) remove(codes []uint32) {
-	for _, code := range codes {
+// drop takes the cells that no other row has out of the dictionary, since hints and domains are read from it.
+func (s *Splicer) drop(run Run) {
+	piece := s.pieces[run.Version]
+	delete(s.pieces, run.Version)
+	if s.bytes -= len(piece.data); run.Lineage != nil {
+		delete(s.byBase, run.Lineage.blocks[0])
+	}
+	for row := range run.Rows {
+		code := piece.at(row)
 		if s.uses[code]--; s.uses[code] == 0 && code != 0 {
 			delete(s.codes, s.dict[code])
 			s.bytes -= len(s.dict[code])
@@ -126,6 +176,6 @@ func (s *Splicer) remove(codes []uint32) {
 
 // Bytes is about what it takes in memory.
 func (s *Splicer) Bytes() int64 {
-	const bytesPerCode, bytesPerRun = 64, 80
+	const bytesPerCode, bytesPerRun = 64, 160
 	return int64(bytesPerCode*len(s.uses) + s.bytes + bytesPerRun*len(s.runs))
 }

@@ -47,7 +47,7 @@ func TestASplicedColumnHasItsRunsCellsAndNoOthers(t *testing.T) {
 			cellsOf[version] = append(cellsOf[version], []Cell{Null, Number(r.IntN(30))}[min(1, r.IntN(5))])
 		}
 		runs = slices.DeleteFunc(slices.Clone(runs), func(Run) bool { return r.IntN(6) == 0 })
-		runs = slices.Insert(runs, r.IntN(len(runs)+1), Run{version, len(cellsOf[version])})
+		runs = slices.Insert(runs, r.IntN(len(runs)+1), Run{Version: version, Rows: len(cellsOf[version])})
 		spliced := splicer.Splice(runs, []*Column{Build(len(cellsOf[version]), func(row int) Cell { return cellsOf[version][row] })})
 		got := spliced.Column()
 		checkPieces(t, r, spliced)
@@ -77,6 +77,49 @@ func TestCodesOfEveryWidthSurviveNarrowing(t *testing.T) {
 		}
 		if found := narrow(append(codes, highest)).find(nil, highest, 10); highest > 0 && !slices.Equal(found, []uint32{11, 14}) {
 			t.Errorf("%d is found at %v", highest, found)
+		}
+	}
+}
+
+func TestASplicerAsksOnlyForAStacksNewRows(t *testing.T) {
+	r, schema := rand.New(rand.NewPCG(3, 4)), NewSchema("n")
+	newBlock := func(rows int) *Block {
+		cells := make([][]Cell, rows)
+		for i := range cells {
+			cells[i] = []Cell{Number(r.IntN(400))}
+		}
+		return NewBlock(schema, cells)
+	}
+	var splicer Splicer
+	var blocks []*Block
+	var hidden []uint32
+	for version := range uint64(200) {
+		added := 1 + r.IntN(3)
+		switch {
+		case version%50 == 0:
+			added, blocks, hidden = 300, nil, nil
+		case version%10 == 0: // The blocks above the first give way to one.
+			blocks, hidden = blocks[:1], slices.DeleteFunc(hidden, func(position uint32) bool { return position >= 300 })
+		}
+		blocks, hidden = append(slices.Clip(blocks), newBlock(added)), append(slices.Clone(hidden), r.Uint32N(310))
+		stack := NewStack(blocks, hidden)
+		stored := stack.Column("n")
+		shown := stored.KeepRows(nil, func(cell Cell) bool { return cell.Number() < 300 })
+		hidden = slices.Clone(stack.Hidden())
+		run := Run{version, len(shown), stack.Lineage(shown)}
+
+		lacked, all := splicer.Lacks(run)
+		if all != (version%50 == 0) || len(lacked) > added {
+			t.Fatalf("step %d adds %d rows, and %d are asked for; all: %v", version, added, len(lacked), all)
+		}
+		want := Build(len(shown), func(i int) Cell { return stored.At(int(shown[i])) })
+		fresh := want
+		if !all {
+			fresh = want.Take(lacked)
+		}
+		spliced := splicer.Splice([]Run{run}, []*Column{fresh})
+		if checkPieces(t, r, spliced); !slices.Equal(cellsOfRows(spliced.Column()), cellsOfRows(want)) {
+			t.Fatalf("step %d gives other cells than the stack has", version)
 		}
 	}
 }
