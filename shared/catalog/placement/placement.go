@@ -19,6 +19,33 @@ type Origin struct {
 	Workload string
 }
 
+// The roots that kinds belong to.
+const (
+	ResourceRoot  = "resource"
+	NodeRoot      = "node"
+	GitOpsRoot    = "gitops"
+	HelmRoot      = "helm_release"
+	ConnectedRoot = "connected"
+)
+
+// OriginOf finds the root that an object's kind belongs to. Any kind that owns pods is a workload.
+func OriginOf(ref snapshot.Ref, ownsPods bool) Origin {
+	isArgo, isFlux := ref.Group == "argoproj.io", strings.HasSuffix(ref.Group, ".toolkit.fluxcd.io")
+	switch {
+	case ownsPods || slices.Contains(snapshot.WorkloadKinds, ref.GroupKind()):
+		return Origin{Root: ResourceRoot}
+	case ref.Group == "" && ref.Kind == "Node":
+		return Origin{Root: NodeRoot}
+	case ref.Group == "" && ref.Kind == "Secret" && strings.HasPrefix(ref.Name, "sh.helm.release."):
+		return Origin{Root: HelmRoot}
+	case isArgo && ref.Kind == "Application", isFlux && (ref.Kind == "Kustomization" || ref.Kind == "HelmRelease"):
+		return Origin{Root: GitOpsRoot, Application: snapshot.WorkloadKey(ref.Namespace, ref.Kind, ref.Name)}
+	case isFlux, isArgo && (ref.Kind == "ApplicationSet" || ref.Kind == "AppProject"):
+		return Origin{Root: GitOpsRoot}
+	}
+	return Origin{Root: ConnectedRoot}
+}
+
 // Cell is a record's place in an index.
 func Cell(record snapshot.Record, origin Origin) column.Cell {
 	p := record.Placement()

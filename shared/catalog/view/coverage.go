@@ -30,9 +30,8 @@ func (v *View) Clusters(root string) []Source {
 	return v.sources(root, snapshot.ClusterSource)
 }
 
-func (v *View) sources(root string, kind snapshot.SourceKind) []Source {
-	positions := Memo(v, "sources of "+root+" "+string(kind), func() []int {
-		var positions []int
+func (v *View) knownSources(root string, kind snapshot.SourceKind) []int {
+	return Memo(v, "sources of "+root+" "+string(kind), func() (positions []int) {
 		for i, source := range v.fleet.Sources {
 			if source.Kind == kind && v.knowsOf(root, source) {
 				positions = append(positions, i)
@@ -40,6 +39,10 @@ func (v *View) sources(root string, kind snapshot.SourceKind) []Source {
 		}
 		return positions
 	})
+}
+
+func (v *View) sources(root string, kind snapshot.SourceKind) []Source {
+	positions := v.knownSources(root, kind)
 	sources := make([]Source, len(positions))
 	for i, position := range positions {
 		sources[i] = v.describe(v.fleet.Sources[position])
@@ -146,12 +149,13 @@ func (v *View) Clock(root *Root) time.Time {
 	if root.Sources != FromClusters {
 		return v.Now
 	}
-	for _, source := range v.Clusters(root.Name) {
+	for _, i := range v.knownSources(root.Name, snapshot.ClusterSource) {
+		source := v.fleet.Sources[i]
 		if !source.About.Static {
 			return v.Now
 		}
-		if source.AsOf.After(newest) {
-			newest = source.AsOf
+		if asOf(source).After(newest) {
+			newest = asOf(source)
 		}
 	}
 	if newest.IsZero() {

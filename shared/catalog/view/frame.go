@@ -35,12 +35,14 @@ type contents struct {
 	memos   cache.Memos
 	// name is set for a whole stored frame. Those of one name are made from each other as the fleet changes.
 	name string
+	// version stands for those of its spans, in their order.
+	version uint64
 }
 
 // add takes a span's rows as the next ones.
 func (c *contents) add(s span) {
 	if s.start = c.rows; s.count > 0 {
-		c.spans, c.rows = append(c.spans, s), c.rows+s.count
+		c.spans, c.rows, c.version = append(c.spans, s), c.rows+s.count, combined(c.version, s.version)
 	}
 }
 

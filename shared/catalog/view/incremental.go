@@ -175,13 +175,24 @@ func (f engineRows) Pieces(name string) *column.Spliced {
 	return memoIn(f.View, f.memosOf(name), frameMemoKey(name), func() *column.Spliced { return f.spliced(name) })
 }
 
+// splicedColumn is a column as it was made for the last frame of a name.
+type splicedColumn struct {
+	column.Splicer
+	values *column.Spliced
+	frame  uint64
+}
+
 // spliced builds a column for only the spans that have changed since the last frame of the same name. It is nil after a failed read.
 func (f Frame) spliced(name string) (values *column.Spliced) {
 	v, version := f.View, uint64(0)
 	if f.Root.reach[name] == ownCluster {
 		version = v.commonVersion()
 	}
-	cache.Update(v.entry("column "+name+" of "+f.name, version), func(splicer *column.Splicer) int64 {
+	cache.Update(v.entry("column "+name+" of "+f.name, version), func(last *splicedColumn) int64 {
+		splicer := &last.Splicer
+		if values = last.values; values != nil && last.frame == f.version {
+			return splicer.Bytes()
+		}
 		var changed []span
 		runs := f.runs(f.Root.reach[name] == ownCell)
 		for i, s := range f.spans {
@@ -196,8 +207,9 @@ func (f Frame) spliced(name string) (values *column.Spliced) {
 			part := f.part(changed)
 			fresh, changed = append(fresh, engineRows{part}.Column(name)), changed[len(part.spans):]
 		}
-		if v.err == nil {
+		if values = nil; v.err == nil {
 			values = splicer.Splice(runs, fresh)
+			last.values, last.frame = values, f.version
 		}
 		return splicer.Bytes()
 	})

@@ -18,24 +18,6 @@ var OriginRoots = []string{ResourceRoot, NodeRoot, GitOpsRoot, HelmRoot, Connect
 // ByOrigin is the GuardedBy of a table whose rows need no right but that to their origin.
 const ByOrigin = "origin"
 
-// OriginOf finds the root that an object's kind belongs to. Any kind that owns pods is a workload.
-func OriginOf(ref snapshot.Ref, ownsPods bool) placement.Origin {
-	isArgo, isFlux := ref.Group == "argoproj.io", strings.HasSuffix(ref.Group, ".toolkit.fluxcd.io")
-	switch {
-	case ownsPods || slices.Contains(snapshot.WorkloadKinds, ref.GroupKind()):
-		return placement.Origin{Root: ResourceRoot}
-	case ref.Group == "" && ref.Kind == "Node":
-		return placement.Origin{Root: NodeRoot}
-	case ref.Group == "" && ref.Kind == "Secret" && strings.HasPrefix(ref.Name, "sh.helm.release."):
-		return placement.Origin{Root: HelmRoot}
-	case isArgo && ref.Kind == "Application", isFlux && (ref.Kind == "Kustomization" || ref.Kind == "HelmRelease"):
-		return placement.Origin{Root: GitOpsRoot, Application: snapshot.WorkloadKey(ref.Namespace, ref.Kind, ref.Name)}
-	case isFlux, isArgo && (ref.Kind == "ApplicationSet" || ref.Kind == "AppProject"):
-		return placement.Origin{Root: GitOpsRoot}
-	}
-	return placement.Origin{Root: ConnectedRoot}
-}
-
 // seesOrigin reports whether the caller may see what a row is about.
 func (i Index) seesOrigin(at Location) bool {
 	v := i.view
@@ -77,7 +59,7 @@ func (f Frame) Locate(row uint32, object snapshot.Ref) Location {
 // locateObject finds an object in the cluster of the row that names it. One that is absent or deleted
 // takes that row's place if they share a namespace, and otherwise its namespace's.
 func (i Index) locateObject(near Location, ref snapshot.Ref) Location {
-	at := Location{Cluster: near.Cluster, Stored: placement.Stored{Origin: OriginOf(ref, false), Place: near.Place}}
+	at := Location{Cluster: near.Cluster, Stored: placement.Stored{Origin: placement.OriginOf(ref, false), Place: near.Place}}
 	at.Namespace = ref.Namespace
 	if ref.Group == "" && ref.Kind == "Namespace" {
 		at.Namespace = ref.Name

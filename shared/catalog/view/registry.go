@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
@@ -11,13 +12,13 @@ import (
 
 // The roots and tables that other packages' roots read.
 const (
-	ResourceRoot    = "resource"
+	ResourceRoot    = placement.ResourceRoot
 	ClusterRoot     = "cluster"
-	NodeRoot        = "node"
-	GitOpsRoot      = "gitops"
-	HelmRoot        = "helm_release"
+	NodeRoot        = placement.NodeRoot
+	GitOpsRoot      = placement.GitOpsRoot
+	HelmRoot        = placement.HelmRoot
 	EventRoot       = "event"
-	ConnectedRoot   = "connected"
+	ConnectedRoot   = placement.ConnectedRoot
 	ChangeRoot      = "change"
 	ObjectRoot      = "object"
 	ProblemRoot     = "problem"

@@ -20,7 +20,6 @@ type Splicer struct {
 	pieces map[uint64]narrowCodes
 	// byBase has the runs with a lineage, by their first block.
 	byBase map[uint64]Run
-	last   *Spliced
 	dict   []Cell
 	codes  map[Cell]uint32
 	// uses counts the rows of each code, and free lists the codes that have none.
@@ -57,11 +56,9 @@ func (s *Splicer) inherited(run Run) (places []uint32, piece narrowCodes) {
 // Splice makes the column of some runs. Fresh, laid end to end, has the rows that it lacks.
 // Columns that it gave earlier stay as they are.
 func (s *Splicer) Splice(runs []Run, fresh []*Column) *Spliced {
-	if s.last == nil {
+	if s.codes == nil {
 		s.dict, s.codes, s.uses, s.pieces = []Cell{Null}, map[Cell]uint32{}, []int32{0}, map[uint64]narrowCodes{}
 		s.byBase = map[uint64]Run{}
-	} else if slices.Equal(runs, s.runs) {
-		return s.last
 	}
 	s.dict, s.uses = slices.Clone(s.dict), slices.Clone(s.uses)
 	next := &Spliced{pieces: make([]narrowCodes, len(runs))}
@@ -90,7 +87,7 @@ func (s *Splicer) Splice(runs []Run, fresh []*Column) *Spliced {
 		}
 	}
 	next.Dict, next.uses = s.dict, s.uses
-	s.runs, s.last = runs, next
+	s.runs = runs
 	return next
 }
 

@@ -56,7 +56,7 @@ func objects(root view.Root) *view.Root {
 	root.Bulky = []string{"created", engine.Labels, "changed_by"}
 	root.Origin = func(record snapshot.Record) placement.Origin {
 		o := record.(object)
-		return view.OriginOf(o.Ref(), o.Service != "")
+		return placement.OriginOf(o.Ref(), o.Service != "")
 	}
 	// reported is the verdict that says most: that of an object at risk is otherwise Healthy, with no words.
 	reported := func(o *object) snapshot.Verdict {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/catalog/spelling"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -18,7 +19,7 @@ func readKind(v *view.View, word string) (spelling.KindAlias, bool) {
 	spelled := func(kinds snapshot.Kinds) snapshot.Kinds {
 		return slices.DeleteFunc(slices.Clone(kinds), func(kind snapshot.GroupKind) bool { return !spelling.Matches(word, kind) })
 	}
-	mayRead := func(kind snapshot.GroupKind) bool { return v.May(view.OriginOf(kind.Ref("", ""), false).Root) }
+	mayRead := func(kind snapshot.GroupKind) bool { return v.May(placement.OriginOf(kind.Ref("", ""), false).Root) }
 	if kinds := spelled(spelling.BuiltinKinds); len(kinds) > 0 {
 		return spelling.KindAlias{Kinds: kinds}, mayRead(kinds[0])
 	}

@@ -75,5 +75,5 @@ func changeOrigin(record snapshot.Record) placement.Origin {
 	case isRevision, isWorkload && c.Field != snapshot.SpecField:
 		return placement.Origin{}
 	}
-	return view.OriginOf(c.Ref(), isWorkload)
+	return placement.OriginOf(c.Ref(), isWorkload)
 }

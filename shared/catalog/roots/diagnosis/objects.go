@@ -5,6 +5,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/analysis/problem"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/catalog/roots/cluster"
 	"github.com/rollcall/rollcall/shared/catalog/roots/workload"
 	"github.com/rollcall/rollcall/shared/catalog/view"
@@ -29,7 +30,7 @@ func otherBroken(v *view.View, known []problem.Broken) []problem.Broken {
 	for row := range uint32(f.Len()) {
 		o := problem.Broken{Sighting: sightingOf(f, row, facet.Name, facet.StatusSince), Type: problem.Object, Down: f.Text(facet.Status, row) == degraded}
 		ref := cluster.RefAt(f, row)
-		origin := view.OriginOf(ref, f.At(facet.Service, row) != column.Null)
+		origin := placement.OriginOf(ref, f.At(facet.Service, row) != column.Null)
 		if origin.Application != "" || o.Down && (origin.Root == view.ResourceRoot || origin.Root == view.NodeRoot) {
 			continue
 		}

@@ -42,7 +42,7 @@ func spanOrigin(record snapshot.Record) placement.Origin {
 	case snapshot.HelmReleaseTable:
 		return placement.Origin{Root: view.HelmRoot}
 	default:
-		return view.OriginOf(span.Ref, span.Table == snapshot.WorkloadTable)
+		return placement.OriginOf(span.Ref, span.Table == snapshot.WorkloadTable)
 	}
 }
 

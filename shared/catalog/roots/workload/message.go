@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query/engine"
@@ -43,7 +44,7 @@ func seesEveryWorkload(v *view.View) bool { return v.AllowsEveryPlace(workloadsR
 
 // MayNameHidden is for where an object's workloads are not at hand: any application's message may name a hidden one.
 func MayNameHidden(v *view.View, object snapshot.Ref) bool {
-	return view.OriginOf(object, false).Application != "" && !seesEveryWorkload(v)
+	return placement.OriginOf(object, false).Application != "" && !seesEveryWorkload(v)
 }
 
 // NamesHidden reports whether a row's message names one of its workloads, or a pod of one, that the caller may not see.
