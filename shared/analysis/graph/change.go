@@ -37,7 +37,7 @@ func (n *node) weighChange(c Cluster, change *snapshot.Change, state evidence) e
 		return evidence{}
 	}
 	// All that is in a namespace came after it.
-	if isNamespace(n.ref) && (change.Field == snapshot.CreatedField || change.To == snapshot.CreatedValue) {
+	if isNamespace(n.ref) && change.IsCreation() {
 		return evidence{}
 	}
 	onset := n.onset()

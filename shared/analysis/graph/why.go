@@ -40,12 +40,12 @@ func oneOfSeveral(change snapshot.Change, changes []snapshot.Change) bool {
 func inWords(change snapshot.Change) string {
 	subject := what(change.Field, change.Subject)
 	switch {
-	case change.Field == snapshot.CreatedField, change.Field == snapshot.DeletedField:
-		return "it was " + string(change.Field)
-	case change.Subject == "" && change.Field == snapshot.SpecField && change.To != snapshot.CreatedValue:
-		return "it was edited"
-	case change.To == snapshot.CreatedValue:
+	case change.IsCreation():
 		return "it was created"
+	case change.Field == snapshot.DeletedField:
+		return "it was deleted"
+	case change.Subject == "" && change.Field == snapshot.SpecField:
+		return "it was edited"
 	case change.From == snapshot.UnsetValue && !shows(change.To):
 		return subject + " was added"
 	case shows(change.From) && shows(change.To):

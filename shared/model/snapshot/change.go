@@ -88,6 +88,9 @@ func (c Change) IsRevision() bool {
 	return c.Field == GitOpsRevisionField || c.Field == HelmRevisionField
 }
 
+// IsCreation is true whether the creation was seen, or is only the last write that is known.
+func (c Change) IsCreation() bool { return c.Field == CreatedField || c.To == CreatedValue }
+
 // IsLastWrite is true for a change that is known only from the object's managedFields.
 func (c Change) IsLastWrite() bool {
 	return c.Seeded && c.Field == SpecField && c.From == "" && c.To != ""

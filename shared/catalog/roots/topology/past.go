@@ -97,7 +97,7 @@ func (p past) Changes(refs []snapshot.Ref) map[snapshot.Ref][]snapshot.Change {
 	all, before := p.Cluster.Changes(refs), make(map[snapshot.Ref][]snapshot.Change, len(refs))
 	for _, ref := range refs {
 		before[ref] = slices.DeleteFunc(slices.Clone(all[ref]), func(c snapshot.Change) bool {
-			seenLate := c.By == "" && c.Field != snapshot.CreatedField && c.Time.Before(p.trouble.Ended) && c.To != snapshot.CreatedValue
+			seenLate := c.By == "" && !c.IsCreation() && c.Time.Before(p.trouble.Ended)
 			return c.Time.After(p.trouble.Started) && !seenLate
 		})
 	}
