@@ -124,12 +124,15 @@ func (f *finder) mostlyFailing(suspects map[cause][]*Instance) {
 func sameRevision(i *Instance) (cause, bool) {
 	delay := i.Since.Sub(i.DeployedAt)
 	soonAfter := !i.DeployedAt.IsZero() && delay >= -syncTakes && delay <= revisionWindow
+	if i.Revision == "" || !soonAfter {
+		return cause{}, false
+	}
 	c := cause{sort: Revision, where: i.Application, subject: "revision/" + i.Revision, class: reasons.Of(i.Reason).Class}
 	// A commit is one change wherever it lands, but any two charts may have a version 1.0.0.
 	if commit.MatchString(i.Revision) {
 		c.where = ""
 	}
-	return c, i.Revision != "" && soonAfter
+	return c, true
 }
 
 func sameShortage(i *Instance) (cause, bool) {

@@ -23,7 +23,7 @@ type cause struct {
 type group struct {
 	// objects are the subject, in each cluster that has it. A workload or an image has none.
 	objects  []*Broken
-	affected map[located]Affected
+	affected map[located]*Affected
 }
 
 type located struct{ cluster, key string }
@@ -41,31 +41,34 @@ type finder struct {
 	silenced map[cause]bool
 	// troubled has the failing instances and the broken objects, and homes the problem that each has by itself.
 	troubled map[inCluster]*Sighting
-	homes    map[inCluster]cause
+	homes    map[*Sighting]cause
 	// helmReleases has each cluster's broken HelmReleases of Flux.
 	helmReleases map[string][]*Broken
 }
 
 // Find groups and ranks. The order of what it is given does not matter.
 func Find(fleet Fleet, isProduction func(environment string) bool) Findings {
+	all := len(fleet.Instances) + len(fleet.Objects)
 	f := &finder{
-		Fleet: fleet, instances: map[located]*Instance{}, objects: map[located]*Broken{},
+		Fleet: fleet, instances: make(map[located]*Instance, len(fleet.Instances)), objects: make(map[located]*Broken, len(fleet.Objects)),
 		groups: map[cause]*group{}, silenced: map[cause]bool{},
-		troubled: map[inCluster]*Sighting{}, homes: map[inCluster]cause{}, helmReleases: map[string][]*Broken{},
+		troubled: make(map[inCluster]*Sighting, all), homes: make(map[*Sighting]cause, all), helmReleases: map[string][]*Broken{},
 	}
 	for i := range fleet.Instances {
 		instance := &fleet.Instances[i]
-		if f.instances[instance.at()] = instance; instance.Failing {
+		if f.instances[instance.at()] = instance; instance.Failing && instance.hasRef() {
 			f.troubled[instance.object()] = &instance.Sighting
 		}
 	}
 	for i := range fleet.Objects {
 		o := &fleet.Objects[i]
-		if f.objects[o.at()], f.troubled[o.object()] = o, cmp.Or(f.troubled[o.object()], &o.Sighting); o.Type == Application && o.Kind == "HelmRelease" {
+		if f.objects[o.at()] = o; o.hasRef() && f.troubled[o.object()] == nil {
+			f.troubled[o.object()] = &o.Sighting
+		}
+		if o.Type == Application && o.Kind == "HelmRelease" {
 			f.helmReleases[o.Cluster] = append(f.helmReleases[o.Cluster], o)
 		}
 	}
-	maps.DeleteFunc(f.troubled, func(at inCluster, _ *Sighting) bool { return at.ref == snapshot.Ref{} })
 	f.blameFailures()
 	for i := range fleet.Objects {
 		f.addObject(&fleet.Objects[i])
@@ -88,10 +91,12 @@ func Find(fleet Fleet, isProduction func(environment string) bool) Findings {
 }
 
 func (f *finder) group(c cause) *group {
-	if f.groups[c] == nil {
-		f.groups[c] = &group{affected: map[located]Affected{}}
+	g := f.groups[c]
+	if g == nil {
+		g = &group{affected: map[located]*Affected{}}
+		f.groups[c] = g
 	}
-	return f.groups[c]
+	return g
 }
 
 // add keeps the graver of two accounts of one thing.
@@ -100,23 +105,16 @@ func (f *finder) add(c cause, a Affected) {
 		f.silenced[c] = true
 		return
 	}
-	g := f.group(c)
-	held, has := g.affected[a.at()]
+	g, at := f.group(c), a.at()
+	held, has := g.affected[at]
 	if !has || held.Status == AtRisk && a.Status == Failing || held.Status == a.Status && held.Reason == "" {
-		g.affected[a.at()] = a
-	}
-}
-
-// settle notes the problem that something in trouble has by itself.
-func (f *finder) settle(s *Sighting, c cause) {
-	if f.troubled[s.object()] == s {
-		f.homes[s.object()] = c
+		g.affected[at] = &a
 	}
 }
 
 // blame makes a cause that of a failing instance.
 func (f *finder) blame(c cause, i *Instance) {
-	f.settle(&i.Sighting, c)
+	f.homes[&i.Sighting] = c
 	f.add(c, i.affected(Failing))
 }
 
@@ -175,7 +173,7 @@ func (f *finder) addObject(o *Broken) {
 	}
 	root := f.root(o)
 	c := root.cause()
-	if f.settle(&o.Sighting, c); root == o {
+	if f.homes[&o.Sighting] = c; root == o {
 		f.group(c).objects = append(f.group(c).objects, o)
 	}
 	if o.Muted || root.Muted {

@@ -17,6 +17,8 @@ type inCluster struct {
 
 func (s *Sighting) object() inCluster { return inCluster{s.Cluster, s.Ref} }
 
+func (s *Sighting) hasRef() bool { return s.Ref != snapshot.Ref{} }
+
 // origin follows likely suspects from one thing in trouble to the next, and returns the last.
 // Those that suspect each other in a circle stay apart.
 func (f *finder) origin(start *Sighting) *Sighting {
@@ -50,7 +52,9 @@ func (f *finder) foldVictims() {
 	var moves []move
 	for c, g := range f.groups {
 		for _, a := range g.affected {
-			moves = append(moves, f.plan(move{victim: a, from: c, to: c}, f.blamedOn(a, g)))
+			if start := f.blamedOn(a, g); start != nil && start.Suspect != nil {
+				moves = append(moves, f.plan(move{victim: *a, from: c, to: c}, start))
+			}
 		}
 	}
 	for i := range f.Instances {
@@ -62,7 +66,7 @@ func (f *finder) foldVictims() {
 	}
 	moves = slices.DeleteFunc(moves, func(m move) bool { return m.to == m.from && m.culprit == nil })
 	slices.SortFunc(moves, func(a, b move) int {
-		return cmp.Or(compareSightings(a.victim.Sighting, b.victim.Sighting), cmp.Compare(b.from.subject, a.from.subject), cmp.Compare(a.from.class, b.from.class))
+		return cmp.Or(compareSightings(&a.victim.Sighting, &b.victim.Sighting), cmp.Compare(b.from.subject, a.from.subject), cmp.Compare(a.from.class, b.from.class))
 	})
 	first, joins := map[cause]cause{}, map[cause]bool{}
 	for _, m := range moves {
@@ -88,8 +92,8 @@ func (f *finder) foldVictims() {
 	}
 }
 
-// blamedOn is what brought something into its group: its own trouble, or else the group's object.
-func (f *finder) blamedOn(a Affected, g *group) *Sighting {
+// blamedOn is what brought something into its group: its own trouble, or else the group's object. It may be nil.
+func (f *finder) blamedOn(a *Affected, g *group) *Sighting {
 	own := f.troubled[a.object()]
 	if own != nil && a.Reason != "" && (a.Workload == "" || f.origin(own) != own) {
 		return own
@@ -97,12 +101,12 @@ func (f *finder) blamedOn(a Affected, g *group) *Sighting {
 	if at := slices.IndexFunc(g.objects, func(o *Broken) bool { return o.Cluster == a.Cluster }); at >= 0 {
 		return &g.objects[at].Sighting
 	}
-	return cmp.Or(own, &Sighting{})
+	return own
 }
 
 func (f *finder) plan(m move, start *Sighting) move {
 	origin := f.origin(start)
-	home, isProblem := f.homes[origin.object()]
+	home, isProblem := f.homes[f.troubled[origin.object()]]
 	if isProblem && origin != start {
 		m.to = home
 	}
@@ -157,7 +161,7 @@ func (f *finder) merge(from, into cause) {
 	delete(f.groups, from)
 	f.group(into).objects = append(f.group(into).objects, g.objects...)
 	for _, a := range g.affected {
-		f.add(into, a)
+		f.add(into, *a)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +22,7 @@ const (
 )
 
 // weight ranks one affected thing. A cluster with no environment may well be production.
-func weight(a Affected, isProduction func(string) bool) int {
+func weight(a *Affected, isProduction func(string) bool) int {
 	var urgency int
 	switch production, failing := isProduction(a.Environment), a.Status == Failing; {
 	case production && failing:
@@ -57,16 +56,23 @@ func tierRank(tier string) int {
 	return lowest - min(max(number, 0), lowest)
 }
 
-func compareSightings(a, b Sighting) int {
-	return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
+func compareSightings(a, b *Sighting) int {
+	if a.Cluster != b.Cluster {
+		return cmp.Compare(a.Cluster, b.Cluster)
+	}
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
 }
 
 func (g *group) finish(c cause, isProduction func(string) bool) *Problem {
 	sum := sha256.Sum256([]byte(strings.Join([]string{string(c.sort), c.where, c.subject, c.class}, "\x00")))
 	p := &Problem{ID: hex.EncodeToString(sum[:idBytes]), Subject: c.subject, Type: c.sort}
-	weights, clusters := make(map[located]int, len(g.affected)), map[string]bool{}
-	for at, a := range g.affected {
-		weights[at], clusters[a.Cluster] = weight(a, isProduction), true
+	type weighed struct {
+		*Affected
+		weight int
+	}
+	order, clusters := make([]weighed, 0, len(g.affected)), map[string]bool{}
+	for _, a := range g.affected {
+		order, clusters[a.Cluster] = append(order, weighed{a, weight(a, isProduction)}), true
 		if a.Workload != "" {
 			p.Reach.Instances++
 		}
@@ -74,24 +80,25 @@ func (g *group) finish(c cause, isProduction func(string) bool) *Problem {
 			p.Since = a.Since
 		}
 	}
-	order := slices.SortedFunc(maps.Keys(weights), func(a, b located) int {
-		if weights[a] != weights[b] {
-			return weights[b] - weights[a]
+	slices.SortFunc(order, func(a, b weighed) int {
+		if a.weight != b.weight {
+			return b.weight - a.weight
 		}
-		return compareSightings(g.affected[a].Sighting, g.affected[b].Sighting)
+		return compareSightings(&a.Sighting, &b.Sighting)
 	})
-	for _, at := range order {
-		p.Affected = append(p.Affected, g.affected[at])
+	p.Affected = make([]Affected, len(order))
+	for i, a := range order {
+		p.Affected[i] = *a.Affected
 	}
 	lead := p.Affected[max(0, slices.IndexFunc(p.Affected, func(a Affected) bool { return !a.Victim }))]
-	p.Reach.Clusters, p.Priority = len(clusters), weights[order[0]]+min(p.Reach.Instances, mostByReach)
+	p.Reach.Clusters, p.Priority = len(clusters), order[0].weight+min(p.Reach.Instances, mostByReach)
 	p.Cause, p.Evidence, p.Focus = lead.Reason, lead.Message, lead.Sighting
 	p.Next = query.Fetch{Root: "resource", ID: lead.ID, Detail: "health"}
 	if len(g.objects) == 0 {
 		p.owners(lead.Owner)
 		return p
 	}
-	slices.SortFunc(g.objects, func(a, b *Broken) int { return compareSightings(a.Sighting, b.Sighting) })
+	slices.SortFunc(g.objects, func(a, b *Broken) int { return compareSightings(&a.Sighting, &b.Sighting) })
 	subject := g.objects[max(0, slices.IndexFunc(g.objects, func(o *Broken) bool { return o.Cluster == lead.Cluster }))]
 	p.Cause, p.Evidence = subject.causeInWords(), subject.Message
 	p.owners(subject.Team)

@@ -42,7 +42,7 @@ type contents struct {
 // add takes a span's rows as the next ones.
 func (c *contents) add(s span) {
 	if s.start = c.rows; s.count > 0 {
-		c.spans, c.rows, c.version = append(c.spans, s), c.rows+s.count, combined(c.version, s.version)
+		c.spans, c.rows, c.version = append(c.spans, s), c.rows+s.count, cache.Combine(c.version, s.version)
 	}
 }
 

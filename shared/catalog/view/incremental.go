@@ -123,7 +123,7 @@ func (v *View) allRows(root *Root, name string) *contents {
 	cache.Update(v.entry("rows of "+name, 0), func(known *map[uint64]span) (bytes int64) {
 		var changed []*ledger.Source
 		for i, part := range parts {
-			part.id = hashOf([3]uint64{v.sourceVersion(v.fleet.Sources[part.source]), hashOf(sources[i].TableVersion(root.table)), hashOf(v.prefix)})
+			part.id = cache.Version([3]uint64{v.sourceVersion(v.fleet.Sources[part.source]), cache.Version(sources[i].TableVersion(root.table)), cache.Version(v.prefix)})
 			if before, exists := (*known)[part.id]; exists && before.version == v.spanVersion(before) {
 				before.source = part.source
 				part, sources[i] = before, nil

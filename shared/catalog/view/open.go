@@ -55,7 +55,7 @@ func (o *Opener) start(ctx context.Context, about Call, grant *policy.Grant, fle
 	}
 	if present != nil {
 		// A past view must not evict the present one, and what it may show depends on the present too.
-		c.signature, c.pastVersion = "past "+c.signature, combined(present.cached.Version, uint64(about.Now.UnixNano()))
+		c.signature, c.pastVersion = "past "+c.signature, cache.Combine(present.cached.Version, uint64(about.Now.UnixNano()))
 	}
 	c.cached = o.caches.Columns.Entry(entryKey{signature: c.signature}, c.fleetVersion()+c.pastVersion, unweighedBytes)
 	return &View{call: c, grant: grant}

@@ -8,7 +8,6 @@ import (
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/query"
 	"github.com/rollcall/rollcall/shared/query/engine"
-	"github.com/rollcall/rollcall/shared/storage/column"
 )
 
 // Listing is a query's reply, and the way to fetch each of its rows.
@@ -79,15 +78,7 @@ func (v *View) placesInUse(field string) []string {
 }
 
 // Distinct lists the values that a text facet has in the frame.
-func (f Frame) Distinct(field facet.Handle) []string {
-	var values []string
-	for _, cell := range f.Column(field).Dict[1:] {
-		if cell != column.Null {
-			values = append(values, cell.Text())
-		}
-	}
-	return values
-}
+func (f Frame) Distinct(field facet.Handle) []string { return f.Column(field).Texts() }
 
 // Outcome puts a failed read ahead of whatever was concluded without its rows.
 func (v *View) Outcome(err error) error {

@@ -125,7 +125,7 @@ func (f Frame) reindexed() [][]column.Cell {
 	entries, keys := make([]*cache.Entry, f.rows), make([]string, f.rows)
 	for _, row := range f.All() {
 		ref := f.ref(row)
-		version := combined(f.View.sourceVersion(ref.Source), hashOf(ref.Source.TableVersion(ref.Table)))
+		version := cache.Combine(f.View.sourceVersion(ref.Source), cache.Version(ref.Source.TableVersion(ref.Table)))
 		entries[row], keys[row] = f.View.entry(string(ref.Table)+" records of "+ref.Source.String(), version), strconv.Itoa(ref.Row)
 		if rows[row] = cache.Once(&entries[row].Memos, keys[row], func() ([]column.Cell, bool) { return nil, false }); rows[row] == nil {
 			rows[row], unread = make([]column.Cell, len(f.Root.indexed)), append(unread, row)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/catalog/facet"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
 )
 
@@ -16,6 +17,7 @@ type Table struct {
 	Index
 	root    *Root
 	seesAll bool
+	columns map[facet.Handle]*column.Stored
 	// last is what Find found last, before policy. A walk asks for one object's edges a type at a time.
 	last struct {
 		field facet.Handle
@@ -26,7 +28,7 @@ type Table struct {
 
 // Table reads one cluster's index of a stored root. It has no rows if the caller may see none.
 func (v *View) Table(root, cluster string) *Table {
-	t := &Table{root: v.Root(root)}
+	t := &Table{root: v.Root(root), columns: map[facet.Handle]*column.Stored{}}
 	source := v.clusterSource(cluster)
 	if source == nil || !v.May(root) || source.Count(t.root.table) == 0 {
 		return t
@@ -54,6 +56,16 @@ func (v *View) clusterPosition(name string) (position int, found bool) {
 		}
 		return strings.Compare(s.Name, name)
 	})
+}
+
+// Column is looked up once for a table.
+func (t *Table) Column(field facet.Handle) *column.Stored {
+	stored := t.columns[field]
+	if stored == nil {
+		stored = t.Index.Column(field)
+		t.columns[field] = stored
+	}
+	return stored
 }
 
 // Find lists, in order, the visible rows whose text facet has a value and that keep, if it is given, accepts.

@@ -1,21 +1,14 @@
 package view
 
 import (
-	"hash/maphash"
-
 	"github.com/rollcall/rollcall/shared/catalog/placement"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/cache"
 	"github.com/rollcall/rollcall/shared/storage/column"
 	"github.com/rollcall/rollcall/shared/storage/ledger"
 )
 
 // A version is a hash of all that a cached value was made from. This file says what that is, for each kind of value.
-
-var versionSeed = maphash.MakeSeed()
-
-func hashOf[T comparable](value T) uint64 { return maphash.Comparable(versionSeed, value) }
-
-func combined(a, b uint64) uint64 { return hashOf([2]uint64{a, b}) }
 
 // sourceVersion changes with a source's records and its About. Rows also say whether they are stale, which needs no push.
 func (c *call) sourceVersion(source *ledger.Source) uint64 {
@@ -25,13 +18,13 @@ func (c *call) sourceVersion(source *ledger.Source) uint64 {
 		stale   bool
 		past    uint64
 	}
-	return hashOf(state{source.Source, source.Changed(), source.IsStale(c.Now), c.pastVersion})
+	return cache.Version(state{source.Source, source.Changed(), source.IsStale(c.Now), c.pastVersion})
 }
 
 // fleetVersion changes with any source, and with a heartbeat, which moves the clock that suspects are judged by.
 func (c *call) fleetVersion() (version uint64) {
 	for _, source := range c.fleet.Sources {
-		version += combined(c.sourceVersion(source), uint64(asOf(source).Unix()))
+		version += cache.Combine(c.sourceVersion(source), uint64(asOf(source).Unix()))
 	}
 	return version
 }
@@ -40,14 +33,14 @@ func (c *call) fleetVersion() (version uint64) {
 func (v *View) layoutVersion() uint64 {
 	return Memo(v.Everywhere(), "layout version", func() (version uint64) {
 		for i, source := range v.fleet.Sources {
-			own := hashOf([3]string{string(source.Kind), source.Name, source.About.Environment})
+			own := cache.Version([3]string{string(source.Kind), source.Name, source.About.Environment})
 			for _, alias := range source.About.Aliases {
-				own += hashOf(alias)
+				own += cache.Version(alias)
 			}
 			for namespace, environment := range source.About.NamespaceEnvironments {
-				own += hashOf([2]string{namespace, environment})
+				own += cache.Version([2]string{namespace, environment})
 			}
-			version += combined(own, uint64(i))
+			version += cache.Combine(own, uint64(i))
 		}
 		return version
 	})
@@ -60,7 +53,7 @@ func (v *View) commonVersion() uint64 {
 	return Memo(v.Everywhere(), "common version", func() (version uint64) {
 		for _, i := range v.commonSources() {
 			if source := v.fleet.Sources[i]; isHub(source) {
-				version += combined(v.sourceVersion(source), v.layoutVersion())
+				version += cache.Combine(v.sourceVersion(source), v.layoutVersion())
 			} else {
 				version += v.sourceVersion(source)
 			}
@@ -75,7 +68,7 @@ func (v *View) clusterVersion(cluster string, common uint64) uint64 {
 	if source == nil {
 		return common
 	}
-	return hashOf([3]uint64{common, v.sourceVersion(source), uint64(asOf(source).Unix())})
+	return cache.Version([3]uint64{common, v.sourceVersion(source), uint64(asOf(source).Unix())})
 }
 
 // dependence is what the places of a source's rows rest on.
@@ -112,9 +105,9 @@ func (i Index) dependence() dependence {
 func (v *View) spanVersion(s span) uint64 {
 	switch s.dependence {
 	case onLayout:
-		return combined(s.id, v.layoutVersion())
+		return cache.Combine(s.id, v.layoutVersion())
 	case onFleet:
-		return combined(s.id, v.cached.Version)
+		return cache.Combine(s.id, v.cached.Version)
 	default:
 		return s.id
 	}

@@ -29,6 +29,16 @@ func (c *Column) Map(f func(Cell) Cell) *Column {
 	return b.Column()
 }
 
+// Texts lists the known cells of a text column.
+func (c *Column) Texts() (texts []string) {
+	for _, cell := range c.Dict {
+		if cell != Null {
+			texts = append(texts, cell.Text())
+		}
+	}
+	return texts
+}
+
 // Tally is a column of how many rows have each row's cell.
 func (c *Column) Tally() *Column {
 	counts := make([]int, len(c.Dict))
