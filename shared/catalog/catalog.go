@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -66,7 +67,8 @@ type Catalog struct {
 	views   *view.Opener
 	limiter *ratelimit.Limiter
 	log     *audit.Log
-	turns   turns
+	// turns has a semaphore for each tenant.
+	turns sync.Map
 }
 
 // New makes a Catalog.
@@ -104,7 +106,7 @@ func (c *Catalog) serve(ctx context.Context, caller auth.Caller, tool string, re
 	const loggedBytes = 4 << 10
 	one := &call{Catalog: c, ctx: ctx, caller: caller, entry: audit.Entry{Action: tool, Request: string(request[:min(len(request), loggedBytes)])}}
 	var reply json.RawMessage
-	err := c.turns.take(ctx, caller.Tenant, func() (err error) {
+	err := c.takeTurn(ctx, caller.Tenant, func() (err error) {
 		if err = one.begin(tool); err == nil {
 			reply, err = one.answerAroundDamage(answer)
 		}

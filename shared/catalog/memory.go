@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"runtime"
-	"sync"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -22,12 +21,14 @@ func CacheBytesWithin(limit int64) int64 {
 // callsPerCore lets one call compute while another waits for the store.
 const callsPerCore = 2
 
-// turns has a tenant's calls wait for each other. A call holds its own version of the fleet's columns,
+// takeTurn has a tenant's calls wait for each other. A call holds its own version of the fleet's columns,
 // so more at once would take more memory, and no less time.
-type turns struct{ byTenant sync.Map }
-
-func (t *turns) take(ctx context.Context, tenant string, call func() error) error {
-	known, _ := t.byTenant.LoadOrStore(tenant, semaphore.NewWeighted(int64(callsPerCore*runtime.GOMAXPROCS(0))))
+func (c *Catalog) takeTurn(ctx context.Context, tenant string, call func() error) error {
+	// A host with logs has few clusters, and a call that waits for one must hold up no other.
+	if c.options.Logs != nil {
+		return call()
+	}
+	known, _ := c.turns.LoadOrStore(tenant, semaphore.NewWeighted(int64(callsPerCore*runtime.GOMAXPROCS(0))))
 	running := known.(*semaphore.Weighted)
 	if err := running.Acquire(ctx, 1); err != nil {
 		return err

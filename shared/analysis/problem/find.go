@@ -39,7 +39,7 @@ type finder struct {
 	groups    map[cause]*group
 	// silenced has the causes that would have had more rows but for an annotation.
 	silenced map[cause]bool
-	// troubled has the failing instances and the broken objects, and homes the problem that each has by itself.
+	// troubled has the failing instances and the broken objects, and homes the problem that a sighting has by itself.
 	troubled map[inCluster]*Sighting
 	homes    map[*Sighting]cause
 	// helmReleases has each cluster's broken HelmReleases of Flux.

@@ -11,8 +11,8 @@ import (
 const (
 	// heapShare is the percentage of the memory that the Go runtime keeps within. The rest is for the binary and for bursts.
 	heapShare = 75
-	// gcPercent is half of Go's default. Most of the heap is cached bytes and codes, which take little time to mark.
-	gcPercent = 50
+	// gcPercent is well below Go's default. Most of the heap is cached bytes and codes, which take little time to mark.
+	gcPercent = 40
 )
 
 // Set takes the bytes that the process may use, or zero if that is not known. GOMEMLIMIT and GOGC outrank it.

@@ -53,9 +53,9 @@ type span struct {
 	segment ledger.Segment
 	start   int
 	count   int
-	// rows are positions in the source's block. Nil is all of them.
+	// rows are those of the source's index. Nil is all of them.
 	rows []uint32
-	// In a frame with a name, id stands for the source's block, and version for that and all else that the rows depend on.
+	// In a frame with a name, id stands for the source's index, and version for that and all else that the rows depend on.
 	id, version uint64
 	dependence  dependence
 	lineage     *column.Lineage

@@ -17,9 +17,9 @@ import (
 // clustersPerPass bounds the memory that making something for a whole fleet takes.
 const clustersPerPass = 50
 
-// Within is a view of only the rows that belong to some clusters, where "" is no cluster. What it works out is not cached,
+// InClusters is a view of only the rows that belong to some clusters, where "" is no cluster. What it works out is not cached,
 // and what it reads is not held for the rest of the call.
-func (v *View) Within(clusters []string) *View {
+func (v *View) InClusters(clusters []string) *View {
 	inner, narrowed := *v.call, *v
 	inner.outer, inner.only, inner.cached, inner.forCall = v.call, clusterSet{}, new(cache.Entry), new(cache.Memos)
 	for _, cluster := range clusters {
@@ -98,7 +98,7 @@ func ByCluster[T any](v *View, key string, itemBytes int64, build func(*View) ma
 	}
 	// Each pass is kept as it ends, so that a call which runs out of time leaves less to the next.
 	for some := range slices.Chunk(changed, clustersPerPass+1) {
-		items := build(v.Within(some))
+		items := build(v.InClusters(some))
 		if v.err != nil {
 			return nil
 		}
@@ -161,6 +161,7 @@ type reach uint8
 const (
 	// wholeFleet is the default, which is right for any facet.
 	wholeFleet reach = iota
+	// ownCell is a stored facet's.
 	ownCell
 	ownRow
 	ownCluster
@@ -169,7 +170,7 @@ const (
 
 // Pieces implements engine.Pieced.
 func (f engineRows) Pieces(name string) *column.Spliced {
-	if reach := f.Root.reach[name]; f.name == "" || reach == wholeFleet || reach == ownID {
+	if reach := f.Root.reach[name]; f.name == "" || f.View.err != nil || reach == wholeFleet || reach == ownID {
 		return nil
 	}
 	return memoIn(f.View, f.memosOf(name), frameMemoKey(name), func() *column.Spliced { return f.spliced(name) })
@@ -234,7 +235,7 @@ func (f Frame) regrouped(name string) (values *column.Column) {
 			}
 			return engineRows{some}.Column(name)
 		})
-		return values.Bytes()
+		return regrouper.Bytes()
 	})
 	return values
 }
@@ -262,5 +263,5 @@ func (f Frame) part(spans []span) Frame {
 		}
 		c.add(s)
 	}
-	return Frame{f.View.Within(clusters), c}
+	return Frame{f.View.InClusters(clusters), c}
 }

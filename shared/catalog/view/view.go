@@ -77,7 +77,7 @@ type call struct {
 	// outer and only are set in a view of some clusters.
 	outer *call
 	only  clusterSet
-	// forCall holds what is too volatile to keep.
+	// forCall holds what is too volatile to keep, and columns the incremental ones of each frame.
 	forCall *cache.Memos
 	columns map[*contents]*cache.Memos
 }

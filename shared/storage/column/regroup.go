@@ -42,6 +42,15 @@ func (g *Regrouper) Update(runs []Run, inputs []*Column, build func(rows []uint3
 	return &Column{Dict: slices.Clip(g.cells.column.Dict), Codes: codes}
 }
 
+// Bytes is about what it takes in memory, with the inputs that it holds.
+func (g *Regrouper) Bytes() int64 {
+	bytes := int64(4 * len(g.codes))
+	for _, input := range g.inputs {
+		bytes += int64(4*len(input.Codes) + 16*len(input.Dict))
+	}
+	return bytes
+}
+
 // carryOver gives each row that is as it was the code that it had, and notes the keys of the others.
 func (g *Regrouper) carryOver(runs []Run, inputs []*Column, codes []uint32, changed map[Cell]bool) {
 	before, now := startsOf(g.runs), startsOf(runs)

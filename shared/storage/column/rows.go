@@ -54,11 +54,6 @@ func Union(a, b []uint32) []uint32 {
 	return slices.Compact(rows)
 }
 
-// IsText tests for one value.
-func IsText[S ~string](wanted S) func(Cell) bool {
-	return func(cell Cell) bool { return cell.Text() == string(wanted) }
-}
-
 // HasAnyItem tests a list for any of some items.
 func HasAnyItem(wanted map[string]bool) func(Cell) bool {
 	return func(cell Cell) bool {

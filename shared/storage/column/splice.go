@@ -17,7 +17,7 @@ type Run struct {
 // Its zero value is empty, and it is not safe for concurrent use.
 type Splicer struct {
 	runs   []Run
-	pieces map[uint64]narrowCodes
+	pieces map[uint64]compactCodes
 	// byBase has the runs with a lineage, by their first block.
 	byBase map[uint64]Run
 	dict   []Cell
@@ -44,7 +44,7 @@ func (s *Splicer) Lacks(run Run) (rows []uint32, all bool) {
 }
 
 // inherited gives each row's place in the piece of an earlier run. It is nil if there is none.
-func (s *Splicer) inherited(run Run) (places []uint32, piece narrowCodes) {
+func (s *Splicer) inherited(run Run) (places []uint32, piece compactCodes) {
 	if run.Lineage != nil {
 		if earlier, found := s.byBase[run.Lineage.blocks[0]]; found {
 			return run.Lineage.within(earlier.Lineage), s.pieces[earlier.Version]
@@ -57,11 +57,11 @@ func (s *Splicer) inherited(run Run) (places []uint32, piece narrowCodes) {
 // Columns that it gave earlier stay as they are.
 func (s *Splicer) Splice(runs []Run, fresh []*Column) *Spliced {
 	if s.codes == nil {
-		s.dict, s.codes, s.uses, s.pieces = []Cell{Null}, map[Cell]uint32{}, []int32{0}, map[uint64]narrowCodes{}
+		s.dict, s.codes, s.uses, s.pieces = []Cell{Null}, map[Cell]uint32{}, []int32{0}, map[uint64]compactCodes{}
 		s.byBase = map[uint64]Run{}
 	}
 	s.dict, s.uses = slices.Clone(s.dict), slices.Clone(s.uses)
-	next := &Spliced{pieces: make([]narrowCodes, len(runs))}
+	next := &Spliced{pieces: make([]compactCodes, len(runs))}
 	var waiting []uint32
 	nextFresh := func() (code uint32) {
 		if len(waiting) == 0 {
@@ -70,20 +70,20 @@ func (s *Splicer) Splice(runs []Run, fresh []*Column) *Spliced {
 		code, waiting = waiting[0], waiting[1:]
 		return code
 	}
-	var added []Run
 	for i, run := range runs {
 		piece, known := s.pieces[run.Version]
 		if !known {
-			piece, added = s.makePiece(run, nextFresh), append(added, run)
+			piece = s.makePiece(run, nextFresh)
 		}
 		next.pieces[i], next.rows = piece, next.rows+run.Rows
 	}
 	for _, run := range gone(s.runs, runs) {
 		s.drop(run)
 	}
-	for _, run := range added {
-		if run.Lineage != nil {
-			s.byBase[run.Lineage.blocks[0]] = run
+	clear(s.byBase)
+	for _, run := range runs {
+		if l := run.Lineage; l != nil {
+			s.byBase[l.blocks[0]] = run
 		}
 	}
 	next.Dict, next.uses = s.dict, s.uses
@@ -91,7 +91,7 @@ func (s *Splicer) Splice(runs []Run, fresh []*Column) *Spliced {
 	return next
 }
 
-func (s *Splicer) makePiece(run Run, nextFresh func() uint32) narrowCodes {
+func (s *Splicer) makePiece(run Run, nextFresh func() uint32) compactCodes {
 	places, earlier := s.inherited(run)
 	codes := make([]uint32, run.Rows)
 	for row := range codes {
@@ -102,7 +102,7 @@ func (s *Splicer) makePiece(run Run, nextFresh func() uint32) narrowCodes {
 		}
 		s.uses[codes[row]]++
 	}
-	piece := narrow(codes)
+	piece := compact(codes)
 	s.pieces[run.Version], s.bytes = piece, s.bytes+len(piece.data)
 	return piece
 }
@@ -158,9 +158,7 @@ func (s *Splicer) code(cell Cell) uint32 {
 func (s *Splicer) drop(run Run) {
 	piece := s.pieces[run.Version]
 	delete(s.pieces, run.Version)
-	if s.bytes -= len(piece.data); run.Lineage != nil {
-		delete(s.byBase, run.Lineage.blocks[0])
-	}
+	s.bytes -= len(piece.data)
 	for row := range run.Rows {
 		code := piece.at(row)
 		if s.uses[code]--; s.uses[code] == 0 && code != 0 {

@@ -69,13 +69,13 @@ func TestASplicedColumnHasItsRunsCellsAndNoOthers(t *testing.T) {
 	}
 }
 
-func TestCodesOfEveryWidthSurviveNarrowing(t *testing.T) {
+func TestCodesOfEveryWidthSurviveCompacting(t *testing.T) {
 	for _, highest := range []uint32{0, 255, 256, 1<<16 - 1, 1 << 16, 1 << 24, 1<<32 - 1} {
 		codes := []uint32{highest / 3, highest, 0, highest / 2}
-		if got := narrow(codes).appendTo(make([]uint32, 0, len(codes))); !slices.Equal(got, codes) {
+		if got := compact(codes).appendTo(make([]uint32, 0, len(codes))); !slices.Equal(got, codes) {
 			t.Errorf("%v came back as %v", codes, got)
 		}
-		if found := narrow(append(codes, highest)).find(nil, highest, 10); highest > 0 && !slices.Equal(found, []uint32{11, 14}) {
+		if found := compact(append(codes, highest)).find(nil, highest, 10); highest > 0 && !slices.Equal(found, []uint32{11, 14}) {
 			t.Errorf("%d is found at %v", highest, found)
 		}
 	}
@@ -120,6 +120,22 @@ func TestASplicerAsksOnlyForAStacksNewRows(t *testing.T) {
 		spliced := splicer.Splice([]Run{run}, []*Column{fresh})
 		if checkPieces(t, r, spliced); !slices.Equal(cellsOfRows(spliced.Column()), cellsOfRows(want)) {
 			t.Fatalf("step %d gives other cells than the stack has", version)
+		}
+	}
+}
+
+func TestASplicerOutlastsAStackThatIsReadAgain(t *testing.T) {
+	schema, rows := NewSchema("n"), [][]Cell{{True}, {False}}
+	first, again := NewStack([]*Block{NewBlock(schema, rows)}, nil), NewStack([]*Block{NewBlock(schema, rows)}, nil)
+	var splicer Splicer
+	// The last is a slow call's, which still has the first stack.
+	for i, run := range []Run{{1, 2, first.Lineage(nil)}, {1, 2, again.Lineage(nil)}, {2, 2, again.Lineage(nil)}, {1, 2, first.Lineage(nil)}} {
+		fresh := Build(2, func(row int) Cell { return rows[row][0] })
+		if lacked, all := splicer.Lacks(run); !all {
+			fresh = fresh.Take(lacked)
+		}
+		if got := cellsOfRows(splicer.Splice([]Run{run}, []*Column{fresh}).Column()); !slices.Equal(got, []Cell{True, False}) {
+			t.Fatalf("step %d gives %q", i, got)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 type Spliced struct {
 	// Dict is as a Column's.
 	Dict   []Cell
-	pieces []narrowCodes
+	pieces []compactCodes
 	rows   int
 	uses   []int32
 
@@ -65,7 +65,7 @@ func (s *Spliced) Scan(wanted []bool) []uint32 {
 // Pick is a column of some rows, which must be in order. It has the whole dictionary.
 func (s *Spliced) Pick(rows []uint32) *Column {
 	codes, next, start, end := make([]uint32, len(rows)), 0, 0, 0
-	var piece narrowCodes
+	var piece compactCodes
 	for i, row := range rows {
 		for int(row) >= end {
 			piece, next, start = s.pieces[next], next+1, end

@@ -106,7 +106,7 @@ func (c *Stored) At(row int) Cell {
 	return p.cell(p.code(int(position - c.stack.starts[block])))
 }
 
-// Find lists, in order, the rows that have one of some texts.
+// Find lists, in order, the rows that have one of some texts. An empty text matches none.
 func (c *Stored) Find(texts ...string) []uint32 {
 	var positions []uint32
 	for _, text := range texts {

@@ -66,7 +66,7 @@ func findPastSuspects(v *view.View, spans []sighted, folded []incident.Span) {
 	}
 	for name, chosen := range byCluster {
 		open := sync.OnceValue(func() *topology.Cluster {
-			alone := v.Within([]string{name})
+			alone := v.InClusters([]string{name})
 			topology.Preload(alone, nil)
 			return topology.Of(alone, name)
 		})

@@ -114,11 +114,11 @@ func imageDrift(f view.Frame) *column.Column {
 
 // configPrints completes the stored prints with the settings that their workloads share.
 func configPrints(f view.Frame) *column.Column {
+	prints, ids := f.Column(facet.ConfigPrint), f.Column(facet.SharedConfig)
+	if !slices.ContainsFunc(ids.Dict, func(cell column.Cell) bool { return cell != column.Null && cell != column.List() }) {
+		return prints
+	}
 	return view.FrameMemo(f, "config prints", func() *column.Column {
-		prints, ids := f.Column(facet.ConfigPrint), f.Column(facet.SharedConfig)
-		if !slices.ContainsFunc(ids.Dict, func(cell column.Cell) bool { return cell != column.Null && cell != column.List() }) {
-			return prints
-		}
 		shared := f.SharedConfig(f.All())
 		type inSource struct {
 			source snapshot.Source

@@ -5,13 +5,13 @@ import (
 	"strings"
 )
 
-// narrowCodes holds codes in one, two or four bytes each, as the highest of them needs.
-type narrowCodes struct {
+// compactCodes holds codes in one, two or four bytes each, as the highest of them needs.
+type compactCodes struct {
 	data  string
 	shift uint8
 }
 
-func narrow(codes []uint32) narrowCodes {
+func compact(codes []uint32) compactCodes {
 	var shift uint8
 	for _, code := range codes {
 		for shift < 2 && code>>(8<<shift) > 0 {
@@ -22,12 +22,12 @@ func narrow(codes []uint32) narrowCodes {
 	for _, code := range codes {
 		data = binary.LittleEndian.AppendUint32(data, code)[:len(data)+1<<shift]
 	}
-	return narrowCodes{string(data), shift}
+	return compactCodes{string(data), shift}
 }
 
-func (n narrowCodes) rows() int { return len(n.data) >> n.shift }
+func (n compactCodes) rows() int { return len(n.data) >> n.shift }
 
-func (n narrowCodes) at(row int) uint32 {
+func (n compactCodes) at(row int) uint32 {
 	switch n.shift {
 	case 0:
 		return uint32(n.data[row])
@@ -38,7 +38,7 @@ func (n narrowCodes) at(row int) uint32 {
 }
 
 // appendTo needs codes to have room.
-func (n narrowCodes) appendTo(codes []uint32) []uint32 {
+func (n compactCodes) appendTo(codes []uint32) []uint32 {
 	added := codes[len(codes):][:n.rows()]
 	if n.shift == 0 {
 		for row, code := range []byte(n.data) {
@@ -53,7 +53,7 @@ func (n narrowCodes) appendTo(codes []uint32) []uint32 {
 }
 
 // find appends the rows that have a code, each plus an offset.
-func (n narrowCodes) find(rows []uint32, code uint32, offset int) []uint32 {
+func (n compactCodes) find(rows []uint32, code uint32, offset int) []uint32 {
 	for at := 0; at < len(n.data); {
 		skipped := strings.IndexByte(n.data[at:], byte(code))
 		if skipped < 0 {
