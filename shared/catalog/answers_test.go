@@ -326,3 +326,25 @@ status:
 	has(t, f.Ask(questions[0]), `\"web\" is invalid`)
 	has(t, f.Ask(`{"from":"gitops","filter":"message~ledger"}`), `"total":0`)
 }
+
+func TestAnApplicationsEventNamesNoHiddenWorkload(t *testing.T) {
+	const event = `---
+{apiVersion: v1, kind: Event, metadata: {name: %[3]s, namespace: shop}, type: Warning, reason: Failed, message: '%[4]s',
+  involvedObject: {apiVersion: %[1]s, kind: %[2]s, namespace: shop, name: %[3]s}}
+`
+	objects := `
+{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {team: orders}}}
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: ledger, namespace: shop, labels: {team: money}}, spec: {template: {spec: {containers: [{name: app, image: i}]}}}}
+` + fmt.Sprintf(event, "argoproj.io/v1alpha1", "Application", "one", `Deployment.apps "ledger" is invalid`) +
+		fmt.Sprintf(event, "kustomize.toolkit.fluxcd.io/v1", "Kustomization", "two", "Deployment/shop/ledger dry-run failed") +
+		fmt.Sprintf(event, "helm.toolkit.fluxcd.io/v2", "HelmRelease", "three", "cannot patch ledger with kind Deployment") +
+		fmt.Sprintf(event, "v1", "Service", "four", "no address is free")
+	f := catalogtest.New(t, parse(t, collector.Options{Cluster: "eu"}, objects))
+	const search = `{"from":"event","search":"ledger"}`
+	has(t, f.Ask(search), `"total":3`)
+	f.Configure(tenant.Settings{Policies: `forbid (principal, action, resource) unless { resource.team == "orders" };`})
+	has(t, f.Ask(`{"from":"event"}`), `"total":4`, "no address is free", "!ledger")
+	has(t, f.Ask(`{"from":"event","aggregate":{"group_by":"message"}}`), "no address is free", "!ledger")
+	has(t, f.Ask(search), `"total":0`)
+}

@@ -175,6 +175,9 @@ func addSharedApplication(r *rand.Rand, hub, spoke *snapshot.Snapshot) {
 		Place: app.Place, Group: "argoproj.io", Kind: app.Kind, Name: name, Destination: app.Destination, Object: query.Marshal(manifest),
 	})
 	hub.Objects = append(hub.Objects, snapshot.Object{Place: app.Place, Group: "argoproj.io", Kind: app.Kind, Name: name})
+	hub.Events = append(hub.Events, snapshot.Event{
+		Place: app.Place, ID: name, Kind: app.Kind, Name: name, Type: "Warning", Reason: "Failed", Message: app.Workloads[0].Key(), Count: 1, Last: catalogtest.Start,
+	})
 	hub.Changes = append(hub.Changes, snapshot.Change{Place: app.Place, Time: catalogtest.Start, Group: "argoproj.io", Kind: app.Kind, Name: name, Field: snapshot.SpecField})
 }
 

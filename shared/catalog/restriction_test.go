@@ -24,7 +24,9 @@ type restriction struct {
 	forbid string
 	// root, if set, is the only one that the policy is about.
 	root string
-	sees func(cluster string, p snapshot.Place) bool
+	// deniesRoot is true where the caller lacks that root altogether.
+	deniesRoot bool
+	sees       func(cluster string, p snapshot.Place) bool
 	// reaches is whether a cluster is known of even with no visible row.
 	reaches func(s *snapshot.Snapshot) bool
 }
@@ -73,7 +75,7 @@ func ofOneRoot(r *rand.Rand, fleet []*snapshot.Snapshot, root string) []restrict
 	x := pick(r, restrictions(r, fleet)[2:]...)
 	x.forbid = strings.Replace(x.forbid, "resource) when", `resource in Root::"`+root+`") when`, 1)
 	x.root, x.reaches = root, func(*snapshot.Snapshot) bool { return true }
-	whole := restriction{root: root, reaches: x.reaches, sees: func(string, snapshot.Place) bool { return false }}
+	whole := restriction{root: root, deniesRoot: true, reaches: x.reaches, sees: func(string, snapshot.Place) bool { return false }}
 	whole.forbid = `forbid (principal, action, resource in Root::"` + root + `");`
 	return []restriction{x, whole}
 }
@@ -196,6 +198,12 @@ func (x restriction) share(t *testing.T, fleet []*snapshot.Snapshot) (kept []*sn
 			if strings.HasPrefix(manifest.Name, "shared-") {
 				listed.Status.Resources = slices.DeleteFunc(slices.Clone(listed.Status.Resources), func(ref snapshot.Ref) bool { return !o.seesObject(spoke, ref) })
 				s.Manifests[i].Object = query.Marshal(listed)
+			}
+		}
+		for i, event := range s.Events {
+			// An application's event may name any workload. A caller who lacks resource hears of workloads by the right to gitops.
+			if event.Kind == "Application" && (x.root == "" || x.root == "resource" && !x.deniesRoot) {
+				s.Events[i].Message = ""
 			}
 		}
 		s.About.Gaps = slices.DeleteFunc(slices.Clone(s.About.Gaps), func(gap snapshot.Gap) bool {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rollcall/rollcall/shared/access/auth"
 	"github.com/rollcall/rollcall/shared/catalog/facet"
+	"github.com/rollcall/rollcall/shared/catalog/roots/workload"
 	"github.com/rollcall/rollcall/shared/catalog/spelling"
 	"github.com/rollcall/rollcall/shared/catalog/view"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -50,9 +51,20 @@ func Event() *view.Root {
 		ofWorkload(facet.WorkloadKeys, "", snapshot.WorkloadRef.Key).Hidden(),
 		view.Enum(facet.Type, "Warning or Normal.", func(e *event) string { return e.Type }, "Warning", "Normal").Synonyms("severity", "level"),
 		view.Text(facet.Reason, "Its reason, such as `BackOff`.", func(e *event) string { return e.Reason }),
-		view.UntrustedText(facet.Message, "Its message.", func(e *event) string { return e.Message }),
+		workload.MessageField("Its message.", func(e *event) string { return e.Message }, eventMayNameHidden).OfOwnRow(),
 		view.Int(facet.Count, "How often it happened.", func(e *event) int { return e.Count }),
 		view.Time(facet.Time, "The latest repeat.", func(e *event) time.Time { return e.Last }).Synonyms("last_seen", "last_timestamp", "timestamp", "last"),
 		view.Time("first_seen", "The first repeat.", func(e *event) time.Time { return e.First }),
 	})...)
+}
+
+// applicationGroups supplies the group that an event's record lacks.
+var applicationGroups = map[string]string{
+	"Application": "argoproj.io", "Kustomization": "kustomize.toolkit.fluxcd.io", "HelmRelease": "helm.toolkit.fluxcd.io",
+}
+
+// eventMayNameHidden does not go by what an application deploys now: its events outlast that list.
+func eventMayNameHidden(f view.Frame, row uint32, _ string) bool {
+	kind := f.Cells(facet.Kind)(row).Text()
+	return workload.MayNameHidden(f.View, snapshot.Ref{Group: applicationGroups[kind], Kind: kind})
 }
