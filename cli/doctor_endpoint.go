@@ -163,7 +163,7 @@ func (c *checkup) clusters(ctx context.Context, endpoint *client.Client, identit
 		return
 	}
 	c.pass("catalog", "%s answered", render.Count(coverage.Clusters, "cluster"))
-	c.hubs(ctx, endpoint)
+	c.trust(ctx, endpoint)
 	const fix = "Look at that cluster's collector, or run 'rollcall cluster remove' if the cluster is gone."
 	for _, missing := range coverage.Missing {
 		c.fail("cluster "+missing.Cluster, fmt.Errorf("missing: %s", missing.Cause), fix)
@@ -173,15 +173,26 @@ func (c *checkup) clusters(ctx context.Context, endpoint *client.Client, identit
 	}
 }
 
-// hubs warns where every cluster may speak of others. A server that is too old to say gets no warning.
-func (c *checkup) hubs(ctx context.Context, endpoint *client.Client) {
-	var reply query.Reply
-	err := endpoint.Do(ctx, http.MethodPost, "/v1/query", json.RawMessage(`{"from":"cluster","where":{"hub":{"exists":false}},"limit":1}`), &reply)
-	if err == nil && len(reply.Rows) > 0 {
-		c.findings = append(c.findings, finding{
-			Target: c.base, Check: "hubs", OK: true, Warning: true,
-			Detail: "the tenant has no setting hubs, so any cluster's applications can appear under another cluster's name",
-			Fix:    "List the clusters that deploy to others under hubs in the tenant's settings, or set hubs: [] if none does.",
-		})
+// trust warns of each absent setting that leaves clusters to be believed about each other. A cluster's facet shows that
+// to a reader who may not see the settings. A server that is too old to say gets no warning.
+func (c *checkup) trust(ctx context.Context, endpoint *client.Client) {
+	for _, setting := range []struct{ name, facet, risk, fix string }{
+		{
+			"hubs", "hub", "any cluster's applications can appear under another cluster's name",
+			"List the clusters that deploy to others under hubs in the tenant's settings, or set hubs: [] if none does.",
+		},
+		{
+			"aliases", "aliased", "any cluster can claim the applications that a hub deploys to another",
+			"List what hubs call each cluster under aliases in the tenant's settings, or set aliases: {} if they use the clusters' own names.",
+		},
+	} {
+		var reply query.Reply
+		request := json.RawMessage(`{"from":"cluster","where":{"` + setting.facet + `":{"exists":false}},"limit":1}`)
+		if err := endpoint.Do(ctx, http.MethodPost, "/v1/query", request, &reply); err == nil && len(reply.Rows) > 0 {
+			c.findings = append(c.findings, finding{
+				Target: c.base, Check: setting.name, OK: true, Warning: true,
+				Detail: "the tenant has no setting " + setting.name + ", so " + setting.risk, Fix: setting.fix,
+			})
+		}
 	}
 }

@@ -78,7 +78,12 @@ func TestAnEndpointTakesPushesAndAnswersEveryReadCommand(t *testing.T) {
 	u.run("push"+shop, exit.Failure).says("ingest:write")
 	u.run("push --dump us=testdata/shop.yaml"+shop+pusher, exit.Failure).says("cluster/us:", `"source":"cluster/eu"`)
 	u.run("doctor"+pusher, 0)
-	u.run("doctor -o table", 0).says("sign-in is off", "describe_schema", "1 cluster answered", "warn hubs")
+	u.run("doctor -o table", 0).says("sign-in is off", "describe_schema", "1 cluster answered", "warn hubs", "warn aliases")
+	admin := " --token " + u.token("--data ~/rollcall --scope admin:write")
+	u.pipe("hubs: [eu]", "tenant apply -"+admin, 0)
+	u.run("doctor -o table", 0).says("warn aliases").omits("setting hubs")
+	u.pipe("{hubs: [eu], aliases: {}}", "tenant apply -"+admin, 0)
+	u.run("doctor -o table", 0).omits("setting hubs", "aliases")
 	u.run("doctor --token wrong -o table", exit.Failure).says("FAIL credential", "Fix:")
 
 	for _, line := range []string{"schema node", "query resource -o table", "fetch resource 1 --detail spec", "mark"} {
@@ -90,7 +95,7 @@ func TestAnEndpointTakesPushesAndAnswersEveryReadCommand(t *testing.T) {
 	u.run("mcp --token wrong", exit.Failure).says("refused the credential")
 	u.pipe(callTool("fetch", `{"root":"resource","id":"#1"}`), "mcp", 0).says("deployment/cart")
 
-	u.run("cluster remove eu -o table --token "+u.token("--data ~/rollcall --scope admin:write"), 0).says("revoked 1 token")
+	u.run("cluster remove eu -o table"+admin, 0).says("revoked 1 token")
 	u.run("query resource", 0).says(`"total":0`)
 }
 

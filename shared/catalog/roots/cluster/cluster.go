@@ -18,7 +18,7 @@ import (
 
 type clusterRow struct {
 	view.Source
-	hub                        *bool
+	hub, aliased               *bool
 	gaps                       []query.Shortfall
 	workloads, degraded, nodes *int
 }
@@ -84,6 +84,7 @@ func Cluster() *view.Root {
 		view.NullableBool("dump", "It was read from files, and never turns stale.", known(func(c *clusterRow) bool { return c.About.Static })),
 		view.NullableBool("metrics", "Its metrics API answers.", known(func(c *clusterRow) bool { return c.About.Metrics })),
 		view.NullableBool("hub", "It may speak of other clusters. Null where the tenant has no setting `hubs`, so that all may.", func(c *clusterRow) *bool { return c.hub }).Optional(),
+		view.NullableBool("aliased", "The tenant's setting `aliases` gives it one. Null where there is no such setting, so that it chooses its own.", func(c *clusterRow) *bool { return c.aliased }).Optional(),
 		view.NullableInt("workloads", "How many instances it has.", func(c *clusterRow) *int { return c.workloads }),
 		view.NullableInt("degraded", "How many of them are `Degraded`.", func(c *clusterRow) *int { return c.degraded }),
 		view.NullableInt("nodes", "How many nodes it has.", func(c *clusterRow) *int { return c.nodes }),
@@ -113,6 +114,9 @@ func clusterRows(v *view.View) []clusterRow {
 		row := clusterRow{Source: source, gaps: v.GapsOf(source, view.ClusterRoot, nil)}
 		if hubs := v.Settings().Hubs; hubs != nil {
 			row.hub = new(hubs.Allows(source.Name))
+		}
+		if aliases := v.Settings().Aliases; aliases != nil {
+			row.aliased = new(len(aliases[source.Name]) > 0)
 		}
 		if source.Reported && v.May(view.ResourceRoot) {
 			row.workloads, row.degraded = new(workloads[source.Name]), new(degraded[source.Name])
