@@ -182,6 +182,7 @@ paths:
                   roles: {$ref: "#/components/schemas/Names"}
                   groups: {$ref: "#/components/schemas/Names"}
                   narrow: {$ref: "#/components/schemas/Narrowing"}
+                  source: {type: string, description: "What ingest:write covers, such as cluster/prod-eu."}
                   login: {type: boolean, description: True for a company login.}
                   expires: {type: string, format: date-time}
                   tools: {$ref: "#/components/schemas/Names"}
@@ -253,7 +254,7 @@ paths:
       summary: Read the tenant's settings
       description: Needs admin:read or admin:write.
       responses:
-        "200": {$ref: "#/components/responses/Object"}
+        "200": {$ref: "#/components/responses/Settings"}
         default: {$ref: "#/components/responses/Error"}
     put:
       operationId: putTenant
@@ -265,7 +266,7 @@ paths:
           application/json:
             schema: {type: object}
       responses:
-        "200": {$ref: "#/components/responses/Object"}
+        "200": {$ref: "#/components/responses/Settings"}
         default: {$ref: "#/components/responses/Error"}
   /v1/clusters/{name}:
     delete:
@@ -309,6 +310,25 @@ components:
       content:
         application/json:
           schema: {type: object}
+    Settings:
+      description: The tenant's settings, whose keys access.md explains.
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              tenant: {type: string}
+              provider: {type: object}
+              client_id: {type: string}
+              roles: {type: object, additionalProperties: {$ref: "#/components/schemas/Names"}}
+              policies: {type: string}
+              expected_differences: {$ref: "#/components/schemas/Names"}
+              labels: {type: object}
+              scorecard: {type: array, items: {type: object}}
+              retention: {type: object}
+              hubs: {$ref: "#/components/schemas/Names"}
+              aliases: {type: object, additionalProperties: {$ref: "#/components/schemas/Names"}}
+              audit: {type: string, enum: [best_effort, required]}
     Revoked:
       description: The ids of the tokens that were revoked.
       content:

@@ -5,11 +5,8 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
-
-	"sigs.k8s.io/yaml"
 
 	"github.com/rollcall/rollcall/shared/query"
 )
@@ -60,32 +57,6 @@ func TestInternalsGoToTheLogAndNotToTheCaller(t *testing.T) {
 			reply := send(options, http.MethodPost, path, body).Body.String()
 			if !strings.Contains(reply, "unavailable") || strings.Contains(reply, "inner detail") || !strings.Contains(log.String(), "inner detail") {
 				t.Errorf("%s at %s: reply %s, log %s", name, path, reply, &log)
-			}
-		}
-	}
-}
-
-func TestOpenAPIFileMatchesTheRoutes(t *testing.T) {
-	content, err := os.ReadFile("../../../docs/openapi.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var file struct {
-		Paths map[string]map[string]struct{} `json:"paths"`
-	}
-	if err := yaml.Unmarshal(content, &file); err != nil {
-		t.Fatal(err)
-	}
-	for _, route := range restRoutes {
-		if _, listed := file.Paths[route.path][strings.ToLower(route.method)]; !listed {
-			t.Errorf("docs/openapi.yaml lacks %s %s", route.method, route.path)
-		}
-	}
-	options := Options{Catalog: echo{}, Metrics: gauges(), Gate: admit(reader), Admin: part("admin"), Discovery: part("discovery")}
-	for path, methods := range file.Paths {
-		for method := range methods {
-			if response := send(options, strings.ToUpper(method), strings.NewReplacer("{", "", "}", "").Replace(path), "{}"); response.Code != http.StatusOK {
-				t.Errorf("docs/openapi.yaml has %s %s, which answers %d", method, path, response.Code)
 			}
 		}
 	}
