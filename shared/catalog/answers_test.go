@@ -348,3 +348,32 @@ func TestAnApplicationsEventNamesNoHiddenWorkload(t *testing.T) {
 	has(t, f.Ask(`{"from":"event","aggregate":{"group_by":"message"}}`), "no address is free", "!ledger")
 	has(t, f.Ask(search), `"total":0`)
 }
+
+func TestChangeSaysWhenAKindWentFromADump(t *testing.T) {
+	const (
+		service = "---\n{apiVersion: v1, kind: Service, metadata: {name: %s, namespace: shop}}\n"
+		cronJob = "---\n{apiVersion: batch/v1, kind: CronJob, metadata: {name: %s, namespace: shop}}\n"
+	)
+	for _, object := range []string{service, cronJob} {
+		f := catalogtest.New(t)
+		push := func(names ...string) {
+			objects := webInShop
+			for _, name := range names {
+				objects += fmt.Sprintf(object, name)
+			}
+			f.Now = f.Now.Add(time.Hour)
+			s := parse(t, collector.Options{Cluster: "eu"}, objects)
+			s.ObservedAt = f.Now
+			f.Push(s)
+		}
+		const deleted = `{"from":"change","filter":"field=deleted"}`
+		push("cart", "pay")
+		push("cart")
+		has(t, f.Ask(deleted), `"total":1`, "!deletions_unknown")
+		push()
+		has(t, f.Ask(deleted), `"total":1`, "deletions_unknown")
+		push()
+		has(t, f.Ask(deleted), "deletions_unknown")
+		has(t, f.Ask(`{"from":"change","filter":"time>-30m"}`), "!deletions_unknown")
+	}
+}

@@ -72,6 +72,9 @@ func Apply(ctx context.Context, records Records, step Step, edits Edits) (snapsh
 	if a.Before != nil && a.Before.About.ChangesCut.After(a.After.About.ChangesCut) {
 		a.After.About.ChangesCut = a.Before.About.ChangesCut
 	}
+	if a.Before != nil {
+		a.After.About.KindWent = a.Before.About.KindWent
+	}
 	// A workload's record adds to what its object's has shown.
 	err := a.objects(ctx, edits[snapshot.ObjectTable])
 	for _, table := range snapshot.Tables {

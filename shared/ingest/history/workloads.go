@@ -133,7 +133,8 @@ func configKnownToBoth(w, other *snapshot.Workload) []snapshot.Setting {
 }
 
 // dumpedKinds lists the kinds that a pair of dumps both hold. A dump does not say what it left out,
-// so a kind that one of them lacks altogether may not have been asked for. It is nil for live snapshots.
+// so a kind that one of them lacks altogether may not have been asked for. If one went, the source
+// is marked, so that answers can admit it. It is nil for live snapshots.
 func (a *applier) dumpedKinds(ctx context.Context, table snapshot.Table, edits map[string][]byte) (map[string]bool, error) {
 	if a.Before == nil || !a.Before.About.Static && !a.After.About.Static {
 		return nil, nil
@@ -155,6 +156,9 @@ func (a *applier) dumpedKinds(ctx context.Context, table snapshot.Table, edits m
 		if record != nil && before[kindOf(key)] {
 			both[kindOf(key)] = true
 		}
+	}
+	if len(both) < len(before) {
+		a.After.About.KindWent = a.when(time.Time{})
 	}
 	return both, err
 }

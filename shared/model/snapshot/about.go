@@ -38,6 +38,8 @@ type About struct {
 
 	// ChangesCut is when changes last came faster than they could be kept.
 	ChangesCut time.Time `json:"changes_cut,omitzero"`
+	// KindWent is when a kind last went altogether where a dump was compared, which records no deletion. Ingest fills it in.
+	KindWent time.Time `json:"kind_went,omitzero"`
 	// NoManagedFields is true for a dump in which no object says who wrote it.
 	NoManagedFields bool `json:"no_managed_fields,omitempty"`
 	// SpansSince is when ingest began to keep the source's spans.

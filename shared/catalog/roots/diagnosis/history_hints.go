@@ -78,6 +78,9 @@ func changeHints(f view.Frame, request query.Request) []query.Hint {
 		a.hint("changes_cut", "changes came too fast until then, and the busiest objects lost their oldest", func(c view.Source) (time.Time, bool) {
 			return c.About.ChangesCut, c.About.ChangesCut.After(a.since)
 		}),
+		a.hint("deletions_unknown", "every object of some kind went then; a dump may have left the kind out, so deleted ones may not be listed", func(c view.Source) (time.Time, bool) {
+			return c.About.KindWent, c.About.KindWent.After(a.since)
+		}),
 		a.hint("no_managed_fields", "the dump does not say who wrote what, or when: give kubectl get --show-managed-fields", func(c view.Source) (time.Time, bool) {
 			return time.Time{}, c.About.NoManagedFields
 		}),
