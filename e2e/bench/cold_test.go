@@ -67,14 +67,13 @@ func askCold(b *testing.B, name string, s size) coldCost {
 // nothing, keeps nothing, and is spared the usage records, all of which is in its favour.
 func decodeAll(im image) (spent time.Duration, bytes int) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	for n := range im.Distinct {
+	for n := range im.Size.Clusters {
 		data := must(json.Marshal(im.cluster(n).Snapshot()))
 		runtime.GC()
 		spent += timed(func() { check(json.Unmarshal(data, new(snapshot.Snapshot))) })
 		bytes += len(data)
 	}
-	// Copies would take as long as their originals.
-	return spent * time.Duration(im.Size.Clusters) / time.Duration(im.Distinct), bytes * im.Size.Clusters / im.Distinct
+	return spent, bytes
 }
 
 func BenchmarkCold(b *testing.B) {

@@ -5,13 +5,10 @@ import (
 	"context"
 	"encoding/gob"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -40,8 +37,6 @@ var (
 	million       = size{1000, 1000}
 )
 
-var distinct = flag.Int("distinct", million.Clusters, "make only this many clusters, and the rest as copies under other names")
-
 const (
 	// requestTime stands for a round trip to DynamoDB.
 	requestTime = 8 * time.Millisecond
@@ -56,29 +51,26 @@ type image struct {
 	Size size
 	Now  time.Time
 	Dir  string
-	// Distinct is how many of its clusters are not copies.
-	Distinct int
 }
 
 func (im image) path(n int) string { return filepath.Join(im.Dir, fmt.Sprintf("%04d.gob", n)) }
 
 // minutes is how long a cluster has been reporting. The clusters are spread over the whole cycle.
-func (im image) minutes(n int) int { return 1 + n%im.Distinct*29%cycleMinutes }
+func (im image) minutes(n int) int { return 1 + n*29%cycleMinutes }
 
 // cluster makes the nth cluster again, as it is stored.
 func (im image) cluster(n int) *synthetic.Cluster {
-	c := synthetic.NewCluster(n%im.Distinct, im.Size.Workloads, im.Now.Add(-time.Duration(im.minutes(n))*time.Minute))
+	c := synthetic.NewCluster(n, im.Size.Workloads, im.Now.Add(-time.Duration(im.minutes(n))*time.Minute))
 	for left := im.minutes(n) - 1; left >= 0; left-- {
 		c.Step(im.Now.Add(-time.Duration(left) * time.Minute))
 	}
-	c.Renumber(n)
 	return c
 }
 
 // buildImage makes the clusters that the folder lacks.
 func buildImage(b *testing.B, s size) image {
 	b.Helper()
-	im := image{Size: s, Dir: filepath.Join(imageDir, fmt.Sprint(s.Workloads)), Distinct: min(s.Clusters, *distinct)}
+	im := image{Size: s, Dir: filepath.Join(imageDir, fmt.Sprint(s.Workloads))}
 	check(os.MkdirAll(im.Dir, 0o750))
 	clock := filepath.Join(im.Dir, "now")
 	if _, err := os.Stat(clock); err != nil {
@@ -87,7 +79,7 @@ func buildImage(b *testing.B, s size) image {
 	check(im.Now.UnmarshalText(must(os.ReadFile(clock))))
 	var clusters errgroup.Group
 	clusters.SetLimit(runtime.GOMAXPROCS(0))
-	for n := range im.Distinct {
+	for n := range s.Clusters {
 		if _, err := os.Stat(im.path(n)); err == nil {
 			continue
 		}
@@ -104,12 +96,7 @@ func buildImage(b *testing.B, s size) image {
 
 // items reads what is stored of the nth cluster.
 func (im image) items(n int) (items []store.Item) {
-	check(gob.NewDecoder(bytes.NewReader(must(os.ReadFile(im.path(n % im.Distinct))))).Decode(&items))
-	head := items[slices.IndexFunc(items, func(item store.Item) bool { return strings.HasPrefix(item.Sort, "cluster/") })].Sort
-	rename := strings.NewReplacer(head, synthetic.Renumbered(head, n))
-	for i := range items {
-		items[i].Partition, items[i].Sort = rename.Replace(items[i].Partition), rename.Replace(items[i].Sort)
-	}
+	check(gob.NewDecoder(bytes.NewReader(must(os.ReadFile(im.path(n))))).Decode(&items))
 	return items
 }
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unique"
 
-	"github.com/rollcall/rollcall/e2e/internal/synthetic"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/query/engine"
 )
@@ -31,18 +30,7 @@ func plainRows(im image) []plainRow {
 	intern := func(s string) string { return unique.Make(s).Value() }
 	var rows []plainRow
 	instances := map[string]int{}
-	var starts []int
 	for n := range im.Size.Clusters {
-		if starts = append(starts, len(rows)); n >= im.Distinct {
-			original := rows[starts[n%im.Distinct]:starts[n%im.Distinct+1]]
-			name := synthetic.Renumbered(original[0].Cluster, n)
-			for _, row := range original {
-				row.Cluster = name
-				rows = append(rows, row)
-				instances[row.id]++
-			}
-			continue
-		}
 		snap := im.cluster(n).Snapshot()
 		for _, w := range snap.Workloads {
 			row := plainRow{

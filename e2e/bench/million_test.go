@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -10,26 +11,54 @@ import (
 	"github.com/rollcall/rollcall/e2e/internal/synthetic"
 )
 
-// BenchmarkMillionWarm has a push come before every call, which is the worst that 17 pushes a second do to as many calls.
+const pushInterval = time.Second / 17
+
+// duringPushes asks without a pause, and has a push come whenever the calls have taken pushInterval. The loop gets as
+// much time in between. It gives the mean of each, and the median of the calls that came just after a push.
+func (f *storedFleet) duringPushes(feeds []*synthetic.Feed, ask, loop func()) (ours, afterPush, theirs time.Duration) {
+	var spent [2]time.Duration
+	var calls [2]int
+	var firsts []time.Duration
+	runtime.GC()
+	for _, feed := range slices.Repeat(feeds, 3) {
+		f.push(feed, pushInterval)
+		for i, call := range []func(){ask, loop} {
+			first := timed(call)
+			if i == 0 {
+				firsts = append(firsts, first)
+			}
+			turn := first
+			for calls[i]++; turn < pushInterval; calls[i]++ {
+				turn += timed(call)
+			}
+			spent[i] += turn
+		}
+	}
+	return spent[0] / time.Duration(calls[0]), median(firsts), spent[1] / time.Duration(calls[1])
+}
+
 func BenchmarkMillionWarm(b *testing.B) {
 	f := loadFleet(b, million)
-	c, rows := f.newCatalog(), plainRows(f.image)
-	races := []race{{"1,000 clusters: filter after a push", filter, loopFilter, 1.5}, {"1,000 clusters: group-by after a push", groupBy, loopGroupBy, 0.5}}
+	c, rows, feeds := f.newCatalog(), plainRows(f.image), f.resumeSome(17)
+	races := []race{{"1,000 clusters, 17 pushes a second: filter", filter, loopFilter, 1.5}, {"1,000 clusters, 17 pushes a second: group-by", groupBy, loopGroupBy, 0.5}}
 	loops := []func(){races[0].baseline(b, c, rows), races[1].baseline(b, c, rows)}
-	feeds, units := f.resumeSome(17), 0
 	for i, r := range races {
-		var ours, theirs []time.Duration
-		for _, feed := range slices.Repeat(feeds, 3) {
-			f.push(feed, time.Second/17)
-			f.meter.Reset()
-			ours = append(ours, timed(func() { r.ask(c) }))
-			units += f.meter.Reset().ReadUnits
-			theirs = append(theirs, timed(loops[i]))
-		}
-		r.report(b, median(ours), median(theirs))
+		ours, afterPush, theirs := f.duringPushes(feeds, func() { r.ask(c) }, loops[i])
+		r.report(b, ours, theirs)
+		figures.Report(b, figures.Row{Measure: "The same, just after a push", Rollcall: fmt.Sprintf("%s (%.2f×)", figures.Time(afterPush), figures.Ratio(afterPush, theirs))})
+	}
+	after, warmBundle := f.afterPushes(c, bundle, feeds)
+	figures.Report(b, figures.Row{Measure: "1,000 clusters: health bundle after a push", Rollcall: figures.Time(after), Baseline: figures.Time(warmBundle) + ", warm"})
+
+	units := 0
+	for _, feed := range feeds {
+		f.push(feed, pushInterval)
+		f.meter.Reset()
+		filter.ask(c)
+		units += f.meter.Reset().ReadUnits
 	}
 	filter.ask(c)
-	warm, afterPush := f.meter.Reset().ReadUnits, float64(units)/float64(len(races)*3*len(feeds))
+	warm, afterPush := f.meter.Reset().ReadUnits, float64(units)/float64(len(feeds))
 	f.Now = f.Now.Add(time.Minute)
 	filter.ask(c)
 	figures.Report(b, figures.Row{
@@ -40,6 +69,7 @@ func BenchmarkMillionWarm(b *testing.B) {
 
 	cost := func(f *storedFleet, feeds []*synthetic.Feed) (cold, after time.Duration) {
 		c := f.newCatalog()
+		runtime.GC()
 		cold = timed(func() { problems.ask(c) })
 		after, _ = f.afterPushes(c, problems, feeds)
 		return cold, after

@@ -20,7 +20,7 @@ func (f *storedFleet) afterPushes(c *catalog.Catalog, q question, feeds []*synth
 	q.ask(c)
 	var afters, warms []time.Duration
 	for _, feed := range feeds {
-		f.push(feed, time.Second/17)
+		f.push(feed, pushInterval)
 		afters = append(afters, timed(func() { q.ask(c) }))
 		q.ask(c)
 		warms = append(warms, timed(func() { q.ask(c) }))

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/rollcall/rollcall/shared/model/snapshot"
@@ -143,14 +142,6 @@ func (c *Cluster) Snapshot() *snapshot.Snapshot {
 
 // Forget empties the timeline that Snapshot gives.
 func (c *Cluster) Forget() { c.history = nil }
-
-// Renumber gives it the name that the nth cluster of its environment and region would have.
-func (c *Cluster) Renumber(n int) { c.source.Name = Renumbered(c.source.Name, n) }
-
-// Renumbered is the name that Renumber gives.
-func Renumbered(name string, n int) string {
-	return fmt.Sprintf("%s-%02d", name[:strings.LastIndexByte(name, '-')], n)
-}
 
 // Source names the cluster.
 func (c *Cluster) Source() snapshot.Source { return c.source }
