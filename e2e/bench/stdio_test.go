@@ -36,9 +36,9 @@ func connect(b *testing.B, cmd *exec.Cmd) *session {
 func (s *session) request(method string, params arguments) json.RawMessage {
 	s.id++
 	line := append(must(json.Marshal(arguments{"jsonrpc": "2.0", "id": s.id, "method": method, "params": params})), '\n')
-	s.waiting += timed(func() { must(s.in.Write(line)) })
+	s.wait(func() { must(s.in.Write(line)) })
 	for {
-		s.waiting += timed(func() { line = must(s.out.ReadBytes('\n')) })
+		s.wait(func() { line = must(s.out.ReadBytes('\n')) })
 		var reply struct {
 			ID     int
 			Result json.RawMessage
@@ -51,6 +51,13 @@ func (s *session) request(method string, params arguments) json.RawMessage {
 		}
 		return reply.Result
 	}
+}
+
+// wait goes by the clock, since the work is another process's.
+func (s *session) wait(call func()) {
+	started := time.Now()
+	call()
+	s.waiting += time.Since(started)
 }
 
 // call keeps the reply's text, which alone is counted as tokens.
