@@ -2,6 +2,7 @@ package push
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"hash/maphash"
@@ -17,16 +18,26 @@ import (
 type digests map[snapshot.Table]tableDigests
 
 type tableDigests struct {
-	// byKey has the hash of each record under the hash of its key.
-	byKey map[uint64]uint64
+	// records are in the order of their keys' hashes. A map would take twice the room.
+	records []recordDigest
 	// keys are needed only to delete by.
 	keys packedStrings
 }
 
-// keysNotIn returns the keys that a later state lacks, in order.
-func (d tableDigests) keysNotIn(later tableDigests) (gone []string) {
+// recordDigest has the hashes of a record's key and of its JSON.
+type recordDigest struct{ key, data uint64 }
+
+func (r recordDigest) compare(other recordDigest) int { return cmp.Compare(r.key, other.key) }
+
+func (d tableDigests) has(record recordDigest) bool {
+	i, found := slices.BinarySearchFunc(d.records, record, recordDigest.compare)
+	return found && d.records[i] == record
+}
+
+// keysNotIn returns the keys whose hashes a later state lacks, in order.
+func (d tableDigests) keysNotIn(later map[uint64]uint64) (gone []string) {
 	for key := range d.keys.all {
-		if _, kept := later.byKey[maphash.Bytes(digestSeed, key)]; !kept {
+		if _, kept := later[maphash.Bytes(digestSeed, key)]; !kept {
 			gone = append(gone, string(key))
 		}
 	}
@@ -62,11 +73,12 @@ func encode(snap *snapshot.Snapshot, base int64, sent digests) (encoded, error) 
 		if snap.About.Failure != "" {
 			break
 		}
-		now := tableDigests{byKey: make(map[uint64]uint64, len(sent[table].byKey))}
+		var now tableDigests
+		byKey := make(map[uint64]uint64, len(sent[table].records))
 		for record := range snap.Records(table) {
 			key := []byte(record.Key())
 			keyHash := maphash.Bytes(digestSeed, key)
-			if _, repeated := now.byKey[keyHash]; repeated {
+			if _, repeated := byKey[keyHash]; repeated {
 				continue
 			}
 			data, problem := marshal(record)
@@ -78,17 +90,22 @@ func encode(snap *snapshot.Snapshot, base int64, sent digests) (encoded, error) 
 				}
 				continue
 			}
-			if now.byKey[keyHash] = maphash.Bytes(digestSeed, data); !table.Accumulates() {
+			if byKey[keyHash] = maphash.Bytes(digestSeed, data); !table.Accumulates() {
 				now.keys.add(key)
 			}
-			if earlier, ok := sent[table].byKey[keyHash]; !ok || earlier != now.byKey[keyHash] {
+			if !sent[table].has(recordDigest{keyHash, byKey[keyHash]}) {
 				edits.edit(putVerb, table, data)
 			}
 		}
-		for _, key := range sent[table].keysNotIn(now) {
+		for _, key := range sent[table].keysNotIn(byKey) {
 			quoted, _ := json.Marshal(key) // A string always encodes.
 			edits.edit(deleteVerb, table, quoted)
 		}
+		now.records = make([]recordDigest, 0, len(byKey))
+		for key, data := range byKey {
+			now.records = append(now.records, recordDigest{key, data})
+		}
+		slices.SortFunc(now.records, recordDigest.compare)
 		e.digests[table] = now
 	}
 
