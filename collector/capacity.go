@@ -85,7 +85,7 @@ func (s *survey) drainBlockers(w *workload) []snapshot.DrainBlocker {
 		case !owned:
 			blockers = append(blockers, snapshot.DrainBlocker{Node: pod.Node})
 		case pod.Status.Phase != "Pending":
-			budgets := slices.DeleteFunc(slices.Collect(maps.Keys(selectors)), func(b *kinds.Budget) bool { return !selectors[b].Matches(labels.Set(pod.Labels)) })
+			budgets := slices.DeleteFunc(slices.Collect(maps.Keys(selectors)), func(b *kinds.Budget) bool { return !selectors[b].Matches(labels.Set(pod.Template.Labels)) })
 			for _, budget := range budgets {
 				// The API server evicts no pod that has two budgets, whatever they allow.
 				if len(budgets) > 1 || budget.Refuses(s, pod) {

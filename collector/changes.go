@@ -11,9 +11,9 @@ import (
 )
 
 // identifyGone is for an object that came and went between two snapshots.
-func (s *survey) identifyGone(ref snapshot.Ref, labels map[string]string) (snapshot.Place, string) {
-	gone := &object.Plain{Meta: object.Meta{Group: ref.Group, Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name, Labels: publish(labels)}}
-	return s.placeOf(gone), cmp.Or(gone.Labels[serviceMark], gone.Labels[s.options.ServiceLabel], ref.Name)
+func (s *survey) identifyGone(ref snapshot.Ref, labels object.Pairs) (snapshot.Place, string) {
+	gone := &object.Plain{Meta: object.Meta{Group: ref.Group, Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name, Labels: object.PairsOf(publish(labels.Map()))}}
+	return s.placeOf(gone), cmp.Or(gone.Labels.Get(serviceMark), gone.Labels.Get(s.options.ServiceLabel), ref.Name)
 }
 
 func (s *survey) seed(changes []snapshot.Change) {

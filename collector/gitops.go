@@ -111,7 +111,7 @@ func (s *survey) deployed(g *snapshot.GitOps, meta *object.Meta, applied []snaps
 		_, named := snapshot.WorkloadKinds.Named(ref.Kind)
 		return !named || ref.GroupKind() == snapshot.ReplicaSet
 	})
-	g.Kind, g.Name, g.Labels, g.Muted = meta.Kind, meta.Name, publish(meta.Labels), s.muted(meta)
+	g.Kind, g.Name, g.Labels, g.Muted = meta.Kind, meta.Name, publish(meta.Labels.Map()), s.muted(meta)
 	if g.Destination != "" {
 		// The hub's environment says nothing of another cluster's.
 		g.Place = snapshot.Place{Namespace: meta.Namespace, Environment: environmentLabel(meta.Labels), Team: teamOf(meta)}

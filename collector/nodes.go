@@ -10,16 +10,16 @@ import (
 )
 
 func zoneOf(node *object.Node) string {
-	return cmp.Or(node.Labels["topology.kubernetes.io/zone"], node.Labels["failure-domain.beta.kubernetes.io/zone"])
+	return cmp.Or(node.Labels.Get("topology.kubernetes.io/zone"), node.Labels.Get("failure-domain.beta.kubernetes.io/zone"))
 }
 
 func (s *survey) nodes() []snapshot.Node {
 	loads := loadByNode(all[*object.Pod](s, kinds.Pod))
 	var records []snapshot.Node
 	for _, node := range all[*object.Node](s, kinds.Node) {
-		labels, ready := node.Labels, node.Status.Conditions.Get("Ready")
+		labels, ready := node.Labels.Map(), node.Status.Conditions.Get("Ready")
 		record := snapshot.Node{
-			Place:   snapshot.Place{Environment: cmp.Or(environmentLabel(labels), s.clusterEnvironment)},
+			Place:   snapshot.Place{Environment: cmp.Or(environmentLabel(node.Labels), s.clusterEnvironment)},
 			Verdict: s.evidence.Node(node), Name: node.Name, Version: node.Status.NodeInfo.KubeletVersion, Zone: zoneOf(node),
 			InstanceType: cmp.Or(labels["node.kubernetes.io/instance-type"], labels["beta.kubernetes.io/instance-type"]),
 			Architecture: cmp.Or(node.Status.NodeInfo.Architecture, labels["kubernetes.io/arch"]),

@@ -53,7 +53,7 @@ func (s *survey) objectRecord(ref snapshot.Ref, obj object.Object) snapshot.Obje
 		return record
 	}
 	meta := obj.Metadata()
-	record.Created, record.Labels = meta.Created, publish(meta.Labels)
+	record.Created, record.Labels = meta.Created, publish(meta.Labels.Map())
 	record.RemovedIn = s.removedIn(meta)
 	if quota, isQuota := obj.(*kinds.Quota); isQuota {
 		record.QuotaUsed = quota.HighestUse()

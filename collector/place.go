@@ -26,12 +26,12 @@ const (
 	maxLabelValue = 128
 )
 
-func environmentLabel(labels map[string]string) string {
-	return cmp.Or(labels["environment"], labels["env"])
+func environmentLabel(labels object.Pairs) string {
+	return cmp.Or(labels.Get("environment"), labels.Get("env"))
 }
 
 func teamOf(meta *object.Meta) string {
-	return cmp.Or(meta.Annotations[ownerMark], meta.Labels["team"], meta.Labels["owner"])
+	return cmp.Or(meta.Annotations.Get(ownerMark), meta.Labels.Get("team"), meta.Labels.Get("owner"))
 }
 
 // namespace returns a namespace's metadata, which is empty if it was not read.
@@ -84,9 +84,9 @@ func only(values []string) string {
 
 // muted returns why an object's problems are known: its own annotation, or else its namespace's.
 func (s *survey) muted(meta *object.Meta) string {
-	reason, marked := meta.Annotations[muteMark]
+	reason, marked := meta.Annotations.Lookup(muteMark)
 	if !marked {
-		reason, marked = s.namespace(meta.Namespace).Annotations[muteMark]
+		reason, marked = s.namespace(meta.Namespace).Annotations.Lookup(muteMark)
 	}
 	if !marked || strings.EqualFold(reason, "false") {
 		return ""
@@ -113,11 +113,19 @@ func publish(labels map[string]string) map[string]string {
 	return published
 }
 
+// publishNamespace gives all the workloads of a namespace one copy of its labels.
+func (s *survey) publishNamespace(namespace *object.Meta) map[string]string {
+	if s.namespaceLabels[namespace.Name] == nil {
+		s.namespaceLabels[namespace.Name] = publish(namespace.Labels.Map())
+	}
+	return s.namespaceLabels[namespace.Name]
+}
+
 func publishAnnotations(meta *object.Meta) map[string]string {
 	var published map[string]string
-	for _, key := range slices.Sorted(maps.Keys(meta.Annotations)) {
-		if object.Published(key) && len(published) < maxLabels {
-			published = overlay(published, map[string]string{key: meta.Annotations[key]})
+	for _, a := range meta.Annotations {
+		if object.Published(a.Name) && len(published) < maxLabels {
+			published = overlay(published, map[string]string{a.Name: a.Value})
 		}
 	}
 	return published
@@ -142,7 +150,9 @@ func allMuted(workloads []*workload) string {
 
 // NamespaceLabels implements kinds.Cluster.
 func (s *survey) NamespaceLabels(namespace string) labels.Set {
-	return overlay(s.namespace(namespace).Labels, map[string]string{object.NameLabel: namespace})
+	all := s.namespace(namespace).Labels.Map()
+	all[object.NameLabel] = namespace
+	return all
 }
 
 // Namespaces implements kinds.Cluster.

@@ -13,16 +13,22 @@ import (
 // packBatch is how many rows are masked and packed at a time.
 const packBatch = 256
 
-// addRows fills the tables that grow with every object: objects, edges and changes. It packs those, and the connected ones, if that is asked for.
+// packConnected lets go of the connected records before the other tables are built, if packing is asked for.
+func (s *survey) packConnected(snap *snapshot.Snapshot) {
+	if !s.options.Pack {
+		return
+	}
+	var connected push.Packed
+	masked := snapshot.Snapshot{Connected: snap.Connected}
+	s.gate.Snapshot(&masked)
+	moveTo(&connected, masked.Connected)
+	snap.Connected, snap.Packed = nil, map[snapshot.Table]iter.Seq[snapshot.Record]{snapshot.ConnectedTable: connected.Records()}
+}
+
+// addRows fills the tables that grow with every object: objects, edges and changes. It packs them if that is asked for.
 func (s *survey) addRows(snap *snapshot.Snapshot) {
 	var rows snapshot.Snapshot
-	var connected, objects, edges, changes push.Packed
-	if s.options.Pack {
-		masked := snapshot.Snapshot{Connected: snap.Connected}
-		s.gate.Snapshot(&masked)
-		moveTo(&connected, masked.Connected)
-		snap.Connected = nil
-	}
+	var objects, edges, changes push.Packed
 	pack := func(atLeast int) {
 		if s.options.Pack && len(rows.Objects)+len(rows.Edges) >= atLeast {
 			s.gate.Snapshot(&rows)
@@ -47,10 +53,8 @@ func (s *survey) addRows(snap *snapshot.Snapshot) {
 		pack(packBatch)
 	}
 	if pack(0); s.options.Pack {
-		snap.Packed = map[snapshot.Table]iter.Seq[snapshot.Record]{
-			snapshot.ConnectedTable: connected.Records(), snapshot.ObjectTable: objects.Records(),
-			snapshot.EdgeTable: edges.Records(), snapshot.ChangeTable: changes.Records(),
-		}
+		snap.Packed[snapshot.ObjectTable], snap.Packed[snapshot.EdgeTable] = objects.Records(), edges.Records()
+		snap.Packed[snapshot.ChangeTable] = changes.Records()
 	}
 	slices.SortFunc(rows.Objects, func(a, b snapshot.Object) int { return a.Ref().Compare(b.Ref()) })
 	slices.SortFunc(rows.Edges, func(a, b snapshot.Edge) int {

@@ -36,6 +36,8 @@ type survey struct {
 	gate           *redact.Gate
 	// removedInHelm has the objects that a release holds under an API that Kubernetes drops.
 	removedInHelm map[snapshot.Ref]int
+	// namespaceLabels has those that have been published, by namespace.
+	namespaceLabels map[string]map[string]string
 	// thinned are the namespaces that a cap has taken events from.
 	thinned []string
 }
@@ -58,6 +60,7 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	snap.Connected = byKey(s.connectedRecords())
 	known := s.knownSecrets(snap.Connected)
 	s.gate = redact.NewGate(known)
+	s.packConnected(snap)
 	snap.Events = byKey(s.foldEvents(events))
 	snap.HelmReleases = byKey(s.helmReleases())
 	snap.GitOps = byKey(append(s.argoApplications(), s.fluxObjects()...))
@@ -96,7 +99,7 @@ func (inv *Inventory) survey(now time.Time) (*survey, []*object.Event) {
 	inv.applyCaps()
 	s := &survey{
 		Inventory: inv, judgements: map[*object.Meta]*kinds.Judgement{}, opaquePolicies: map[scope]bool{}, removedInHelm: map[snapshot.Ref]int{},
-		lists: map[snapshot.GroupKind][]object.Object{},
+		lists: map[snapshot.GroupKind][]object.Object{}, namespaceLabels: map[string]map[string]string{},
 	}
 	s.clusterEnvironment = s.environmentOfCluster()
 	events := s.gatherEvidence(now)

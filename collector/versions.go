@@ -27,10 +27,8 @@ func (inv *Inventory) decoded(kind *kinds.Kind, obj object.Object, raw []byte) {
 		return
 	}
 	meta := obj.Metadata()
-	if meta.Version = diff.Read(raw, kind.Values()); meta.Version != nil {
-		meta.Written = meta.Version.LastWrite().At
-		meta.Newest = later(meta.Newest, meta.Written)
-	}
+	meta.Version = diff.Read(raw, kind.Values())
+	meta.Newest = later(meta.Newest, meta.Written())
 }
 
 // replaced sees each object with the one that it replaces. Before is nil for a new object, and after

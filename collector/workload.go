@@ -100,7 +100,7 @@ func (s *survey) chooseTemplate(w *workload) {
 	if i := slices.IndexFunc(w.Pods, func(pod *object.Pod) bool { return runsTemplate(w, pod) }); i >= 0 {
 		rollout := health.Rollout(w.Workload, snapshot.Verdict{})
 		w.Record.Template = w.Template.AsAdmitted(w.Pods[i].Template, rollout != nil && rollout.Complete)
-		w.PodLabels = overlay(w.Pods[i].Labels, w.Template.Labels)
+		w.PodLabels = overlay(w.Pods[i].Template.Labels, w.Template.Labels)
 	}
 	if strings.Contains(w.Meta.Malformed, "resources") {
 		w.Record.Template.Resources, w.Record.Template.QOSClass = snapshot.Resources{}, ""
@@ -116,10 +116,11 @@ func runsTemplate(w *workload, pod *object.Pod) bool {
 // identify says whose the workload is. A label that it lacks may be on its pod template.
 func (s *survey) identify(w *workload) {
 	r, namespace := &w.Record, s.namespace(w.Record.Namespace)
-	marks := object.Meta{Namespace: r.Namespace, Labels: publish(overlay(w.Template.Labels, w.Meta.Labels)), Annotations: w.Meta.Annotations}
+	r.Labels = publish(overlay(w.Template.Labels, w.Meta.Labels.Map()))
+	marks := object.Meta{Namespace: r.Namespace, Labels: object.PairsOf(r.Labels), Annotations: w.Meta.Annotations}
 	r.Place = s.place(&marks, nil)
-	r.Service = cmp.Or(marks.Labels[serviceMark], marks.Annotations[serviceMark], marks.Labels[s.options.ServiceLabel], r.Name)
-	r.Labels, r.NamespaceLabels, r.Muted = marks.Labels, publish(namespace.Labels), s.muted(w.Meta)
+	r.Service = cmp.Or(marks.Labels.Get(serviceMark), marks.Annotations.Get(serviceMark), marks.Labels.Get(s.options.ServiceLabel), r.Name)
+	r.NamespaceLabels, r.Muted = s.publishNamespace(namespace), s.muted(w.Meta)
 	if own := s.Get(w.Ref); own != nil {
 		r.Created, r.Muted = own.Metadata().Created, cmp.Or(s.muted(own.Metadata()), r.Muted)
 	}

@@ -16,14 +16,14 @@ func ManagerOf(meta *object.Meta) *snapshot.Manager {
 	for _, flux := range []struct{ prefix, kind string }{
 		{"helm.toolkit.fluxcd.io/", "HelmRelease"}, {"kustomize.toolkit.fluxcd.io/", "Kustomization"},
 	} {
-		if fluxName := labels[flux.prefix+"name"]; fluxName != "" {
-			return &snapshot.Manager{Tool: snapshot.Flux, Kind: flux.kind, Namespace: labels[flux.prefix+"namespace"], Name: fluxName}
+		if fluxName := labels.Get(flux.prefix + "name"); fluxName != "" {
+			return &snapshot.Manager{Tool: snapshot.Flux, Kind: flux.kind, Namespace: labels.Get(flux.prefix + "namespace"), Name: fluxName}
 		}
 	}
-	app, weak := cmp.Or(trackedBy(meta), labels["argocd.argoproj.io/instance"]), false
+	app, weak := cmp.Or(trackedBy(meta), labels.Get("argocd.argoproj.io/instance")), false
 	// Charts set this label too, but Argo CD never makes a Helm release.
-	if app == "" && meta.Annotations[object.HelmReleaseName] == "" && len(meta.Owners) == 0 {
-		app, weak = labels["app.kubernetes.io/instance"], true
+	if app == "" && meta.Annotations.Get(object.HelmReleaseName) == "" && len(meta.Owners) == 0 {
+		app, weak = labels.Get("app.kubernetes.io/instance"), true
 	}
 	if app == "" {
 		return nil
@@ -38,7 +38,7 @@ func ManagerOf(meta *object.Meta) *snapshot.Manager {
 // trackedBy reads Argo CD's app:group/Kind:namespace/name. Operators copy annotations to what
 // they make, so it counts only if it names the object that it is on.
 func trackedBy(meta *object.Meta) string {
-	parts := strings.SplitN(meta.Annotations[object.ArgoTrackingID], ":", 3)
+	parts := strings.SplitN(meta.Annotations.Get(object.ArgoTrackingID), ":", 3)
 	if len(parts) < 3 || !strings.HasSuffix(parts[1], "/"+meta.Kind) || parts[2] != meta.Namespace+"/"+meta.Name {
 		return ""
 	}
@@ -49,12 +49,12 @@ var chartLabel = regexp.MustCompile(`^(.+?)-(v?\d+\.\d+.*)$`)
 
 // ReleaseOf reads Helm's marks. The release itself, if it was read, knows the chart better.
 func ReleaseOf(meta *object.Meta) *snapshot.HelmRef {
-	release := meta.Annotations[object.HelmReleaseName]
+	release := meta.Annotations.Get(object.HelmReleaseName)
 	if release == "" {
 		return nil
 	}
-	ref := &snapshot.HelmRef{Name: release, Namespace: cmp.Or(meta.Annotations[object.HelmReleaseNamespace], meta.Namespace)}
-	if chart := chartLabel.FindStringSubmatch(cmp.Or(meta.Labels["helm.sh/chart"], meta.Labels["chart"])); chart != nil {
+	ref := &snapshot.HelmRef{Name: release, Namespace: cmp.Or(meta.Annotations.Get(object.HelmReleaseNamespace), meta.Namespace)}
+	if chart := chartLabel.FindStringSubmatch(cmp.Or(meta.Labels.Get("helm.sh/chart"), meta.Labels.Get("chart"))); chart != nil {
 		ref.ChartName, ref.ChartVersion = chart[1], strings.ReplaceAll(chart[2], "_", "+")
 	}
 	return ref

@@ -33,7 +33,7 @@ func labelSets(w *kinds.Workload) []labels.Set {
 	sets := []labels.Set{w.PodLabels}
 	for _, pod := range w.Pods {
 		if !pod.Finished() {
-			sets = append(sets, pod.Labels)
+			sets = append(sets, pod.Template.Labels)
 		}
 	}
 	return sets

@@ -61,7 +61,7 @@ func unobserved(w Workload) bool {
 		n, err := strconv.Atoi(observed)
 		return err == nil && n < current
 	}
-	sourceGeneration, _ := strconv.Atoi(c.Annotations[object.WorkloadGeneration])
+	sourceGeneration, _ := strconv.Atoi(c.Annotations.Get(object.WorkloadGeneration))
 	if w.Source != nil {
 		sourceGeneration = w.Source.Generation
 	}
@@ -151,7 +151,7 @@ func (e Evidence) shortfall(w Workload) (snapshot.Verdict, bool) {
 	available, progress := c.Status.Conditions.Get("Available"), c.Status.Conditions.Get("Progressing")
 	// A StatefulSet or DaemonSet has no condition to say that it cannot make pods, and its events expire.
 	if none := c.Existing() == 0 && !slices.ContainsFunc(w.Pods, (*object.Pod).Active); none && (c.Kind == "StatefulSet" || c.Kind == "DaemonSet") {
-		settled := e.Older(later(c.Created, c.Written), SettleTime) && !e.changing(&c.Meta, w.Pods)
+		settled := e.Older(later(c.Created, c.Written()), SettleTime) && !e.changing(&c.Meta, w.Pods)
 		return verdict(snapshot.Degraded, reasons.NoPods, fmt.Sprintf("none of its %d pods exists", c.Wanted())), settled
 	}
 	v := since(verdict(snapshot.Degraded, reasons.MinimumReplicasUnavailable, readyText(c)), available.Since)

@@ -24,7 +24,7 @@ func (e Evidence) overdue(w Workload) (snapshot.Verdict, bool) {
 	}
 	// A run that was due before the schedule was edited, or resumed, need not be made up for.
 	last := c.Status.LastScheduleTime
-	due := schedule.Next(later(last, later(c.Created, c.Written)))
+	due := schedule.Next(later(last, later(c.Created, c.Written())))
 	// With no timeZone the controller's own zone counts, which is UTC only if the last run says so.
 	grace := scheduleGrace
 	if onTime := !last.IsZero() && schedule.Next(last.Add(-time.Second)).Equal(last); !onTime {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/rollcall/rollcall/collector/kinds"
 	"github.com/rollcall/rollcall/collector/object"
@@ -21,7 +22,7 @@ type Survey struct {
 	// Capped has the kinds of which some objects were dropped.
 	Capped map[snapshot.GroupKind]bool
 	// Identify places an object that no snapshot has listed, and gives the service key that it would have as a workload.
-	Identify func(ref snapshot.Ref, labels map[string]string) (snapshot.Place, string)
+	Identify func(ref snapshot.Ref, labels object.Pairs) (snapshot.Place, string)
 }
 
 // Recent reports whether a time lies within the Window before now.
@@ -60,7 +61,7 @@ func (r Recorder) Complete(record *snapshot.Object) []snapshot.Change {
 	if t == nil {
 		return nil
 	}
-	t.place, t.service, t.listed = record.Place, record.Service, true
+	t.listed = unique.Make(listing{record.Place, record.Service})
 	record.Spec, record.ChangedAt, record.ChangedBy = t.version.Spec(), t.changed.At, t.changed.By
 	if t.writes != nil {
 		record.Writes = *t.writes
@@ -79,11 +80,12 @@ func (r Recorder) Complete(record *snapshot.Object) []snapshot.Change {
 // Observed returns the changes that were seen to happen.
 func (r Recorder) Observed() []snapshot.Change {
 	j, s, now := r.journal, r.survey, r.survey.Evidence().Now.UTC()
-	for ref := range j.tracked {
+	for k := range j.tracked {
+		ref := k.ref()
 		switch kind := ref.GroupKind(); {
 		case s.Get(ref) != nil:
 		case s.Static || s.Capped[kind]:
-			delete(j.tracked, ref)
+			delete(j.tracked, k)
 		case s.WasRead(kind, ref.Namespace):
 			j.Remove(ref, now) // It went during a gap.
 		}
@@ -104,20 +106,22 @@ func (r Recorder) Observed() []snapshot.Change {
 func (j *Journal) find(s Survey, ref snapshot.Ref) *tracked {
 	obj := s.Get(ref)
 	if obj == nil || !s.Static {
-		return j.tracked[ref]
+		return j.tracked[keyOf(ref)]
 	}
 	return j.observe(obj, j.surveyed, s.Evidence().Now.UTC(), false)
 }
 
 func (j *Journal) changesOf(s Survey, u update) []snapshot.Change {
-	record := snapshot.Object{
-		Place: u.tracked.place, Service: u.tracked.service, Group: u.ref.Group, Kind: u.ref.Kind, Name: u.ref.Name, ClusterScoped: u.ref.Namespace == "",
-	}
-	if !u.tracked.listed {
-		if record.Place, record.Service = s.Identify(u.ref, u.labels); u.tracked.template == nil {
-			record.Service = ""
+	if u.tracked.listed == (unique.Handle[listing]{}) {
+		place, service := s.Identify(u.ref, u.labels)
+		if u.tracked.template == nil {
+			service = ""
 		}
-		u.tracked.place, u.tracked.service, u.tracked.listed = record.Place, record.Service, true
+		u.tracked.listed = unique.Make(listing{place, service})
+	}
+	listed := u.tracked.listed.Value()
+	record := snapshot.Object{
+		Place: listed.place, Service: listed.service, Group: u.ref.Group, Kind: u.ref.Kind, Name: u.ref.Name, ClusterScoped: u.ref.Namespace == "",
 	}
 	model := record.Change(u.at, u.field)
 	if u.field != "" {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/diff"
@@ -29,7 +30,7 @@ const (
 // Journal remembers each object's last state, and the changes that the server does not yet have. It outlasts a gap,
 // after which it gives the net changes. The zero Journal is ready, and is guarded by the inventory that uses it.
 type Journal struct {
-	tracked map[snapshot.Ref]*tracked
+	tracked map[key]*tracked
 	// observed are the updates since the last snapshot, which places them and turns them into changes.
 	observed []update
 	changes  []snapshot.Change
@@ -49,10 +50,29 @@ type tracked struct {
 	lastWrite []diff.Edit
 	chatter   *chatter
 
-	// place and service are those of the last snapshot that listed it, if listed is true.
+	// listed is where the last snapshot that listed it had it, or zero if none has.
+	listed unique.Handle[listing]
+}
+
+type listing struct {
 	place   snapshot.Place
 	service string
-	listed  bool
+}
+
+// key is a Ref in a third of the room, since the objects of one kind and namespace share the rest.
+type key struct {
+	within unique.Handle[snapshot.Ref]
+	name   string
+}
+
+func keyOf(ref snapshot.Ref) key {
+	return key{unique.Make(ref.GroupKind().Ref(ref.Namespace, "")), ref.Name}
+}
+
+func (k key) ref() snapshot.Ref {
+	ref := k.within.Value()
+	ref.Name = k.name
+	return ref
 }
 
 // chatter counts the writes in a row to one field.
@@ -70,7 +90,7 @@ type update struct {
 	field   snapshot.Field
 	by      string
 	// labels place an object that no snapshot has listed.
-	labels map[string]string
+	labels object.Pairs
 	// named are the edits of a workload's template, and paths those of the whole object.
 	named, paths []diff.Edit
 }
@@ -96,7 +116,7 @@ func (j *Journal) observe(obj object.Object, since, now time.Time, listed bool) 
 	if meta.Version == nil {
 		return nil
 	}
-	t := j.tracked[meta.Ref()]
+	t := j.tracked[keyOf(meta.Ref())]
 	if t != nil && t.uid != meta.UID && t.uid != "" && meta.UID != "" && meta.Created.After(since) {
 		j.observed = append(j.observed, update{ref: meta.Ref(), tracked: t, at: meta.Created, field: snapshot.DeletedField}, creation(meta, t, now))
 	}
@@ -133,9 +153,9 @@ func writesOf(meta *object.Meta) *snapshot.Writes {
 func (j *Journal) track(meta *object.Meta, created bool, now time.Time) *tracked {
 	t := &tracked{changed: meta.Version.LastWrite(), writes: writesOf(meta)}
 	if j.tracked == nil {
-		j.tracked = map[snapshot.Ref]*tracked{}
+		j.tracked = map[key]*tracked{}
 	}
-	j.tracked[meta.Ref()] = t
+	j.tracked[keyOf(meta.Ref())] = t
 	switch write := t.changed; {
 	case created:
 		j.observed = append(j.observed, creation(meta, t, now))
@@ -199,9 +219,9 @@ func (t *tracked) chatters(first diff.Edit, now time.Time) bool {
 
 // Remove takes a deletion from a live cluster.
 func (j *Journal) Remove(ref snapshot.Ref, now time.Time) {
-	if t := j.tracked[ref]; t != nil {
+	if t := j.tracked[keyOf(ref)]; t != nil {
 		j.observed = append(j.observed, update{ref: ref, tracked: t, at: now, field: snapshot.DeletedField})
-		delete(j.tracked, ref)
+		delete(j.tracked, keyOf(ref))
 	}
 }
 

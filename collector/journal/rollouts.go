@@ -29,7 +29,7 @@ func revisionsOf(w *kinds.Workload) revisions {
 		if set.Malformed != "" || len(set.Template.Containers) == 0 {
 			continue
 		}
-		for number := range strings.SplitSeq(set.Annotations[object.RevisionHistory]+","+set.Revision(), ",") {
+		for number := range strings.SplitSeq(set.Annotations.Get(object.RevisionHistory)+","+set.Revision(), ",") {
 			if n, err := strconv.Atoi(number); err == nil && n > 0 {
 				sets[n] = set
 			}

@@ -96,7 +96,7 @@ func overlapping(c Cluster, b *Budget) string {
 			}
 			own, others := b.Spec.Selector.Compile(), other.Spec.Selector.Compile()
 			both := func(set labels.Set) bool { return own.Matches(set) && others.Matches(set) }
-			if len(w.Pods) == 0 && !w.Batch() && both(w.PodLabels) || slices.ContainsFunc(w.Pods, func(pod *object.Pod) bool { return pod.Active() && both(pod.Labels) }) {
+			if len(w.Pods) == 0 && !w.Batch() && both(w.PodLabels) || slices.ContainsFunc(w.Pods, func(pod *object.Pod) bool { return pod.Active() && both(pod.Template.Labels) }) {
 				return other.Name
 			}
 		}

@@ -41,7 +41,7 @@ func (a *addresses) Reduce(*object.Decoder) {
 	for _, subset := range a.Subsets {
 		a.ready += int(subset.Addresses)
 	}
-	a.service = cmp.Or(a.Labels["kubernetes.io/service-name"], a.Name)
+	a.service = cmp.Or(a.Labels.Get("kubernetes.io/service-name"), a.Name)
 	a.Endpoints, a.Subsets, a.Labels, a.Owners = nil, nil, nil, nil
 }
 

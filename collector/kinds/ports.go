@@ -21,7 +21,7 @@ func podTemplates(c Cluster, service *object.Service) []*object.Template {
 	for _, w := range c.Users(service.Ref()) {
 		before := len(templates)
 		for _, pod := range w.Pods {
-			if pod.Active() && selector.Matches(labels.Set(pod.Labels)) {
+			if pod.Active() && selector.Matches(labels.Set(pod.Template.Labels)) {
 				templates = append(templates, pod.Template)
 			}
 		}

@@ -126,7 +126,7 @@ func judgeAddress(c Cluster, meta *object.Meta, balancer object.LoadBalancer, ex
 		return fromEvent(snapshot.Degraded, event)
 	}
 	j := verdict(snapshot.Progressing, reasons.NoAddress, "no load balancer has given it an address")
-	if expected && c.Evidence().Older(meta.Created, addressGrace) && c.Evidence().Older(cmp.Or(meta.Written, meta.Created), addressGrace) {
+	if expected && c.Evidence().Older(meta.Created, addressGrace) && c.Evidence().Older(cmp.Or(meta.Written(), meta.Created), addressGrace) {
 		j.Status, j.Since = snapshot.Degraded, meta.Created
 	}
 	return j

@@ -78,7 +78,7 @@ func judgeClaim(c Cluster, claim *Claim) Judgement {
 		return fromEvent(snapshot.Progressing, event)
 	case event != nil:
 		pending.Message = string(event.Message)
-	case class != nil && class.VolumeBindingMode == "WaitForFirstConsumer" && claim.Annotations[object.SelectedNode] == "" && claim.Spec.VolumeName == "":
+	case class != nil && class.VolumeBindingMode == "WaitForFirstConsumer" && claim.Annotations.Get(object.SelectedNode) == "" && claim.Spec.VolumeName == "":
 		return verdict(snapshot.Progressing, reasons.WaitForFirstConsumer, "it gets its volume once a pod of it has a node")
 	case !blocksPod && !claim.Created.IsZero() && !e.Older(claim.Created, bindingGrace):
 		pending.Status = snapshot.Progressing

@@ -23,7 +23,7 @@ func (l *linker) findServices() {
 	for _, obj := range l.List(kinds.Service) {
 		service := obj.(*object.Service)
 		l.servicesByIP[service.Spec.ClusterIP] = service.Ref()
-		labelled := service.Namespace == "kube-system" && service.Labels["k8s-app"] == "kube-dns"
+		labelled := service.Namespace == "kube-system" && service.Labels.Get("k8s-app") == "kube-dns"
 		if !service.Headless() && (labelled && l.dns.Name != "kube-dns" || service.Namespace == "openshift-dns" && service.Name == "dns-default") {
 			l.dns = service.Ref()
 		}

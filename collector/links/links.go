@@ -8,6 +8,7 @@ import (
 
 	"github.com/rollcall/rollcall/collector/address"
 	"github.com/rollcall/rollcall/collector/kinds"
+	"github.com/rollcall/rollcall/collector/object"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -29,6 +30,8 @@ type linker struct {
 	Cluster
 	servicesByIP   map[string]snapshot.Ref
 	classOperators map[snapshot.Ref][]*kinds.Workload
+	// nodeLabels are as the scheduler's code takes them, made once for all workloads.
+	nodeLabels map[*object.Node]map[string]string
 	// dns is the Service of cluster DNS, and corefile its configuration. Either may be missing.
 	dns, corefileIn snapshot.Ref
 	corefile        *address.Corefile
@@ -39,7 +42,7 @@ type linker struct {
 
 // Infer runs once the descriptors have made their edges.
 func Infer(c Cluster) {
-	l := &linker{Cluster: c, classOperators: map[snapshot.Ref][]*kinds.Workload{}}
+	l := &linker{Cluster: c, classOperators: map[snapshot.Ref][]*kinds.Workload{}, nodeLabels: map[*object.Node]map[string]string{}}
 	l.newcomers, l.downAgents = sync.OnceValue(l.findNewcomers), sync.OnceValue(l.findDownAgents)
 	l.findServices()
 	for _, w := range c.Workloads() {

@@ -82,7 +82,7 @@ func (l *linker) operatorsOf(class object.Object) []*kinds.Workload {
 // installedAs gives the names of the chart or release that an object came with.
 func installedAs(obj object.Object) []string {
 	meta := obj.Metadata()
-	return []string{meta.Annotations[object.HelmReleaseName], meta.Labels["app.kubernetes.io/name"]}
+	return []string{meta.Annotations.Get(object.HelmReleaseName), meta.Labels.Get("app.kubernetes.io/name")}
 }
 
 // controllersCalled finds the workloads that have one of some names, alone or with such a word as "operator".

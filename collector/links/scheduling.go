@@ -34,7 +34,10 @@ func (l *linker) exclusion(w *kinds.Workload) *snapshot.Fault {
 	open := map[string]bool{}
 	for _, obj := range nodes {
 		node := obj.(*object.Node)
-		if matches, _ := required.Match(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels}}); !matches {
+		if l.nodeLabels[node] == nil {
+			l.nodeLabels[node] = node.Labels.Map()
+		}
+		if matches, _ := required.Match(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: l.nodeLabels[node]}}); !matches {
 			continue
 		}
 		taint, repelled := scheduling.FindMatchingUntoleratedTaint(logr.Discard(), taintsOf(node), tolerations, keepsOff, true)
@@ -42,7 +45,7 @@ func (l *linker) exclusion(w *kinds.Workload) *snapshot.Fault {
 			open[node.Name] = true
 			continue
 		}
-		if strings.HasPrefix(taint.Key, "node.kubernetes.io/") || l.Evidence().Now.Sub(node.Written) < lately {
+		if strings.HasPrefix(taint.Key, "node.kubernetes.io/") || l.Evidence().Now.Sub(node.Written()) < lately {
 			newlyClosed, taints = append(newlyClosed, node.Ref()), slices.Insert(taints, 0, taint.Key)
 		} else {
 			closed, taints = append(closed, node.Ref()), append(taints, taint.Key)
@@ -103,7 +106,7 @@ func requiredAffinity(t *object.Template) nodeaffinity.RequiredNodeAffinity {
 // unmet names a label of the node selector that no node has.
 func unmet(t *object.Template, nodes []object.Object) string {
 	for _, key := range slices.Sorted(maps.Keys(t.NodeSelector)) {
-		if !slices.ContainsFunc(nodes, func(node object.Object) bool { return node.Metadata().Labels[key] == t.NodeSelector[key] }) {
+		if !slices.ContainsFunc(nodes, func(node object.Object) bool { return node.Metadata().Labels.Get(key) == t.NodeSelector[key] }) {
 			return "the label " + key + "=" + t.NodeSelector[key]
 		}
 	}

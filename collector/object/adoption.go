@@ -19,11 +19,11 @@ func (p *Pod) adopt() {
 			kind, name = "Deployment", name[:cut]
 		}
 		namespace := cmp.Or(annotation(VirtualGroup+"/object-namespace"), annotation(VirtualGroup+"/namespace"))
-		name = strings.Join([]string{name, namespace, p.Labels[VirtualGroup+"/managed-by"]}, "-x-") // as vcluster names what it syncs
+		name = strings.Join([]string{name, namespace, p.Labels.Get(VirtualGroup + "/managed-by")}, "-x-") // as vcluster names what it syncs
 		p.Owners = []Ref{{APIVersion: VirtualGroup + "/v1", Kind: "Virtual" + kind, Name: strings.TrimSuffix(name, "-x-")}}
 	}
 	// The deployer and hook pods of a DeploymentConfig's revision may have no owner.
-	if name := p.Labels["openshift.io/deployer-pod-for.name"]; name != "" && len(p.Owners) == 0 {
+	if name := p.Labels.Get("openshift.io/deployer-pod-for.name"); name != "" && len(p.Owners) == 0 {
 		p.Owners = []Ref{{APIVersion: "v1", Kind: "ReplicationController", Name: name}}
 	}
 }

@@ -86,7 +86,7 @@ func (c *Controller) Reduce(d *Decoder) {
 	written := cmp.Or(c.Spec.Template, &templateSpec{})
 	c.Template = d.interned.shareTemplate(written.Spec.template(written.Metadata.Labels, d.key))
 	c.Status.Conditions.drop(c.remember(written.Spec.secrets()))
-	c.Spec.Template, c.Spec.JobTemplate = nil, nil
+	c.Spec.Template, c.Spec.JobTemplate, c.Status = nil, nil, d.interned.shareStatus(c.Status)
 	if c.Malformed == "" && c.Wanted() < 0 {
 		c.Malformed = "spec.replicas"
 	}
@@ -157,7 +157,7 @@ func (c *Controller) Updated() int {
 
 // Revision is the number or hash that the controller knows the current template by.
 func (c *Controller) Revision() string {
-	return cmp.Or(c.Annotations[DeploymentRevision], c.Annotations[RolloutRevision], c.Status.UpdateRevision)
+	return cmp.Or(c.Annotations.Get(DeploymentRevision), c.Annotations.Get(RolloutRevision), c.Status.UpdateRevision)
 }
 
 // Started is when a Job began, or else when the object was made.

@@ -70,7 +70,7 @@ func (d *Decoder) Decode(kind snapshot.GroupKind, obj Object, raw []byte) (Objec
 	if meta.Name == "" {
 		return nil, ErrNoName
 	}
-	meta.Group, meta.Kind = kind.Group, kind.Kind
+	meta.Group, meta.Kind, meta.Labels = kind.Group, kind.Kind, PairsOf(meta.AllLabels)
 	if config, ok := obj.(*Config); ok && config.holdsRelease() {
 		obj = d.release(config)
 	}
@@ -81,7 +81,8 @@ func (d *Decoder) Decode(kind snapshot.GroupKind, obj Object, raw []byte) (Objec
 	meta = obj.Metadata()
 	meta.findRemovedAPI(raw)
 	meta.dropAnnotations()
-	meta.Labels, meta.Annotations = d.interned.shareLabels(meta.Labels), d.interned.shareLabels(meta.Annotations)
+	meta.Labels, meta.Annotations = shareList(&d.interned.pairs, meta.Labels), shareList(&d.interned.pairs, meta.Annotations)
+	meta.AllLabels, meta.Secrets = nil, shareList(&d.interned.secrets, meta.Secrets)
 	meta.Newest = d.newest
 	return obj, nil
 }

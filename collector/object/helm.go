@@ -38,7 +38,7 @@ type Release struct {
 }
 
 func (c *Config) holdsRelease() bool {
-	return c.Type == "helm.sh/release.v1" || c.Labels["owner"] == "helm" && strings.HasPrefix(c.Name, "sh.helm.release.")
+	return c.Type == "helm.sh/release.v1" || c.Labels.Get("owner") == "helm" && strings.HasPrefix(c.Name, "sh.helm.release.")
 }
 
 // release falls back on the labels, which have all but the chart, if the payload cannot be read.
@@ -49,9 +49,9 @@ func (d *Decoder) release(c *Config) *Release {
 	} else {
 		d.Unmarshal(payload, r, &r.Meta)
 	}
-	version, _ := strconv.Atoi(c.Labels["version"])
-	r.Release, r.Version = cmp.Or(r.Release, c.Labels["name"], c.Name), cmp.Or(r.Version, version)
-	if status := c.Labels["status"]; oneWord.MatchString(status) {
+	version, _ := strconv.Atoi(c.Labels.Get("version"))
+	r.Release, r.Version = cmp.Or(r.Release, c.Labels.Get("name"), c.Name), cmp.Or(r.Version, version)
+	if status := c.Labels.Get("status"); oneWord.MatchString(status) {
 		r.Info.Status = Word(status)
 	}
 	r.Info.LastDeployed = cmp.Or(r.Info.LastDeployed, c.Created)

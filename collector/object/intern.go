@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rollcall/rollcall/shared/model/redact"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
@@ -32,6 +33,9 @@ func (s *internTable[T]) share(value T, hash uint64, equal func(a, b T) bool) T 
 type interner struct {
 	strings   internTable[string]
 	labels    internTable[map[string]string]
+	pairs     internTable[Pairs]
+	secrets   internTable[[]redact.Fingerprint]
+	statuses  internTable[*ControllerStatus]
 	needs     internTable[[]Need]
 	security  internTable[*snapshot.Security]
 	settings  internTable[[]snapshot.Setting]
@@ -63,7 +67,7 @@ func hashMap[V comparable](m map[string]V) (hash uint64) {
 	return hash
 }
 
-func shareList[T comparable](table *internTable[[]T], list []T) []T {
+func shareList[L ~[]T, T comparable](table *internTable[L], list L) L {
 	if len(list) == 0 {
 		return list
 	}
@@ -75,6 +79,15 @@ func hashList[T comparable](list []T) (hash uint64) {
 		hash += maphash.Comparable(internSeed, item)
 	}
 	return hash
+}
+
+// shareStatus is for the ReplicaSets that are kept for a rollback, which all say the same.
+func (s *interner) shareStatus(status *ControllerStatus) *ControllerStatus {
+	if len(status.Conditions) > 0 {
+		return status // their times are its own
+	}
+	hash := maphash.String(internSeed, status.ObservedGeneration) + maphash.Comparable(internSeed, status.Replicas)
+	return s.statuses.share(status, hash, func(a, b *ControllerStatus) bool { return reflect.DeepEqual(a, b) })
 }
 
 func (s *interner) shareTemplate(t *Template) *Template {

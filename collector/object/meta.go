@@ -22,12 +22,13 @@ type Meta struct {
 	Generation  int
 	Created     time.Time `json:"creationTimestamp"`
 	Deletion    Deadline  `json:"deletionTimestamp"`
-	Labels      map[string]string
-	Annotations map[string]string `json:"-"`
+	Labels      Pairs     `json:"-"`
+	Annotations Pairs     `json:"-"`
 	Finalizers  []string
 	Owners      []Ref `json:"ownerReferences"`
 
-	// AllAnnotations is nil once the object is decoded.
+	// AllLabels and AllAnnotations are nil once the object is decoded.
+	AllLabels      map[string]string  `json:"labels"`
 	AllAnnotations map[string]literal `json:"annotations"`
 
 	Group string `json:"-"`
@@ -38,8 +39,6 @@ type Meta struct {
 	Malformed string `json:"-"`
 	// Newest is the latest time that the object mentions.
 	Newest time.Time `json:"-"`
-	// Written is when anything but its status was last written, where that is known.
-	Written time.Time `json:"-"`
 	// Rule is what the health rules made of the object, or nil.
 	Rule *rules.Result `json:"-"`
 	// Secrets stand for the secret values that the object held, which any message may echo.
@@ -63,6 +62,14 @@ func (m *Meta) Ref() snapshot.Ref { return m.GroupKind().Ref(m.Namespace, m.Name
 func (m *Meta) remember(secrets []string) []string {
 	m.Secrets = redact.Fingerprints(secrets)
 	return secrets
+}
+
+// Written is when anything but its status was last written, where that is known.
+func (m *Meta) Written() time.Time {
+	if m.Version == nil {
+		return time.Time{}
+	}
+	return m.Version.LastWrite().At
 }
 
 // Deleting reports whether the object has been told to go.
@@ -102,12 +109,10 @@ func Published(annotation string) bool {
 func (m *Meta) dropAnnotations() {
 	for name, value := range m.AllAnnotations {
 		if Published(name) || slices.Contains(toolAnnotations, name) {
-			if m.Annotations == nil {
-				m.Annotations = map[string]string{}
-			}
-			m.Annotations[name] = redact.Text(strings.TrimSpace(string(value)), maxString)
+			m.Annotations = append(m.Annotations, Pair{name, redact.Text(strings.TrimSpace(string(value)), maxString)})
 		}
 	}
+	m.Annotations.sort()
 	m.AllAnnotations = nil
 }
 

@@ -61,7 +61,7 @@ func (p *Pod) Reduce(d *Decoder) {
 	p.adopt()
 	p.applyAllocated(spec)
 	p.Gated = spec.SchedulingGates > 0 || p.Status.Conditions.Get("PodScheduled").Reason == "SchedulingGated"
-	p.Template, p.Node, p.RestartPolicy = d.interned.shareTemplate(spec.template(p.Labels, d.key)), spec.NodeName, cmp.Or(spec.RestartPolicy, "Always")
+	p.Template, p.Node, p.RestartPolicy = d.interned.shareTemplate(spec.template(p.AllLabels, d.key)), spec.NodeName, cmp.Or(spec.RestartPolicy, "Always")
 	p.Status.Containers = slices.Concat(p.Status.InitContainers, p.Status.Containers)
 	p.Spec, p.Status.InitContainers = nil, nil
 
