@@ -16,11 +16,16 @@ import (
 	"github.com/rollcall/rollcall/e2e/internal/rig"
 )
 
-// BenchmarkPeakMemory runs the collector and plain informers side by side on 1,000 live workloads,
-// through their first read and a minute of changes. scripts/bench runs it.
+// BenchmarkPeakMemory loads 1,000 live workloads once for both measures, since that takes minutes. scripts/bench runs it.
 func BenchmarkPeakMemory(b *testing.B) {
 	f := fleet.Generate(b, fleet.Options{Seed: 1, Services: 1000, Clusters: []string{fleet.EU}})
 	c := f.Live(b)[0]
+	b.Run("Workloads", func(b *testing.B) { measureWorkloads(b, f, c) })
+	b.Run("WithCustomResources", func(b *testing.B) { measureWithCustomResources(b, c) })
+}
+
+// measureWorkloads runs the collector and plain informers side by side, through their first read and a minute of changes.
+func measureWorkloads(b *testing.B, f *fleet.Fleet, c *kube.Cluster) {
 	kubeconfig := c.InstallChart(b)
 	baselineBinary := rig.Binary(b, "e2e/internal/informers")
 	e := startEndpoint(b, fleet.EU)
@@ -50,10 +55,9 @@ func BenchmarkPeakMemory(b *testing.B) {
 	}
 }
 
-// BenchmarkPeakMemoryWithCustomResources adds 200 kinds of 100 objects each, and reads them all.
-func BenchmarkPeakMemoryWithCustomResources(b *testing.B) {
+// measureWithCustomResources adds 200 kinds of 100 objects each, and reads them all.
+func measureWithCustomResources(b *testing.B, c *kube.Cluster) {
 	const kinds, each = 200, 100
-	c := fleet.Generate(b, fleet.Options{Seed: 1, Services: 1000, Clusters: []string{fleet.EU}}).Live(b)[0]
 	group := func(kind int) string { return fmt.Sprintf("team%d.example.com", kind/10) }
 	for kind := range kinds {
 		c.Create(b, definition(group(kind), fmt.Sprint("Widget", kind)))
