@@ -28,8 +28,13 @@ const (
 	exitUsage   = 2
 )
 
-// gcPercent trades a little of a mostly idle CPU for memory, which every cluster reserves all day.
-const gcPercent = 10
+// The garbage collector's targets, unless GOGC is set.
+const (
+	// gcPercent trades some of a mostly idle CPU for memory, which every cluster reserves all day.
+	gcPercent = 5
+	// firstReadGCPercent uses the room that snapshots will need later, so that the first read is not mostly collection.
+	firstReadGCPercent = 25
+)
 
 func main() {
 	var f flags
@@ -52,9 +57,7 @@ func newParser(f *flags) *kong.Kong {
 func run(f *flags) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	setGCPercent(firstReadGCPercent)
 	logger := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: f.LogLevel}))
 	options, err := f.liveOptions(logger)
 	if err != nil {
@@ -75,7 +78,8 @@ func run(f *flags) error {
 
 	options.Pack = true
 	monitor := agent.NewMonitor()
-	pusher := agent.New(live.Watch(ctx, options), push.NewSender(transport),
+	watcher := live.Watch(ctx, options)
+	pusher := agent.New(watcher, push.NewSender(transport),
 		agent.Options{Interval: f.Interval, Logger: logger, OnPush: monitor.Observe})
 	server := &http.Server{Handler: monitor.Handler(pusher), ReadHeaderTimeout: 10 * time.Second}
 	go func() {
@@ -83,8 +87,20 @@ func run(f *flags) error {
 			logger.Error("probes and metrics are no longer served", "cause", err)
 		}
 	}()
+	select {
+	case <-watcher.Ready():
+	case <-ctx.Done():
+	}
+	setGCPercent(gcPercent)
+	debug.FreeOSMemory()
 	pusher.Run(ctx)
 	return server.Close()
+}
+
+func setGCPercent(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
 }
 
 func printSnapshot(ctx context.Context, options live.Options) error {
