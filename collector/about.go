@@ -6,10 +6,12 @@ import (
 	"github.com/rollcall/rollcall/shared/model/snapshot"
 )
 
+// about keeps what addAlerts has noted.
 func (s *survey) about(snap *snapshot.Snapshot) snapshot.About {
 	about := snapshot.About{
 		Static: s.options.Static, Environment: s.clusterEnvironment, Version: s.version, Metrics: s.metrics, ClusterUID: s.namespace("kube-system").UID,
-		DigestKeyID: redact.Key(s.options.DigestKey).ID(), LogLinks: s.options.LogLinks, Gaps: s.coverageGaps(snap),
+		DigestKeyID: redact.Key(s.options.DigestKey).ID(), LogLinks: s.options.LogLinks,
+		Alerts: snap.About.Alerts, Gaps: append(s.coverageGaps(snap), snap.About.Gaps...),
 		ChangesCut: s.options.Journal.Cut(), NoManagedFields: s.options.Static && s.options.Journal.KnowsNoWriter(),
 	}
 	for _, alias := range s.options.Aliases {

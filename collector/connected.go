@@ -19,7 +19,14 @@ const (
 
 // connectedRecords derives the connected table, and each workload's links, from the edges.
 func (s *survey) connectedRecords() []snapshot.Connected {
-	var records []snapshot.Connected
+	// Growing a slice this large would hold it twice. The margin is for what dangles.
+	var expected int
+	for kind, obj := range s.topLevel() {
+		if _, isBinding := obj.(*kinds.Binding); isBinding || kind.Connected {
+			expected++
+		}
+	}
+	records := make([]snapshot.Connected, 0, expected+expected/16)
 	for kind, obj := range s.topLevel() {
 		meta := obj.Metadata()
 		if _, isBinding := obj.(*kinds.Binding); isBinding {

@@ -81,7 +81,7 @@ type Inventory struct {
 	metrics      bool
 	revision     uint64
 	sightings    health.Sightings
-	podWorkloads map[name]placedWorkload
+	podWorkloads map[name]*placedWorkload
 	// echoed are the secrets masked in the last snapshot. A message can outlast the value that it quotes.
 	echoed []redact.Fingerprint
 }
@@ -284,9 +284,12 @@ func (inv *Inventory) WorkloadOf(namespace, pod string) (snapshot.WorkloadRef, s
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	found, ok := inv.podWorkloads[name{namespace, pod}]
+	if !ok {
+		return snapshot.WorkloadRef{}, snapshot.Place{}, false
+	}
 	// Usage joins a snapshot after the gate.
 	gate := redact.NewGate(nil)
-	return redact.Pass(gate, found.workload), redact.Pass(gate, found.place), ok
+	return redact.Pass(gate, found.workload), redact.Pass(gate, found.place), true
 }
 
 func nameOf(obj object.Object) name { return name{obj.Metadata().Namespace, obj.Metadata().Name} }

@@ -25,19 +25,33 @@ func sorted[T object.Object](objects map[name]object.Object) []T {
 	return list
 }
 
-// byKey sorts records, and keeps the first of those that share a key.
+// byKey sorts records in place, and keeps the first of those that share a key.
 func byKey[T snapshot.Record](records []T) []T {
+	if len(records) == 0 {
+		return nil
+	}
 	keys, order := make([]string, len(records)), make([]int, len(records))
 	for i := range records {
 		keys[i], order[i] = records[i].Key(), i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(keys[a], keys[b]) })
-	order = slices.CompactFunc(order, func(a, b int) bool { return keys[a] == keys[b] })
-	result := slices.Grow([]T(nil), len(order))
-	for _, i := range order {
-		result = append(result, records[i])
+	// Records are large, so each cycle of the permutation is followed once.
+	for start := range order {
+		at := start
+		for from := order[at]; from != start; from = order[at] {
+			records[at], records[from] = records[from], records[at]
+			order[at], at = at, from
+		}
+		order[at] = at
 	}
-	return result
+	slices.Sort(keys)
+	kept := records[:1]
+	for i := 1; i < len(records); i++ {
+		if keys[i] != keys[i-1] {
+			kept = append(kept, records[i])
+		}
+	}
+	return slices.Clip(kept)
 }
 
 // set sorts values and drops repeats and the empty string.

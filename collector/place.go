@@ -131,11 +131,16 @@ func publishAnnotations(meta *object.Meta) map[string]string {
 	return published
 }
 
-// overlay merges maps. Later ones win.
+// overlay merges maps. Later ones win. The result may be one of them, and must not be changed.
 func overlay(layers ...map[string]string) map[string]string {
 	merged := map[string]string{}
 	for _, layer := range layers {
 		maps.Copy(merged, layer)
+	}
+	for _, layer := range layers {
+		if layer != nil && maps.Equal(layer, merged) {
+			return layer
+		}
 	}
 	return merged
 }

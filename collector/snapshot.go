@@ -68,9 +68,10 @@ func (inv *Inventory) Snapshot(now time.Time) *snapshot.Snapshot {
 	snap.Scans = byKey(s.scans())
 	snap.Manifests = s.manifests(snap.GitOps)
 	s.addRows(snap)
+	s.addAlerts(snap)
+	s.graph = graph{} // the largest part of a survey, which nothing below needs
 	snap.Workloads = s.workloadRecords()
 	snap.About = s.about(snap)
-	s.addAlerts(snap)
 	// Nothing may be added to the snapshot after this.
 	s.gate.Snapshot(snap)
 	inv.echoed = known.Found()
@@ -105,12 +106,13 @@ func (inv *Inventory) survey(now time.Time) (*survey, []*object.Event) {
 	events := s.gatherEvidence(now)
 	s.Set = grouping.Group(s, s.customObjects(), inv.options.Static)
 	s.workloads = s.Workloads()
-	inv.podWorkloads = make(map[name]placedWorkload, len(inv.objects[kinds.Pod]))
+	inv.podWorkloads = make(map[name]*placedWorkload, len(inv.objects[kinds.Pod]))
 	for _, w := range s.workloads {
 		s.describe(w)
 		s.seed(journal.Rollouts(w, now))
+		placed := &placedWorkload{refTo(w), w.Record.Place}
 		for _, pod := range w.Pods {
-			inv.podWorkloads[nameOf(pod)] = placedWorkload{refTo(w), w.Record.Place}
+			inv.podWorkloads[nameOf(pod)] = placed
 		}
 	}
 	return s, events
