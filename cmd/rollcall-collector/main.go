@@ -20,6 +20,7 @@ import (
 	"github.com/rollcall/rollcall/collector/agent"
 	"github.com/rollcall/rollcall/collector/live"
 	"github.com/rollcall/rollcall/shared/model/push"
+	"github.com/rollcall/rollcall/shared/model/snapshot"
 	"github.com/rollcall/rollcall/shared/model/version"
 )
 
@@ -79,7 +80,7 @@ func run(f *flags) error {
 	options.Pack = true
 	monitor := agent.NewMonitor()
 	watcher := live.Watch(ctx, options)
-	pusher := agent.New(watcher, push.NewSender(transport),
+	pusher := agent.New(watcher, thriftySender{push.NewSender(transport)},
 		agent.Options{Interval: f.Interval, Logger: logger, OnPush: monitor.Observe})
 	server := &http.Server{Handler: monitor.Handler(pusher), ReadHeaderTimeout: 10 * time.Second}
 	go func() {
@@ -95,6 +96,15 @@ func run(f *flags) error {
 	debug.FreeOSMemory()
 	pusher.Run(ctx)
 	return server.Close()
+}
+
+// thriftySender hands back what taking a snapshot left free. The compressor's buffers do not fit in those holes, and would add to them.
+type thriftySender struct{ agent.Sender }
+
+func (s thriftySender) Send(ctx context.Context, snap *snapshot.Snapshot) (push.Receipt, error) {
+	debug.FreeOSMemory()
+	defer debug.FreeOSMemory()
+	return s.Sender.Send(ctx, snap)
 }
 
 func setGCPercent(percent int) {

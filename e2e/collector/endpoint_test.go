@@ -18,6 +18,8 @@ type endpoint struct {
 	cluster, data, address, tokenFile string
 	reader                            *client.Client
 	process                           *rig.Process
+	// collectorEnv is added to the environment of its collectors.
+	collectorEnv []string
 }
 
 func startEndpoint(t testing.TB, cluster string) *endpoint {
@@ -49,10 +51,12 @@ func (e *endpoint) start(t testing.TB) {
 func (e *endpoint) startCollector(t testing.TB, kubeconfig string, flags ...string) (process *rig.Process, probes string) {
 	t.Helper()
 	address := rig.FreeAddress(t)
-	process = rig.Start(t, exec.Command(rig.Binary(t, "cmd/rollcall-collector"), append([]string{
+	cmd := exec.Command(rig.Binary(t, "cmd/rollcall-collector"), append([]string{
 		"--cluster", e.cluster, "--environment", "prod", "--server", "http://" + e.address,
 		"--token-file", e.tokenFile, "--kubeconfig", kubeconfig, "--listen", address,
-	}, flags...)...))
+	}, flags...)...)
+	cmd.Env = rig.Env(t, e.collectorEnv...)
+	process = rig.Start(t, cmd)
 	process.AwaitHTTP(t, "http://"+address+"/readyz")
 	return process, "http://" + address
 }

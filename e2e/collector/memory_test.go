@@ -3,11 +3,13 @@ package collector_test
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"os/exec"
 	"strings"
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/rollcall/rollcall/e2e/internal/figures"
@@ -29,6 +31,7 @@ func measureWorkloads(b *testing.B, f *fleet.Fleet, c *kube.Cluster) {
 	kubeconfig := c.InstallChart(b)
 	baselineBinary := rig.Binary(b, "e2e/internal/informers")
 	e := startEndpoint(b, fleet.EU)
+	e.collectorEnv = installedEnv(b, c)
 
 	for b.Loop() {
 		ours, _ := e.startCollector(b, kubeconfig)
@@ -73,6 +76,7 @@ func measureWithCustomResources(b *testing.B, c *kube.Cluster) {
 	}
 	kubeconfig := c.InstallChart(b, "customResources=all")
 	e := startEndpoint(b, fleet.EU)
+	e.collectorEnv = installedEnv(b, c)
 
 	for b.Loop() {
 		ours, _ := e.startCollector(b, kubeconfig, "--interval", "10s")
@@ -88,4 +92,23 @@ func measureWithCustomResources(b *testing.B, c *kube.Cluster) {
 		})
 		ours.Stop()
 	}
+}
+
+// installedEnv is the environment that a kubelet would give the chart's pod, which sets up the garbage collector.
+func installedEnv(b *testing.B, c *kube.Cluster) (env []string) {
+	b.Helper()
+	status, body, err := c.Request(b.Context(), c.AdminToken, http.MethodGet, kube.Path("apps/v1", "Deployment", kube.ChartNamespace, kube.ChartName), nil)
+	if err != nil || status != http.StatusOK {
+		b.Fatalf("reading the chart's Deployment: %d, %v", status, err)
+	}
+	var deployment appsv1.Deployment
+	decode(b, body, &deployment)
+	container := deployment.Spec.Template.Spec.Containers[0]
+	for _, variable := range container.Env {
+		if from := variable.ValueFrom; from != nil && from.ResourceFieldRef != nil && from.ResourceFieldRef.Resource == "limits.memory" {
+			variable.Value = fmt.Sprint(container.Resources.Limits.Memory().Value())
+		}
+		env = append(env, variable.Name+"="+variable.Value)
+	}
+	return env
 }
