@@ -68,6 +68,8 @@ func (f *servedFleet) peakOfServe(b *testing.B, clients int, questions []questio
 	for n := range clients {
 		askers.Go(func() {
 			reader := client.New(url, client.Token(f.readerToken))
+			// A first call may take longer than a client would wait.
+			reader.HTTP = http.DefaultClient
 			for i := range 2 * len(questions) {
 				questions[(n+i)%len(questions)].send(b, reader)
 			}

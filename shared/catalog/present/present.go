@@ -156,3 +156,12 @@ func Fit(most int, reply func(most int) any) (json.RawMessage, error) {
 		}
 	}
 }
+
+// Pod is the pod that an id named, where only one instance can have had it.
+type Pod struct {
+	Name      string `json:"name"`
+	Cluster   string `json:"cluster,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+	// Gone is true for a pod that its workload no longer lists.
+	Gone bool `json:"gone,omitempty"`
+}

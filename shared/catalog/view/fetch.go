@@ -27,7 +27,7 @@ type Target struct {
 	Rows    []uint32
 	Request query.Fetch
 	// Pod is set when the id was a pod's name.
-	Pod *Pod
+	Pod *present.Pod
 }
 
 // Address is the fetch that names the target exactly.
@@ -277,13 +277,4 @@ func Summarize(t Target) (any, error) {
 		}
 		return object
 	})
-}
-
-// Pod is the pod that an id named, where only one instance can have had it.
-type Pod struct {
-	Name      string `json:"name"`
-	Cluster   string `json:"cluster,omitempty"`
-	Namespace string `json:"namespace,omitempty"`
-	// Gone is true for a pod that its workload no longer lists.
-	Gone bool `json:"gone,omitempty"`
 }

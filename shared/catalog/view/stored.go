@@ -27,6 +27,9 @@ func (i Index) Rows() int { return i.source.Count(i.table) }
 // Reporter is the name of its source.
 func (i Index) Reporter() string { return i.source.Name }
 
+// IsHub reports whether its source speaks of other clusters too.
+func (i Index) IsHub() bool { return isHub(i.source) }
+
 // Column reads a bulky column if need be. After a failed read it is all Null.
 func (i Index) Column(field facet.Handle) *column.Stored { return i.column(field.String()) }
 

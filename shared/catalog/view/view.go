@@ -5,6 +5,7 @@ package view
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -159,16 +160,17 @@ func asOf(source *ledger.Source) time.Time {
 // Preload reads several roots' indexes in one round of requests. With no clusters named it reads all.
 func (v *View) Preload(clusters []string, roots ...string) {
 	var tables []snapshot.Table
+	sources := map[*ledger.Source]bool{}
 	for _, name := range roots {
-		if v.May(name) && v.Root(name).table != "" {
-			tables = append(tables, v.Root(name).table)
+		if root := v.Root(name); v.May(name) && root.table != "" {
+			_, parts := v.parts(root, v.among(clusters))
+			for _, source := range parts {
+				sources[source] = true
+			}
+			tables = append(tables, root.table)
 		}
 	}
-	var sources []*ledger.Source
-	for _, i := range v.reporters(v.among(clusters), tables...) {
-		sources = append(sources, v.fleet.Sources[i])
-	}
-	v.load(sources, tables...)
+	v.load(slices.Collect(maps.Keys(sources)), tables...)
 }
 
 func (v *View) load(sources []*ledger.Source, tables ...snapshot.Table) bool {

@@ -39,12 +39,18 @@ func (c *Column) Texts() (texts []string) {
 	return texts
 }
 
-// Tally is a column of how many rows have each row's cell.
-func (c *Column) Tally() *Column {
+// Counts is how many rows have each code.
+func (c *Column) Counts() []int {
 	counts := make([]int, len(c.Dict))
 	for _, code := range c.Codes {
 		counts[code]++
 	}
+	return counts
+}
+
+// Tally is a column of how many rows have each row's cell.
+func (c *Column) Tally() *Column {
+	counts := c.Counts()
 	tallies := Build(len(counts), func(code int) Cell { return Number(counts[code]) })
 	codes := make([]uint32, len(c.Codes))
 	for row, code := range c.Codes {

@@ -116,6 +116,15 @@ func (r partRef) bulk() partRef {
 	return r + "+"
 }
 
+// items counts those of a part, with or without the ones of its bulky columns.
+func (r partRef) items(withBulk bool) int {
+	if withBulk && r.bulk() != "" {
+		r = r.bulk()
+	}
+	_, _, first, items := r.parse()
+	return first + items
+}
+
 // parse gives a slot's items from first on, and what no stored item matches if the reference is malformed.
 func (r partRef) parse() (slot string, age int64, first, items int) {
 	lean, bulk, _ := strings.Cut(string(r), "+")

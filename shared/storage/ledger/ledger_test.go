@@ -264,12 +264,10 @@ func TestANewerOrDamagedItemIsAnErrorAndNeverLessData(t *testing.T) {
 
 func TestAVeryLargeLoadTakesSeveralRounds(t *testing.T) {
 	h := newHarness(t)
-	half := state{}
-	for i := range rowsPerRound / 2 {
-		half[recordID{snapshot.WorkloadTable, fmt.Sprint(i)}] = "record"
-	}
-	for i := range 3 {
-		h.must(h.write(snapshot.Source{Kind: snapshot.ClusterSource, Name: fmt.Sprint(i)}, half))
+	records := state{{snapshot.WorkloadTable, "a"}: "record"}
+	// A base has an item for its lean columns, and one for its bulky ones.
+	for i := range basesPerRound/2 + 1 {
+		h.must(h.write(snapshot.Source{Kind: snapshot.ClusterSource, Name: fmt.Sprint(i)}, records))
 	}
 	fleet := h.open(h.reader)
 	h.meter.Reset()
@@ -278,7 +276,7 @@ func TestAVeryLargeLoadTakesSeveralRounds(t *testing.T) {
 		t.Errorf("%d rounds, want 2", calls)
 	}
 	for _, source := range fleet.Sources {
-		if rows := source.Index(snapshot.WorkloadTable).Rows(); rows != len(half) {
+		if rows := source.Index(snapshot.WorkloadTable).Rows(); rows != len(records) {
 			t.Errorf("%s has %d rows", source.Source, rows)
 		}
 	}

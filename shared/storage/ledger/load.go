@@ -15,8 +15,9 @@ import (
 	"github.com/rollcall/rollcall/shared/storage/store"
 )
 
-// rowsPerRound bounds the replies that are in memory at once, each several times its size while it is decoded.
-const rowsPerRound = 25_000
+// basesPerRound bounds the replies that are in memory at once, each several times its size while it is decoded.
+// It counts the items of bases, beside which the other layers are small.
+const basesPerRound = 64
 
 // loadTask is one index to read.
 type loadTask struct {
@@ -78,7 +79,7 @@ func (f *Fleet) loadRound(ctx context.Context, waiting []loadTask) (done int, er
 	defer f.tenant.loading.Release(1)
 	var tasks []loadTask
 	var ids []partID
-	for rows := 0; done < len(waiting) && rows < rowsPerRound; done++ {
+	for bases := 0; done < len(waiting) && bases < basesPerRound; done++ {
 		task := waiting[done]
 		if f.fromCache(&task) {
 			continue
@@ -97,7 +98,7 @@ func (f *Fleet) loadRound(ctx context.Context, waiting []loadTask) (done int, er
 			}
 		}
 		if !task.earlier.hasBase(epoch, t, task.whole) {
-			rows += t.Rows
+			bases += t.Base.items(task.whole)
 		}
 	}
 	parts, err := f.fetch(ctx, ids)

@@ -133,7 +133,7 @@ func incidentRows(v *view.View) []incidentRow {
 	})
 }
 
-func failingImages(spans []sighted) (images []string) {
+func failingImages(spans []*sighted) (images []string) {
 	for _, s := range spans {
 		if s.Image != "" && !s.Ended.IsZero() {
 			images = append(images, s.Image)

@@ -26,18 +26,17 @@ const (
 	lookBack = 24 * time.Hour
 )
 
-func spansByCluster(v *view.View) map[string][]snapshot.Span {
-	return view.Memo(v, "spans by cluster", func() map[string][]snapshot.Span {
-		byCluster := map[string][]snapshot.Span{}
-		for _, s := range spansOf(v) {
-			byCluster[s.cluster] = append(byCluster[s.cluster], s.Span)
+func spansIn(all []*sighted, cluster string) (spans []snapshot.Span) {
+	for _, s := range all {
+		if s.cluster == cluster {
+			spans = append(spans, s.Span)
 		}
-		return byCluster
-	})
+	}
+	return spans
 }
 
 // findPastSuspects gives a likely cause to the spans that are over and began near another, so that victims fold under it.
-func findPastSuspects(v *view.View, spans []sighted, folded []incident.Span) {
+func findPastSuspects(v *view.View, spans []*sighted, folded []incident.Span) {
 	byCluster := map[string][]int{}
 	for i, s := range spans {
 		if s.cluster != "" && s.Table != snapshot.HelmReleaseTable {
@@ -65,16 +64,17 @@ func findPastSuspects(v *view.View, spans []sighted, folded []incident.Span) {
 		byCluster[spans[i].cluster] = append(byCluster[spans[i].cluster], i)
 	}
 	for name, chosen := range byCluster {
-		open := sync.OnceValue(func() *topology.Cluster {
+		open := sync.OnceValues(func() (*topology.Cluster, []snapshot.Span) {
 			alone := v.InClusters([]string{name})
 			topology.Preload(alone, nil)
-			return topology.Of(alone, name)
+			return topology.Of(alone, name), spansIn(spans, name)
 		})
 		for _, i := range chosen {
 			s, sighting := spans[i], folded[i].Sighting()
 			walked := view.ClusterMemo(v, name, fmt.Sprint("suspect of ", s.Table, " ", s.Key()), func() (walked problem.Sighting, bytes int64) {
-				walked.Ref = open().RefOf(s.Span)
-				if suspects := open().SuspectsThen(s.Span, spansByCluster(v)[name]); graph.HasLikely(suspects) {
+				cluster, others := open()
+				walked.Ref = cluster.RefOf(s.Span)
+				if suspects := cluster.SuspectsThen(s.Span, others); graph.HasLikely(suspects) {
 					walked.Suspect = &problem.Suspect{Suspect: suspects[0]}
 				}
 				return walked, sightingBytes
@@ -106,7 +106,7 @@ func suspectsOf(v *view.View, found *incident.Incident) []graph.Suspect {
 	}
 	// The focus has no span if it was only a suspect, and then the first that it affected leads to it.
 	for _, s := range []problem.Sighting{found.Focus, found.Affected[0].Sighting} {
-		spans := spansByCluster(v)[s.Cluster]
+		spans := spansIn(spansOf(v), s.Cluster)
 		at := slices.IndexFunc(spans, func(span snapshot.Span) bool {
 			return span.Ref.Kind == s.Kind && span.Ref.Name == s.Name && span.Namespace == s.Namespace &&
 				!span.Started.After(found.Ended) && span.Ended.After(found.Started)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -58,29 +59,30 @@ type sighted struct {
 const spanBytes = 2000
 
 // spansOf reads again only the clusters that have changed, and the few remote spans, which outlast their reporter's being a hub.
-func spansOf(v *view.View) []sighted {
-	return view.Memo(v, "spans", func() []sighted {
-		spans := append(view.ByCluster(v, "spans", spanBytes, func(v *view.View) map[string][]sighted {
-			byCluster := map[string][]sighted{}
+func spansOf(v *view.View) []*sighted {
+	return view.Memo(v, "spans", func() []*sighted {
+		spans := append(view.ByCluster(v, "spans", spanBytes, func(v *view.View) map[string][]*sighted {
+			byCluster := map[string][]*sighted{}
 			for _, s := range readSpans(v, false) {
 				byCluster[s.cluster] = append(byCluster[s.cluster], s)
 			}
 			return byCluster
 		}), readSpans(v, true)...)
-		v.AddCacheBytes(int64(len(spans)) * spanBytes / 2)
+		v.AddCacheBytes(int64(len(spans)) * 8)
 		return spans
 	})
 }
 
-func readSpans(v *view.View, remote bool) []sighted {
+func readSpans(v *view.View, remote bool) []*sighted {
 	f := v.Since(view.AllHistory).Frame(spanTable)
 	rows := f.Column(remoteFacet).KeepRows(nil, func(cell column.Cell) bool { return cell == column.Bool(remote) })
 	if len(rows) == 0 {
 		return nil
 	}
-	spans, records := make([]sighted, len(rows)), f.Cells(facet.Record)
+	spans, records := make([]*sighted, len(rows)), f.Cells(facet.Record)
 	for i, row := range rows {
-		s := &spans[i]
+		s := new(sighted)
+		spans[i] = s
 		if err := json.Unmarshal([]byte(records(row).Text()), &s.Span); err != nil {
 			v.Fail(fmt.Errorf("a span of %s: %w", f.Reporter(row).Source, err))
 		}
@@ -96,7 +98,7 @@ func readSpans(v *view.View, remote bool) []sighted {
 }
 
 // foldedCopies may be changed, unlike what the spans share with other calls.
-func foldedCopies(spans []sighted) []incident.Span {
+func foldedCopies(spans []*sighted) []incident.Span {
 	copies := make([]incident.Span, len(spans))
 	for i := range spans {
 		if copies[i] = spans[i].folded; copies[i].Instance != nil {
@@ -113,16 +115,15 @@ var problemTypes = map[snapshot.Table]problem.Type{
 }
 
 // forFolding gives spans as the problem root would have seen them, with the owners of today.
-func forFolding(v *view.View, spans []sighted) []incident.Span {
-	var names []string
+func forFolding(v *view.View, spans []*sighted) []incident.Span {
+	names := map[string][]string{}
 	for _, s := range spans {
-		if s.Table == snapshot.WorkloadTable {
-			names = append(names, s.Ref.Name)
+		if s.Table == snapshot.WorkloadTable && !slices.Contains(names[s.cluster], s.Ref.Name) {
+			names[s.cluster] = append(names[s.cluster], s.Ref.Name)
 		}
 	}
-	slices.Sort(names)
-	names = slices.Compact(names)
-	instances, rows := v.Lookup(view.ResourceRoot, nil, facet.Workload, names...), map[workload.InCluster]uint32{}
+	instances := v.Select(view.ResourceRoot, nil, func(block view.Index) []uint32 { return block.Column(facet.Workload).Find(names[block.Reporter()]...) })
+	rows := map[workload.InCluster]uint32{}
 	keyOf := workload.InstanceKeys(instances)
 	for row := range uint32(instances.Len()) {
 		rows[keyOf(row)] = row
@@ -170,18 +171,22 @@ func forFolding(v *view.View, spans []sighted) []incident.Span {
 // syncTakes allows for an application being dated when its sync ends.
 const syncTakes = 5 * time.Minute
 
-// syncsOf lists the revisions that were deployed to the workloads of some sorted names.
-func syncsOf(v *view.View, names []string) map[workload.InCluster][]snapshot.Change {
+// syncsOf lists the revisions that were deployed to workloads, which are given by cluster and name.
+func syncsOf(v *view.View, names map[string][]string) map[workload.InCluster][]snapshot.Change {
 	syncs := map[workload.InCluster][]snapshot.Change{}
 	if len(names) == 0 {
 		return syncs
 	}
 	f := v.Select(view.ChangeRoot, nil, func(block view.Index) []uint32 {
-		stored := block.Column(facet.Name)
-		return slices.DeleteFunc(block.Column(facet.Field).Find(string(snapshot.GitOpsRevisionField)), func(row uint32) bool {
-			_, named := slices.BinarySearch(names, stored.At(int(row)).Text())
-			return !named
-		})
+		wanted := names[block.Reporter()]
+		if block.IsHub() {
+			wanted = slices.Concat(slices.Collect(maps.Values(names))...)
+		}
+		isRevision := func(field column.Cell) bool { return field.Text() == string(snapshot.GitOpsRevisionField) }
+		if rows := block.Column(facet.Name).Find(wanted...); len(rows) > 0 {
+			return block.Column(facet.Field).KeepRows(rows, isRevision)
+		}
+		return nil
 	})
 	for _, row := range f.All() {
 		key := snapshot.WorkloadKey(f.Text(facet.Namespace, row), f.Text(facet.Kind, row), f.Text(facet.Name, row))

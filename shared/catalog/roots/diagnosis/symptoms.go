@@ -162,11 +162,16 @@ func countRunning(v *view.View, images []string) map[string]int {
 	for _, image := range images {
 		wanted[image] = true
 	}
-	f := v.Scan(view.ResourceRoot, nil, facet.Images, column.HasAnyItem(wanted))
-	values := f.Column(facet.Images)
-	for row := range f.Len() {
-		for image := range values.At(row).Items() {
-			counts[image]++
+	if len(wanted) == 0 {
+		return counts
+	}
+	// The fleet's column outlasts a push, where a scan would read the images of every cluster again.
+	values := v.Frame(view.ResourceRoot).Column(facet.Images)
+	for code, rows := range values.Counts() {
+		for image := range values.Dict[code].Items() {
+			if wanted[image] {
+				counts[image] += rows
+			}
 		}
 	}
 	return counts

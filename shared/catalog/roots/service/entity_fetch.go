@@ -27,7 +27,7 @@ func resolveEntity(v *view.View, request query.Fetch) (view.Target, error) {
 	f := v.Frame(view.EntityRoot)
 	d, resources := fleetDirectory(f.View)
 	found := d.Find(request.ID)
-	var pod *view.Pod
+	var pod *present.Pod
 	if len(found) == 0 {
 		named, err := workload.Resolve(f.View, request)
 		if failure, ok := errors.AsType[*query.Error](err); ok && failure.Code == query.AmbiguousID {

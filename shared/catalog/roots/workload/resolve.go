@@ -62,7 +62,7 @@ func Resolve(v *view.View, request query.Fetch) (view.Target, error) {
 }
 
 // instancesOf widens some instances to their whole resource, if they all belong to one.
-func instancesOf(f view.Frame, rows []uint32, request query.Fetch, pod *view.Pod) (view.Target, error) {
+func instancesOf(f view.Frame, rows []uint32, request query.Fetch, pod *present.Pod) (view.Target, error) {
 	worst := map[string]uint32{}
 	for _, row := range slices.Backward(WorstFirst(f, rows)) {
 		worst[f.Text(facet.ID, row)] = row
@@ -111,7 +111,7 @@ func couldName(kind, owner, pod string) bool {
 }
 
 // podOwners finds the instances that list a pod, or remember it, or else would have named it so.
-func podOwners(v *view.View, name string, request query.Fetch) (view.Frame, []uint32, *view.Pod) {
+func podOwners(v *view.View, name string, request query.Fetch) (view.Frame, []uint32, *present.Pod) {
 	f := v.Scan(view.ResourceRoot, nil, facet.Workload, func(owner column.Cell) bool {
 		return strings.HasPrefix(name, owner.Text()+"-") || len(name) == generatedName && strings.HasPrefix(owner.Text(), name[:generatedStem])
 	})
@@ -128,7 +128,7 @@ func podOwners(v *view.View, name string, request query.Fetch) (view.Frame, []ui
 			naming = append(naming, rows[i])
 		}
 	}
-	pod := &view.Pod{Name: name, Gone: len(listing) == 0 && len(remembering) > 0}
+	pod := &present.Pod{Name: name, Gone: len(listing) == 0 && len(remembering) > 0}
 	if known := slices.Concat(listing, remembering); len(known) > 0 {
 		if len(listing) > 0 {
 			known = listing
