@@ -42,6 +42,7 @@ func measureWorkloads(b *testing.B, f *fleet.Fleet, c *kube.Cluster) {
 			}
 			return nil
 		})
+		began, used := time.Now(), figures.ProcessorTime(b, ours.PID())
 		for second := range 65 {
 			c.Patch(b, kube.Path("apps/v1", "Deployment", "shop", "checkout"), fmt.Sprintf(`{"metadata":{"labels":{"round":"r%d"}}}`, second))
 			time.Sleep(time.Second)
@@ -53,6 +54,8 @@ func measureWorkloads(b *testing.B, f *fleet.Fleet, c *kube.Cluster) {
 			Rollcall: fmt.Sprintf("%s (%.2f×)", figures.Bytes(peak), ratio), Baseline: figures.Bytes(baselinePeak) + ", plain informers",
 			Target: "< 100 MB", Met: peak < 100e6,
 		})
+		share := figures.Ratio(figures.ProcessorTime(b, ours.PID())-used, time.Since(began))
+		figures.Report(b, figures.Row{Measure: "Its processor time in that minute", Rollcall: fmt.Sprintf("%.0f millicores", 1000*share)})
 		ours.Stop()
 		baseline.Stop()
 	}

@@ -86,6 +86,21 @@ func readPeak(pid int) int {
 	return kibibytes << 10
 }
 
+// ProcessorTime is what a running process has used so far.
+func ProcessorTime(b testing.TB, pid int) time.Duration {
+	b.Helper()
+	const tick = 10 * time.Millisecond
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if err != nil {
+		rig.Missing(b, "Linux's /proc, for processor time")
+	}
+	// After the command's name, the times in user and kernel mode are the 12th and 13th fields.
+	_, rest, _ := strings.Cut(string(stat), ") ")
+	var user, kernel time.Duration
+	_, _ = fmt.Sscan(strings.Join(strings.Fields(rest)[11:13], " "), &user, &kernel)
+	return (user + kernel) * tick
+}
+
 // Child finds the one process that another has started.
 func Child(b testing.TB, parent int) int {
 	b.Helper()

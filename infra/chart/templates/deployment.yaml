@@ -89,9 +89,6 @@ spec:
             - {{ print "--log-link=" $name "=" $template | include "collector.argument" }}
             {{- end }}
           env:
-            {{- /* A concurrent collection lets the heap run a tenth past its goal, and nothing here minds a pause. */}}
-            - name: GODEBUG
-              value: gcstoptheworld=1
             {{- if .Values.resources | default dict | dig "limits" "memory" "" }}
             - name: GOMEMLIMIT
               valueFrom:

@@ -17,7 +17,7 @@ import (
 
 // basesPerRound bounds the replies that are in memory at once, each several times its size while it is decoded.
 // It counts the items of bases, beside which the other layers are small.
-const basesPerRound = 64
+const basesPerRound = 100
 
 // loadTask is one index to read.
 type loadTask struct {
