@@ -96,9 +96,9 @@ func ProcessorTime(b testing.TB, pid int) time.Duration {
 	}
 	// After the command's name, the times in user and kernel mode are the 12th and 13th fields.
 	_, rest, _ := strings.Cut(string(stat), ") ")
-	var user, kernel time.Duration
+	var user, kernel int
 	_, _ = fmt.Sscan(strings.Join(strings.Fields(rest)[11:13], " "), &user, &kernel)
-	return (user + kernel) * tick
+	return time.Duration(user+kernel) * tick
 }
 
 // Child finds the one process that another has started.

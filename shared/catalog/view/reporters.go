@@ -46,7 +46,8 @@ func (v *View) reporters(among clusterSet, tables ...snapshot.Table) []int {
 	ofOthers := slices.ContainsFunc(tables, speaksOfOthers)
 	return slices.DeleteFunc(slices.Compact(positions), func(i int) bool {
 		s := v.fleet.Sources[i]
-		return s.Kind == snapshot.ClusterSource && !(among.has(s.Name) && auth.Admits(v.Caller.Narrow.Clusters, s.Name)) && !(ofOthers && isHub(s))
+		reports := s.Kind != snapshot.ClusterSource || among.has(s.Name) && auth.Admits(v.Caller.Narrow.Clusters, s.Name) || ofOthers && isHub(s)
+		return !reports
 	})
 }
 
