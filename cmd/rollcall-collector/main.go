@@ -32,7 +32,7 @@ const (
 // The garbage collector's targets, unless GOGC is set.
 const (
 	// gcPercent trades some of a mostly idle CPU for memory, which every cluster reserves all day.
-	gcPercent = 5
+	gcPercent = 10
 	// firstReadGCPercent uses the room that snapshots will need later, so that the first read is not mostly collection.
 	firstReadGCPercent = 25
 )
