@@ -1,25 +1,35 @@
 package bench
 
 import (
+	"bytes"
 	"cmp"
+	"context"
+	"encoding/gob"
 	"encoding/json"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/rollcall/rollcall/e2e/internal/figures"
 	"github.com/rollcall/rollcall/e2e/internal/rig"
+	"github.com/rollcall/rollcall/shared/access/tenant"
+	"github.com/rollcall/rollcall/shared/api/memlimit"
 	"github.com/rollcall/rollcall/shared/model/snapshot"
+	"github.com/rollcall/rollcall/shared/storage/store"
+	"github.com/rollcall/rollcall/shared/storage/store/memory"
+	"github.com/rollcall/rollcall/shared/storage/store/storetest"
 )
 
 var (
-	coldQuestion  = flag.String("cold", "", "answer this one question from the stored fleet that is named, and print what it took")
+	coldQuestion  = flag.String("cold", "", "answer this one question from the stored fleet on standard input, and print what it took")
 	coldQuestions = map[string]question{"filter": filter, "bundle": bundle}
 )
 
@@ -29,13 +39,40 @@ type coldCost struct {
 	Requests, BytesRead, HeapBytes int
 }
 
+// coldFleet is all of a stored fleet that one question reads. The rest would only give the
+// garbage collector work, which a function does not have, since its table is elsewhere.
+type coldFleet struct {
+	Now   time.Time
+	Items []store.Item
+}
+
+func (f *storedFleet) readBy(ctx context.Context, q question) coldFleet {
+	var mu sync.Mutex
+	keys := map[store.Key]bool{}
+	f.meter.FailBefore(func(call storetest.Call) error {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, key := range call.Keys {
+			keys[key] = keys[key] || call.Op == storetest.Get
+		}
+		return nil
+	})
+	q.ask(f.newCatalog())
+	maps.DeleteFunc(keys, func(_ store.Key, read bool) bool { return !read })
+	heads := store.Range{Partition: must(store.Bind(f.table, tenant.DefaultID)).Partition(store.Catalog, "")}
+	return coldFleet{f.Now, append(must(f.table.Query(ctx, heads)), must(f.table.Get(ctx, slices.Collect(maps.Keys(keys))...))...)}
+}
+
 // answerCold is the whole life of a child process.
-func answerCold(name, described string) {
-	var im image
-	check(json.Unmarshal([]byte(described), &im))
-	f := readFleet(im)
-	// The table is on this heap too, and would otherwise spare the answer every garbage collection.
-	debug.SetGCPercent(max(1, min(10, 400/im.Size.Clusters)))
+func answerCold(name string) {
+	var stored coldFleet
+	check(gob.NewDecoder(os.Stdin).Decode(&stored))
+	f := &storedFleet{image: image{Now: stored.Now}}
+	f.table = memory.NewWithClock(f.now)
+	check(f.table.Put(context.Background(), stored.Items...))
+	f.meter, stored.Items = storetest.NewMeter(f.table), nil
+	memlimit.Set(functionBytes)
+	debug.FreeOSMemory()
 	before, c := liveHeap(), f.newCatalog()
 	spent, read := f.withRequests(func() { coldQuestions[name].ask(c) })
 	cost := coldCost{Time: spent, Requests: read.Requests, BytesRead: read.BytesRead}
@@ -53,10 +90,12 @@ func liveHeap() int {
 
 // askCold is the median of several processes. Each has one core, as the baseline does.
 func askCold(b *testing.B, name string, s size) coldCost {
-	costs := make([]coldCost, 3)
+	var stored bytes.Buffer
+	check(gob.NewEncoder(&stored).Encode(loadFleet(b, s).readBy(b.Context(), coldQuestions[name])))
+	costs := make([]coldCost, 5)
 	for i := range costs {
-		cmd := exec.Command(must(os.Executable()), "-cold", name, string(must(json.Marshal(buildImage(b, s)))))
-		cmd.Env = rig.Env(b, "GOMAXPROCS=1")
+		cmd := exec.Command(must(os.Executable()), "-cold", name)
+		cmd.Stdin, cmd.Env = bytes.NewReader(stored.Bytes()), rig.Env(b, "GOMAXPROCS=1")
 		check(json.Unmarshal([]byte(rig.Run(b, cmd)), &costs[i]))
 	}
 	slices.SortFunc(costs, func(a, b coldCost) int { return cmp.Compare(a.Time, b.Time) })

@@ -46,7 +46,7 @@ const (
 	cycleMinutes = 48
 )
 
-// image is a stored fleet, as it is kept for other processes: a file for each cluster, which fleets of other counts share.
+// image is a stored fleet, as it is kept between runs: a file for each cluster, which fleets of other counts share.
 type image struct {
 	Size size
 	Now  time.Time

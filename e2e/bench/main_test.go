@@ -11,7 +11,7 @@ var imageDir string
 func TestMain(m *testing.M) {
 	flag.StringVar(&imageDir, "fleets", "", "keep the stored fleets in this folder, and use those that are there")
 	if flag.Parse(); *coldQuestion != "" {
-		answerCold(*coldQuestion, flag.Arg(0))
+		answerCold(*coldQuestion)
 		return
 	}
 	if imageDir == "" {
